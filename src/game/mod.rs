@@ -1,0 +1,6 @@
+//! The game itself: no I/O, and time is an argument.
+
+pub mod decision;
+pub mod fair;
+pub mod puzzles;
+pub mod rules;

@@ -1,0 +1,1 @@
+//! The three-player game and the tally puzzle.

@@ -1,0 +1,21 @@
+//! A controller for a robot hand that wins rock-paper-scissors.
+
+mod booth;
+mod camera;
+#[doc(hidden)]
+pub mod cli;
+mod duel;
+mod eval;
+mod event;
+mod game;
+mod hand;
+mod latency;
+mod network;
+mod picture;
+mod pipeline;
+mod recording;
+mod render;
+mod run;
+mod settings;
+mod time;
+mod vision;

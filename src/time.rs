@@ -1,0 +1,56 @@
+//! Stream time, which a recording can reproduce exactly.
+
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+/// A moment in a stream of frames, counted in microseconds from its first frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Timestamp(u64);
+
+impl Timestamp {
+    /// The time of the first frame.
+    pub const ZERO: Self = Self(0);
+
+    /// The moment this many microseconds after the first frame.
+    pub const fn from_micros(micros: u64) -> Self {
+        Self(micros)
+    }
+
+    /// The moment this many milliseconds after the first frame. Negative values and NaN give zero.
+    pub fn from_millis(millis: f64) -> Self {
+        Self((millis * 1000.0).round() as u64)
+    }
+
+    /// Microseconds since the first frame.
+    pub const fn as_micros(self) -> u64 {
+        self.0
+    }
+
+    /// Milliseconds since the first frame.
+    pub fn as_millis(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+
+    /// Milliseconds from `earlier` to this moment; negative if `earlier` is in fact later.
+    pub(crate) fn millis_since(self, earlier: Self) -> f32 {
+        (self.as_millis() - earlier.as_millis()) as f32
+    }
+}
+
+impl Add<Duration> for Timestamp {
+    type Output = Self;
+
+    fn add(self, span: Duration) -> Self {
+        let micros = u64::try_from(span.as_micros()).unwrap_or(u64::MAX);
+        Self(self.0.saturating_add(micros))
+    }
+}
+
+impl Sub for Timestamp {
+    type Output = Duration;
+
+    /// Saturates at zero.
+    fn sub(self, earlier: Self) -> Duration {
+        Duration::from_micros(self.0.saturating_sub(earlier.0))
+    }
+}
