@@ -17,5 +17,7 @@ mod recording;
 mod render;
 mod run;
 mod settings;
+mod text;
 mod time;
+mod usage;
 mod vision;

@@ -1,0 +1,1 @@
+//! Events on standard output, as JSON or as text.
