@@ -1,0 +1,154 @@
+//! The board's logic: session, limits, staggered starts and time-outs.
+//!
+//! It knows poses, never game rules. It starts limp and goes limp by itself, since a crashed host cannot
+//! relax a hand. Time is passed in, so the firmware and the host's tests run the same code.
+
+use crate::VERSION;
+use crate::frame::{Decoder, Packet, Sequence};
+use crate::message::{Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause};
+
+/// What the board's pins should be doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outputs {
+    /// Each servo's pulse, or `None` for no pulses.
+    pub pulses: [Option<PulseMicros>; FINGERS],
+    /// Whether a change may cut the servo period short.
+    pub early_pulses: bool,
+    /// Whether the LED is lit.
+    pub led: bool,
+}
+
+/// A board, without its pins and UART.
+#[derive(Clone, Debug)]
+pub struct Device {
+    decoder: Decoder<Command>,
+    in_session: bool,
+    config: Config,
+    /// The pose that `pulses` catches up with, finger by finger where starts are staggered.
+    target: Option<[PulseMicros; FINGERS]>,
+    pulses: [Option<PulseMicros>; FINGERS],
+    led: bool,
+    damaged_frames: u8,
+    last_command: BoardMicros,
+    last_pose: BoardMicros,
+    /// When a finger last started, while the next one must still wait.
+    last_start: Option<BoardMicros>,
+}
+
+impl Device {
+    /// A board that has just started: limp, and waiting for a handshake.
+    pub const fn new() -> Self {
+        Self {
+            decoder: Decoder::new(),
+            in_session: false,
+            config: Config::DEFAULT,
+            target: None,
+            pulses: [None; FINGERS],
+            led: false,
+            damaged_frames: 0,
+            last_command: BoardMicros(0),
+            last_pose: BoardMicros(0),
+            last_start: None,
+        }
+    }
+
+    /// What a board sends when it starts.
+    pub const fn announcement(cause: ResetCause) -> Packet<Reply> {
+        Packet { sequence: Sequence::new(0), message: Reply::Booted { version: VERSION, cause } }
+    }
+
+    /// Takes a byte from the host. On a command's last byte, carries it out and gives the reply to send.
+    pub fn receive(&mut self, byte: u8, now: BoardMicros) -> Option<Packet<Reply>> {
+        let Ok(Packet { sequence, message }) = self.decoder.push(byte)? else {
+            self.damaged_frames = (self.damaged_frames + 1) % 128;
+            return None;
+        };
+        Some(Packet { sequence, message: self.obey(message, now) })
+    }
+
+    /// Lets time pass: relaxes on a time-out and starts staggered fingers. Call it every millisecond or so.
+    pub fn tick(&mut self, now: BoardMicros) {
+        if has_passed(self.config.watchdog_ms, self.last_command, now) {
+            self.relax();
+            self.led = false;
+        }
+        if self.config.idle_ms > 0 && has_passed(self.config.idle_ms, self.last_pose, now) {
+            self.relax();
+        }
+        self.start_fingers(now);
+    }
+
+    /// What the pins should be doing now.
+    pub const fn outputs(&self) -> Outputs {
+        Outputs { pulses: self.pulses, early_pulses: self.config.early_pulses, led: self.led }
+    }
+
+    fn obey(&mut self, command: Command, now: BoardMicros) -> Reply {
+        let mut clamped = false;
+        match command {
+            Command::Hello { version } => {
+                *self = Self { in_session: version == VERSION, ..Self::new() };
+                return Reply::Welcome { version: VERSION };
+            }
+            // A board that restarted has forgotten its limits, so it must not move.
+            _ if !self.in_session => return Reply::Refused(Refusal::NoSession),
+            Command::Configure(config) if !config.is_valid() => return Reply::Refused(Refusal::BadConfig),
+            Command::Configure(config) => self.configure(config),
+            Command::Pose(pose) => {
+                let allowed = self.clamp(pose);
+                clamped = allowed != pose;
+                self.target = Some(allowed);
+                self.last_pose = now;
+                self.start_fingers(now);
+            }
+            Command::Relax => self.relax(),
+            Command::Heartbeat => {}
+            Command::Led(on) => self.led = on,
+        }
+        self.last_command = now;
+        let holding = self.pulses.iter().any(Option::is_some);
+        Reply::Ack(Ack { at: now, holding, clamped, damaged_frames: self.damaged_frames })
+    }
+
+    fn configure(&mut self, config: Config) {
+        // The pose being held may lie outside the new limits.
+        if config.limits != self.config.limits {
+            self.relax();
+        }
+        self.config = config;
+    }
+
+    fn clamp(&self, mut pose: [PulseMicros; FINGERS]) -> [PulseMicros; FINGERS] {
+        for (pulse, travel) in pose.iter_mut().zip(&self.config.limits) {
+            *pulse = (*pulse).max(travel.min).min(travel.max);
+        }
+        pose
+    }
+
+    fn relax(&mut self) {
+        self.target = None;
+        self.pulses = [None; FINGERS];
+    }
+
+    fn start_fingers(&mut self, now: BoardMicros) {
+        let stagger_ms = self.config.stagger_ms.into();
+        self.last_start.take_if(|start| has_passed(stagger_ms, *start, now));
+        let Some(target) = &self.target else { return };
+        for (pulse, &goal) in self.pulses.iter_mut().zip(target) {
+            if *pulse != Some(goal) && self.last_start.is_none() {
+                *pulse = Some(goal);
+                self.last_start = (stagger_ms > 0).then_some(now);
+            }
+        }
+    }
+}
+
+impl Default for Device {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn has_passed(ms: u16, since: BoardMicros, now: BoardMicros) -> bool {
+    now.since(since) >= u32::from(ms) * 1000
+}
