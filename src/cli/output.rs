@@ -1,1 +1,49 @@
-//! Events on standard output, as JSON or as text.
+//! Printing. Results go to standard output a flushed line at a time, and messages to standard error.
+//! Unlike `println!`, nothing here panics when the reader has gone.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Context;
+use serde::Serialize;
+
+/// The reader of standard output has gone, as after `| head`. The command unwinds, which relaxes the
+/// hand, and ends quietly.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output was closed")]
+pub struct OutputClosed;
+
+/// The `--json` flag.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Output {
+    /// Print one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `value` with `--json`, and otherwise `text`.
+    pub fn print(self, value: &impl Serialize, text: impl Display) -> anyhow::Result<()> {
+        if self.json { json(value) } else { line(text) }
+    }
+}
+
+/// Prints a line to standard output.
+pub fn line(text: impl Display) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(format!("{text}\n").as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(OutputClosed.into()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a value to standard output as a line of JSON.
+pub fn json(value: &impl Serialize) -> anyhow::Result<()> {
+    line(serde_json::to_string(value)?)
+}
+
+/// Prints a message to standard error.
+pub fn message(text: impl Display) {
+    // There is nowhere left to report this failure.
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
