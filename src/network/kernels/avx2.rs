@@ -1,0 +1,88 @@
+//! AVX2: `vpmaddwd` multiplies sixteen words and adds them in pairs.
+
+use std::arch::x86_64::*;
+
+use super::{Job, Line, Sums, Target, loops};
+
+/// # Safety
+/// The CPU must have AVX2, and `job.check` must have passed.
+#[target_feature(enable = "avx2")]
+pub unsafe fn convolve(job: &Job<'_>, target: Target<'_>) {
+    // SAFETY: the caller's promises are passed on.
+    unsafe { loops::convolve::<Avx2>(job, target) }
+}
+
+/// The two halves of a line.
+#[derive(Clone, Copy)]
+struct Avx2(__m256i, __m256i);
+
+impl Avx2 {
+    #[inline(always)]
+    unsafe fn add_products(self, weights: Self, pairs: Self) -> Self {
+        // SAFETY: the caller has AVX2.
+        unsafe {
+            Self(
+                _mm256_add_epi32(self.0, _mm256_madd_epi16(weights.0, pairs.0)),
+                _mm256_add_epi32(self.1, _mm256_madd_epi16(weights.1, pairs.1)),
+            )
+        }
+    }
+}
+
+// SAFETY, for every block below: the trait's contract gives AVX2 and valid pointers, and a `Line` is
+// two aligned vectors.
+impl Sums for Avx2 {
+    type Weights = Self;
+
+    #[inline(always)]
+    unsafe fn load(line: &Line) -> Self {
+        let halves = line.0.as_ptr().cast::<__m256i>();
+        unsafe { Self(*halves, *halves.add(1)) }
+    }
+
+    #[inline(always)]
+    unsafe fn load_weights(line: &Line) -> Self {
+        unsafe { Self::load(line) }
+    }
+
+    #[inline(always)]
+    unsafe fn add_dense(self, weights: Self, pair: *const i16) -> Self {
+        unsafe {
+            let pair = _mm256_set1_epi32(pair.cast::<i32>().read_unaligned());
+            self.add_products(weights, Self(pair, pair))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn add_depthwise(self, weights: Self, first: *const i16, second: *const i16) -> Self {
+        unsafe {
+            let (first, second) = (_mm256_loadu_si256(first.cast()), _mm256_loadu_si256(second.cast()));
+            let pairs = Self(_mm256_unpacklo_epi16(first, second), _mm256_unpackhi_epi16(first, second));
+            self.add_products(weights, pairs)
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
+        unsafe {
+            let shifts = Self::load(shifts);
+            let mut words =
+                _mm256_packs_epi32(_mm256_srav_epi32(self.0, shifts.0), _mm256_srav_epi32(self.1, shifts.1));
+            if let Some(residual) = residual {
+                words = _mm256_adds_epi16(words, _mm256_loadu_si256(residual.cast()));
+            }
+            let words = _mm256_max_epi16(words, _mm256_set1_epi16(clip.0));
+            _mm256_storeu_si256(to.cast(), _mm256_min_epi16(words, _mm256_set1_epi16(clip.1)));
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, to: &mut Line) {
+        unsafe { to.0.as_mut_ptr().cast::<[__m256i; 2]>().write([self.0, self.1]) }
+    }
+
+    #[inline(always)]
+    unsafe fn prefetch(line: *const Line) {
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.cast()) }
+    }
+}

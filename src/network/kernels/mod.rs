@@ -1,0 +1,116 @@
+//! The convolution kernels: one set of loops, over a few vector operations for each instruction set.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod loops;
+mod memory;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+
+pub use memory::{BLOCK, Grid, Line, Words, lane};
+
+use super::graph::Shape;
+
+/// One layer's inputs.
+pub struct Job<'a> {
+    pub shape: Shape,
+    /// This layer's parameters, and after them those of the layers to come.
+    pub parameters: &'a [Line],
+    pub source: (&'a [i16], Grid),
+    pub residual: Option<(&'a [i16], Grid)>,
+    pub clip: (i16, i16),
+    /// The layout of the result.
+    pub grid: Grid,
+}
+
+/// Where a layer's result goes.
+pub enum Target<'a> {
+    /// Shifted, added to the residual and clipped.
+    Words(&'a mut [i16]),
+    /// The 32-bit sums as they are.
+    Sums(&'a mut [Line]),
+}
+
+/// A set of kernels that this CPU can run.
+#[derive(Clone, Copy)]
+pub struct Kernels(unsafe fn(&Job<'_>, Target<'_>));
+
+impl Kernels {
+    const PORTABLE: Self = Self(loops::convolve::<portable::Portable>);
+
+    /// Every set that this CPU can run, fastest first.
+    pub fn available() -> Vec<Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            is_x86_feature_detected!("avx2").then_some(Self(avx2::convolve)),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            std::arch::is_aarch64_feature_detected!("neon").then_some(Self(neon::convolve)),
+            Some(Self::PORTABLE),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    pub fn fastest() -> Self {
+        Self::available().first().copied().unwrap_or(Self::PORTABLE)
+    }
+
+    /// Runs one layer. Panics if the job's sizes disagree, which no file can cause.
+    pub fn convolve(self, job: &Job<'_>, target: Target<'_>) {
+        job.check(&target);
+        // SAFETY: `available` found the instructions, and `check` that every access is in bounds.
+        unsafe { self.0(job, target) }
+    }
+}
+
+impl Job<'_> {
+    /// Asserts everything that the loops rely on to stay in bounds.
+    fn check(&self, target: &Target<'_>) {
+        let Self { shape, grid, source: (words, source), .. } = self;
+        let reach = |side: usize| (side - 1) * shape.stride + shape.kernel;
+        assert!(grid.height > 0 && grid.width > 0 && grid.channels.is_multiple_of(BLOCK));
+        assert!(words.len() > source.len() && source.channels == shape.inputs && source.border >= shape.pad);
+        assert!(reach(grid.height) <= source.height + 2 * shape.pad);
+        assert!(reach(grid.width) <= source.width + 2 * shape.pad);
+        assert!(!shape.depthwise || source.channels == grid.channels);
+        assert!(self.parameters.len() >= grid.channels / BLOCK * (2 + shape.pairs()));
+        assert!(self.residual.is_none_or(|(words, added)| {
+            words.len() >= added.len() && Grid { border: grid.border, ..added } == *grid
+        }));
+        assert!(match target {
+            Target::Words(words) => words.len() >= grid.len(),
+            Target::Sums(lines) => lines.len() * BLOCK >= grid.len(),
+        });
+    }
+}
+
+/// The 32-bit sums of one pixel's block of channels, in registers.
+///
+/// # Safety
+/// Every method needs the instruction set of its implementation. Pointers need no alignment beyond a
+/// word's, and must be valid for `BLOCK` words, except where a method says otherwise.
+trait Sums: Copy {
+    /// A line of weight pairs, in registers.
+    type Weights: Copy;
+
+    unsafe fn load(line: &Line) -> Self;
+
+    unsafe fn load_weights(line: &Line) -> Self::Weights;
+
+    /// Adds each channel's two weights times the same two words at `pair`.
+    unsafe fn add_dense(self, weights: Self::Weights, pair: *const i16) -> Self;
+
+    /// Adds each channel's two weights times its own words at `first` and `second`.
+    unsafe fn add_depthwise(self, weights: Self::Weights, first: *const i16, second: *const i16) -> Self;
+
+    /// Shifts, saturates to words, adds the residual with saturation, clips and stores.
+    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16);
+
+    unsafe fn store(self, to: &mut Line);
+
+    /// Hints that `line` will be needed. It may point anywhere.
+    #[inline(always)]
+    unsafe fn prefetch(_line: *const Line) {}
+}
