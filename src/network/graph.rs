@@ -73,9 +73,14 @@ pub fn read(bytes: &[u8]) -> Result<Graph, NetworkError> {
         folder.values.insert(tensor.name.clone(), constant(&tensor)?);
     }
     // Older exporters list the initializers among the inputs.
-    let inputs: Vec<_> = graph.inputs.iter().filter(|input| !folder.values.contains_key(&input.name)).collect();
+    let inputs: Vec<_> =
+        graph.inputs.iter().filter(|input| !folder.values.contains_key(&input.name)).collect();
     let ([input], [output]) = (&inputs[..], &graph.outputs[..]) else {
-        return Err(Unsupported(format!("it has {} inputs and {} outputs", inputs.len(), graph.outputs.len())));
+        return Err(Unsupported(format!(
+            "it has {} inputs and {} outputs",
+            inputs.len(),
+            graph.outputs.len()
+        )));
     };
     folder.values.insert(input.name.clone(), Value::Tensor(0));
     for bytes in &graph.nodes {
@@ -110,7 +115,8 @@ fn constant(tensor: &onnx::Tensor) -> Result<Value, NetworkError> {
     }
     let raw = tensor.raw_data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
     let values: Vec<f32> = raw.chain(tensor.float_data.iter().copied()).collect();
-    let dims: Vec<usize> = tensor.dims.iter().map(|&dim| usize::try_from(dim).unwrap_or(usize::MAX)).collect();
+    let dims: Vec<usize> =
+        tensor.dims.iter().map(|&dim| usize::try_from(dim).unwrap_or(usize::MAX)).collect();
     if dims.iter().try_fold(1usize, |count, &dim| count.checked_mul(dim)) != Some(values.len()) {
         return Err(Damaged(format!("{name:?} has the wrong number of values")));
     }
@@ -163,10 +169,12 @@ impl Folder {
                 Tensor(self.convolutions.len())
             }
             ("Identity", [value]) => value.clone(),
-            ("Constant", []) => match node.attributes.iter().find_map(|attribute| attribute.tensor.as_ref()) {
-                Some(tensor) => constant(tensor)?,
-                None => return Err(Unsupported(format!("the constant {name:?} is not a tensor"))),
-            },
+            ("Constant", []) => {
+                match node.attributes.iter().find_map(|attribute| attribute.tensor.as_ref()) {
+                    Some(tensor) => constant(tensor)?,
+                    None => return Err(Unsupported(format!("the constant {name:?} is not a tensor"))),
+                }
+            }
             _ => {
                 return Err(Unsupported(format!(
                     "the {operator} that makes {name:?} is outside the pattern Conv, optional Add, Clip"
@@ -195,7 +203,9 @@ fn conv(
     };
 
     let (outputs, per_group, kernel) = match weights.dims[..] {
-        [outputs @ (1..), inputs @ (1..), rows @ 1..=MAX_KERNEL, columns] if rows == columns => (outputs, inputs, rows),
+        [outputs @ (1..), inputs @ (1..), rows @ 1..=MAX_KERNEL, columns] if rows == columns => {
+            (outputs, inputs, rows)
+        }
         _ => return Err(unsupported("a kernel that is not a square of up to 7x7")),
     };
     within(outputs.max(per_group), MAX_CHANNELS, "channels in one tensor")?;

@@ -55,7 +55,8 @@ pub fn network(graph: Graph) -> Result<Network, NetworkError> {
 
     let input_channels = first.shape.inputs;
     let output = Output { scales: Vec::new(), clip: last.clip.unwrap_or((f32::MIN, f32::MAX)) };
-    let mut network = Network { input_channels, layers: Vec::new(), parameters: Vec::new(), output, metadata };
+    let mut network =
+        Network { input_channels, layers: Vec::new(), parameters: Vec::new(), output, metadata };
     for (index, conv) in convolutions.iter().enumerate() {
         network.push_layer(conv, index + 1 == convolutions.len())?;
     }
@@ -89,7 +90,9 @@ impl Network {
         let first_line = self.parameters.len();
         let block_lines = 2 + shape.pairs();
         self.parameters.resize(first_line + shape.outputs.div_ceil(BLOCK) * block_lines, Line::default());
-        for (channel, weights) in conv.weights.values.chunks(conv.weights.values.len() / shape.outputs).enumerate() {
+        for (channel, weights) in
+            conv.weights.values.chunks(conv.weights.values.len() / shape.outputs).enumerate()
+        {
             let bias = conv.bias.as_ref().map_or(0.0, |bias| bias.values[channel]);
             let fixed = Channel::fit(&in_reading_order(shape, weights), bias, input, range, is_last);
             let fixed = fixed.ok_or_else(|| unsupported("weights too large for 16 bits"))?;
@@ -113,7 +116,11 @@ impl Range {
         let scaled = |value: f32, bits: i32| (f64::from(value) * 2f64.powi(bits)).round();
         let fits = |&bits: &i32| scaled(min.abs().max(max.abs()), bits) <= WORD_LIMIT;
         let fraction_bits = residual_bits.or_else(|| (0..=14).rev().find(fits)).filter(fits)?;
-        Some(Self { min: scaled(min, fraction_bits) as i16, max: scaled(max, fraction_bits) as i16, fraction_bits })
+        Some(Self {
+            min: scaled(min, fraction_bits) as i16,
+            max: scaled(max, fraction_bits) as i16,
+            fraction_bits,
+        })
     }
 }
 

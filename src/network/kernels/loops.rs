@@ -66,7 +66,8 @@ unsafe fn sweep<S: Sums>(job: &Job<'_>, mut target: Target<'_>, depthwise: bool,
                     window: shape.stride * source.channels,
                     source: words.as_ptr().wrapping_add(window),
                     parameters: parameters.as_ptr().wrapping_add(block * block_lines),
-                    residual: residual.map(|(words, added)| words.as_ptr().wrapping_add(added.at(y, 0) + channel)),
+                    residual: residual
+                        .map(|(words, added)| words.as_ptr().wrapping_add(added.at(y, 0) + channel)),
                     result: grid.at(y, 0) + channel,
                     channels: grid.channels,
                     clip,
@@ -98,7 +99,12 @@ impl Cursor {
                     for (index, sums) in sums.into_iter().enumerate() {
                         let offset = index * self.channels;
                         let residual = self.residual.map(|residual| residual.add(offset));
-                        sums.store_words(shifts, residual, self.clip, words.as_mut_ptr().add(self.result + offset));
+                        sums.store_words(
+                            shifts,
+                            residual,
+                            self.clip,
+                            words.as_mut_ptr().add(self.result + offset),
+                        );
                     }
                 }
                 Target::Sums(lines) => {

@@ -38,7 +38,10 @@ unsafe fn load_by_lane(words: *const i16) -> [int16x8_t; 2] {
     // SAFETY: the caller has NEON, and a valid pointer to a block.
     unsafe {
         let (low, high) = (vld1q_s16(words), vld1q_s16(words.add(8)));
-        [vcombine_s16(vget_low_s16(low), vget_low_s16(high)), vcombine_s16(vget_high_s16(low), vget_high_s16(high))]
+        [
+            vcombine_s16(vget_low_s16(low), vget_low_s16(high)),
+            vcombine_s16(vget_high_s16(low), vget_high_s16(high)),
+        ]
     }
 }
 
@@ -69,7 +72,9 @@ impl Sums for Neon {
 
     #[inline(always)]
     unsafe fn add_depthwise(self, weights: Self::Weights, first: *const i16, second: *const i16) -> Self {
-        unsafe { self.add_products(weights[0], load_by_lane(first)).add_products(weights[1], load_by_lane(second)) }
+        unsafe {
+            self.add_products(weights[0], load_by_lane(first)).add_products(weights[1], load_by_lane(second))
+        }
     }
 
     #[inline(always)]
@@ -83,7 +88,10 @@ impl Sums for Neon {
                 if let Some(residual) = residual {
                     words = vqaddq_s16(words, vld1q_s16(residual.add(offset)));
                 }
-                vst1q_s16(to.add(offset), vminq_s16(vmaxq_s16(words, vdupq_n_s16(clip.0)), vdupq_n_s16(clip.1)));
+                vst1q_s16(
+                    to.add(offset),
+                    vminq_s16(vmaxq_s16(words, vdupq_n_s16(clip.0)), vdupq_n_s16(clip.1)),
+                );
             }
         }
     }
