@@ -1,0 +1,215 @@
+//! A right hand and its arm as tapered capsules, in millimetres.
+//!
+//! The elbow is the origin, x points at the opponent, y up and z to the player's right. The hand's
+//! own axes start at the wrist: x to the fingers, y to the thumb's side, z out of its back.
+
+use arrayvec::ArrayVec;
+
+use super::canvas::{Ball, Capsule};
+use super::dice::{Dice, mix};
+use super::motion::Posture;
+use super::space::{Point, Turn, point};
+
+/// From the wrist to the tip of the middle finger.
+pub(super) const HAND_LENGTH: f32 = 188.0;
+const FOREARM_LENGTH: f32 = 255.0;
+/// From the elbow to the middle of the fist.
+const SWING_RADIUS: f32 = FOREARM_LENGTH + 75.0;
+
+/// Room for the arm, the palm, and every finger with its nail.
+pub(super) type Capsules = ArrayVec<Capsule, 40>;
+
+struct Finger {
+    knuckle: Point,
+    /// The last ends at the centre of the fingertip's ball.
+    bones: [f32; 3],
+    girth: f32,
+    /// Its share of the fan when the hand is flat, and when it makes a V.
+    fan: [f32; 2],
+    /// Curled fingers lean towards the base of the thumb by this many degrees.
+    lean: f32,
+}
+
+#[rustfmt::skip]
+const FINGERS: [Finger; 4] = [
+    Finger { knuckle: point(87.0, 27.0, 0.0), bones: [44.0, 25.0, 16.0], girth: 1.0, fan: [1.0, 1.0], lean: -4.0 },
+    Finger { knuckle: point(90.0, 6.0, 3.0), bones: [48.0, 28.0, 16.0], girth: 1.02, fan: [0.0, -0.8], lean: 0.0 },
+    Finger { knuckle: point(85.0, -13.5, 0.5), bones: [45.0, 27.0, 16.0], girth: 0.96, fan: [-0.9, 0.0], lean: 3.0 },
+    Finger { knuckle: point(76.0, -31.0, -5.0), bones: [36.0, 20.0, 15.0], girth: 0.86, fan: [-2.1, 0.0], lean: 7.0 },
+];
+/// At the knuckle, the two joints and the tip.
+const FINGER_RADII: [f32; 4] = [12.2, 10.3, 8.9, 7.8];
+/// How far each joint bends in a fist, in degrees.
+const FIST_BENDS: [f32; 3] = [84.0, 100.0, 62.0];
+
+const THUMB_ROOT: Point = point(20.0, 19.0, -8.0);
+const THUMB_BONES: [f32; 3] = [44.0, 33.0, 22.0];
+const THUMB_RADII: [f32; 4] = [18.0, 13.5, 11.3, 9.3];
+/// Where each of the thumb's bones points in its five holds.
+type ThumbHold = [Point; 3];
+const THUMB_FLAT: ThumbHold = [point(37.0, 22.0, -8.0), point(31.0, 9.0, -2.0), point(22.0, 6.0, 2.0)];
+const THUMB_OUT: ThumbHold = [point(27.0, 33.0, -10.0), point(22.0, 25.0, -3.0), point(10.0, 20.0, 1.0)];
+const THUMB_ACROSS: ThumbHold = [point(33.0, 19.0, -21.0), point(22.0, -6.0, -24.0), point(6.0, -22.0, -6.0)];
+const THUMB_BESIDE: ThumbHold = [point(35.0, 22.0, -16.0), point(27.0, 4.0, -18.0), point(16.0, -11.0, -12.0)];
+const THUMB_ON_RING: ThumbHold = [point(30.0, 9.0, -29.0), point(17.0, -18.0, -21.0), point(7.0, -22.0, -2.0)];
+
+/// One person's proportions, colouring and habits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Build {
+    finger_length: f32,
+    breadth: f32,
+    girth: f32,
+    /// Shares of the light that each surface returns.
+    skin: f32,
+    palm: f32,
+    cloth: f32,
+    /// The share of the forearm that the sleeve covers.
+    sleeve: f32,
+    /// The angle between the fingers of a flat hand, and half that of a V.
+    fan: [f32; 2],
+    /// The curl left in an open finger.
+    slack: f32,
+    /// From 0 to 1: how far the thumb stands out from a flat hand, and lies beside a fist.
+    thumb_out: f32,
+    thumb_beside: f32,
+    /// The forearm's angle above level when a stroke lands.
+    rest_angle: f32,
+    wrist_bend: f32,
+}
+
+impl Build {
+    pub fn draw(dice: &mut Dice) -> Self {
+        let skin = dice.between(0.38..0.92).powi(2);
+        Self {
+            finger_length: dice.between(0.92..1.06),
+            breadth: dice.between(0.94..1.07),
+            girth: dice.between(0.92..1.08),
+            skin,
+            // Palms and nails vary much less between people than the back of the hand does.
+            palm: mix(skin, 0.75, 0.22),
+            cloth: dice.between(0.12..0.9).powi(2),
+            sleeve: if dice.chance(0.4) { 0.0 } else { dice.between(0.4..0.93) },
+            fan: [dice.angle(1.0..11.0), dice.angle(11.0..20.0)],
+            slack: dice.between(0.0..0.09),
+            thumb_out: dice.between(0.1..1.0),
+            thumb_beside: dice.between(0.0..1.0).powi(2),
+            rest_angle: dice.angle(-12.0..12.0),
+            wrist_bend: dice.angle(-18.0..4.0),
+        }
+    }
+
+    /// The forearm and the hand.
+    pub fn limb(&self, posture: &Posture, roll: f32) -> Capsules {
+        let swing = posture.lift * HAND_LENGTH / SWING_RADIUS;
+        let forearm = Turn::about_z(self.rest_angle + swing) * Turn::about_x(-roll - posture.roll);
+        let hand = forearm * Turn::about_z(posture.cock) * Turn::about_y(self.wrist_bend);
+        let wrist = forearm.x * FOREARM_LENGTH;
+
+        let mut parts = Capsules::new();
+        self.add_palm(&mut parts);
+        self.add_thumb(&mut parts, posture.curls);
+        self.add_fingers(&mut parts, posture.curls);
+        for ball in parts.iter_mut().flat_map(|part| &mut part.ends) {
+            let Point { x, y, z } = ball.centre;
+            ball.centre = wrist + hand * point(x, y * self.breadth, z);
+        }
+        self.add_forearm(&mut parts, forearm);
+        parts
+    }
+
+    /// The upper arm, the trunk and the head, which stay still.
+    pub fn body(&self) -> Capsules {
+        let cloth = |x, y, z, radius| Ball { centre: point(x, y, z), radius, tone: self.cloth, blend: 25.0 };
+        let skin = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.skin, 15.0);
+        let shoulder = cloth(-130.0, 260.0, -20.0, 56.0);
+        let elbow = if self.sleeve > 0.0 { cloth(0.0, 0.0, 0.0, 46.0) } else { skin(0.0, 0.0, 0.0, 39.0) };
+        let mut parts = Capsules::new();
+        for z in [-130.0, -250.0] {
+            parts.push(Capsule::new(cloth(-150.0, 210.0, z, 105.0), cloth(-150.0, -700.0, z, 100.0)));
+        }
+        parts.push(Capsule::new(skin(-150.0, 300.0, -190.0, 55.0), skin(-135.0, 400.0, -190.0, 50.0)));
+        parts.push(Capsule::new(skin(-105.0, 420.0, -190.0, 62.0), skin(-125.0, 490.0, -190.0, 85.0)));
+        parts.push(Capsule::new(shoulder, elbow));
+        parts
+    }
+
+    fn flesh(&self, centre: Point, radius: f32, tone: f32, blend: f32) -> Ball {
+        Ball { centre, radius: radius * self.girth, tone, blend }
+    }
+
+    fn add_forearm(&self, parts: &mut Capsules, forearm: Turn) {
+        let along = |share: f32, side: f32| forearm * point(FOREARM_LENGTH * share, side, -2.0);
+        // Two bones side by side make the wrist wider than it is thick.
+        for side in [-9.0, 9.0] {
+            let upper = self.flesh(along(self.sleeve * 0.9, side), mix(35.0, 20.0, self.sleeve), self.skin, 16.0);
+            parts.push(Capsule::new(upper, self.flesh(along(1.0, side), 19.0, self.skin, 12.0)));
+        }
+        if self.sleeve > 0.0 {
+            let cloth = |centre, radius| self.flesh(centre, radius, self.cloth, 1.0);
+            let cuff = cloth(along(self.sleeve - 0.08, 0.0), mix(48.0, 33.0, self.sleeve));
+            parts.push(Capsule::new(cloth(along(0.0, 0.0), 47.0), cuff));
+        }
+    }
+
+    fn add_palm(&self, parts: &mut Capsules) {
+        for finger in &FINGERS {
+            let root = self.flesh(point(10.0, finger.knuckle.y * 0.42, 0.0), 17.5, self.skin, 12.0);
+            parts.push(Capsule::new(root, self.flesh(finger.knuckle, 12.8 * finger.girth, self.skin, 7.0)));
+        }
+        let pad = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.palm, 9.0);
+        // The heel of the hand, the pad under the knuckles, and the web of the thumb.
+        parts.push(Capsule::new(pad(22.0, -17.0, -8.0, 16.5), pad(64.0, -29.0, -10.0, 12.5)));
+        parts.push(Capsule::new(pad(86.0, 24.0, -6.0, 11.0), pad(78.0, -28.0, -10.0, 10.5)));
+        parts.push(Capsule::new(pad(34.0, 22.0, -9.0, 17.0), pad(66.0, 30.0, -6.0, 12.0)));
+    }
+
+    fn add_thumb(&self, parts: &mut Capsules, [curl, index, ..]: [f32; 5]) {
+        let mut from = self.flesh(THUMB_ROOT, THUMB_RADII[0], self.palm, 11.0);
+        for bone in 0..3 {
+            let open = THUMB_FLAT[bone].towards(THUMB_OUT[bone], self.thumb_out);
+            let on_fist = THUMB_ACROSS[bone].towards(THUMB_BESIDE[bone], self.thumb_beside);
+            let direction = open.towards(THUMB_ON_RING[bone].towards(on_fist, index), curl).unit();
+            let centre = from.centre + direction * THUMB_BONES[bone];
+            let to = self.flesh(centre, THUMB_RADII[bone + 1], self.skin, if bone == 0 { 7.0 } else { 2.0 });
+            parts.push(Capsule::new(from, to));
+            if bone == 2 {
+                parts.push(self.nail(from, to, point(-0.2, 0.9, 0.4).towards(point(0.1, 0.4, -0.9), curl)));
+            }
+            from = to;
+        }
+    }
+
+    fn add_fingers(&self, parts: &mut Capsules, curls: [f32; 5]) {
+        // Index and middle finger part as the ring finger stays behind.
+        let vee = (curls[3] - curls[2]).clamp(0.0, 1.0);
+        for (finger, &curl) in FINGERS.iter().zip(&curls[1..]) {
+            let fan = mix(finger.fan[0] * self.fan[0], finger.fan[1] * self.fan[1], vee) * (1.0 - curl);
+            let curl = mix(self.slack + vee * 0.08 * finger.fan[1].min(0.0).abs(), 1.0, curl);
+            let mut joint = Turn::about_x(finger.lean.to_radians() * curl) * Turn::about_z(fan);
+            let mut from = self.flesh(finger.knuckle, FINGER_RADII[0] * finger.girth, self.skin, 7.0);
+            for bone in 0..3 {
+                joint = joint * Turn::about_y(FIST_BENDS[bone].to_radians() * curl);
+                let centre = from.centre + joint.x * (finger.bones[bone] * self.finger_length);
+                // The skin gathers and darkens over the middle joint.
+                let tone = [self.skin * 0.88, self.skin, mix(self.skin, self.palm, 0.6)][bone];
+                let to = self.flesh(centre, FINGER_RADII[bone + 1] * finger.girth, tone, 2.0);
+                parts.push(Capsule::new(from, to));
+                if bone == 2 {
+                    parts.push(self.nail(from, to, joint.z));
+                }
+                from = to;
+            }
+        }
+    }
+
+    /// A small capsule that just breaks the skin on the `back` side of a fingertip.
+    fn nail(&self, joint: Ball, tip: Ball, back: Point) -> Capsule {
+        let ball = |share| Ball {
+            centre: joint.centre.towards(tip.centre, share) + back.unit() * (tip.radius * 0.42),
+            radius: tip.radius * 0.68,
+            tone: self.palm * 1.15,
+            blend: 0.5,
+        };
+        Capsule::new(ball(0.75), ball(1.08))
+    }
+}
