@@ -17,7 +17,7 @@ const FOREARM_LENGTH: f32 = 255.0;
 const SWING_RADIUS: f32 = FOREARM_LENGTH + 75.0;
 
 /// Room for the arm, the palm, and every finger with its nail.
-pub(super) type Capsules = ArrayVec<Capsule, 40>;
+pub(super) type Capsules = ArrayVec<Capsule, 36>;
 
 struct Finger {
     knuckle: Point,
@@ -38,7 +38,7 @@ const FINGERS: [Finger; 4] = [
     Finger { knuckle: point(76.0, -31.0, -5.0), bones: [36.0, 20.0, 15.0], girth: 0.86, fan: [-2.1, 0.0], lean: 7.0 },
 ];
 /// At the knuckle, the two joints and the tip.
-const FINGER_RADII: [f32; 4] = [12.2, 10.3, 8.9, 7.8];
+const FINGER_RADII: [f32; 4] = [12.2, 10.8, 9.4, 8.3];
 /// How far each joint bends in a fist, in degrees.
 const FIST_BENDS: [f32; 3] = [84.0, 100.0, 62.0];
 
@@ -50,8 +50,10 @@ type ThumbHold = [Point; 3];
 const THUMB_FLAT: ThumbHold = [point(37.0, 22.0, -8.0), point(31.0, 9.0, -2.0), point(22.0, 6.0, 2.0)];
 const THUMB_OUT: ThumbHold = [point(27.0, 33.0, -10.0), point(22.0, 25.0, -3.0), point(10.0, 20.0, 1.0)];
 const THUMB_ACROSS: ThumbHold = [point(33.0, 19.0, -21.0), point(22.0, -6.0, -24.0), point(6.0, -22.0, -6.0)];
-const THUMB_BESIDE: ThumbHold = [point(35.0, 22.0, -16.0), point(27.0, 4.0, -18.0), point(16.0, -11.0, -12.0)];
-const THUMB_ON_RING: ThumbHold = [point(30.0, 9.0, -29.0), point(17.0, -18.0, -21.0), point(7.0, -22.0, -2.0)];
+const THUMB_BESIDE: ThumbHold =
+    [point(35.0, 22.0, -16.0), point(27.0, 4.0, -18.0), point(16.0, -11.0, -12.0)];
+const THUMB_ON_RING: ThumbHold =
+    [point(30.0, 9.0, -29.0), point(17.0, -18.0, -21.0), point(7.0, -22.0, -2.0)];
 
 /// One person's proportions, colouring and habits.
 #[derive(Clone, Copy, Debug)]
@@ -86,7 +88,7 @@ impl Build {
             girth: dice.between(0.92..1.08),
             skin,
             // Palms and nails vary much less between people than the back of the hand does.
-            palm: mix(skin, 0.75, 0.22),
+            palm: mix(skin, 0.75, 0.15),
             cloth: dice.between(0.12..0.9).powi(2),
             sleeve: if dice.chance(0.4) { 0.0 } else { dice.between(0.4..0.93) },
             fan: [dice.angle(1.0..11.0), dice.angle(11.0..20.0)],
@@ -124,9 +126,7 @@ impl Build {
         let shoulder = cloth(-130.0, 260.0, -20.0, 56.0);
         let elbow = if self.sleeve > 0.0 { cloth(0.0, 0.0, 0.0, 46.0) } else { skin(0.0, 0.0, 0.0, 39.0) };
         let mut parts = Capsules::new();
-        for z in [-130.0, -250.0] {
-            parts.push(Capsule::new(cloth(-150.0, 210.0, z, 105.0), cloth(-150.0, -700.0, z, 100.0)));
-        }
+        parts.push(Capsule::new(cloth(-170.0, 170.0, -190.0, 140.0), cloth(-170.0, -700.0, -190.0, 135.0)));
         parts.push(Capsule::new(skin(-150.0, 300.0, -190.0, 55.0), skin(-135.0, 400.0, -190.0, 50.0)));
         parts.push(Capsule::new(skin(-105.0, 420.0, -190.0, 62.0), skin(-125.0, 490.0, -190.0, 85.0)));
         parts.push(Capsule::new(shoulder, elbow));
@@ -139,10 +139,12 @@ impl Build {
 
     fn add_forearm(&self, parts: &mut Capsules, forearm: Turn) {
         let along = |share: f32, side: f32| forearm * point(FOREARM_LENGTH * share, side, -2.0);
+        let arm = |share: f32, side, radius| self.flesh(along(share, side), radius, self.skin, 22.0);
         // Two bones side by side make the wrist wider than it is thick.
-        for side in [-9.0, 9.0] {
-            let upper = self.flesh(along(self.sleeve * 0.9, side), mix(35.0, 20.0, self.sleeve), self.skin, 16.0);
-            parts.push(Capsule::new(upper, self.flesh(along(1.0, side), 19.0, self.skin, 12.0)));
+        let bare = self.sleeve * 0.9;
+        parts.push(Capsule::new(arm(bare, 0.0, mix(42.0, 26.0, bare)), arm(0.85, 0.0, 25.0)));
+        for side in [-10.0, 10.0] {
+            parts.push(Capsule::new(arm(0.75, side * 0.6, 23.0), arm(1.02, side, 19.5)));
         }
         if self.sleeve > 0.0 {
             let cloth = |centre, radius| self.flesh(centre, radius, self.cloth, 1.0);
@@ -153,24 +155,25 @@ impl Build {
 
     fn add_palm(&self, parts: &mut Capsules) {
         for finger in &FINGERS {
-            let root = self.flesh(point(10.0, finger.knuckle.y * 0.42, 0.0), 17.5, self.skin, 12.0);
-            parts.push(Capsule::new(root, self.flesh(finger.knuckle, 12.8 * finger.girth, self.skin, 7.0)));
+            let root = self.flesh(point(14.0, finger.knuckle.y * 0.5, 0.0), 17.5, self.skin, 22.0);
+            parts.push(Capsule::new(root, self.flesh(finger.knuckle, 13.2 * finger.girth, self.skin, 11.0)));
         }
-        let pad = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.palm, 9.0);
+        let pad = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.palm, 18.0);
+        parts.push(Capsule::new(pad(25.0, 0.0, -5.0, 16.0), pad(66.0, -3.0, -1.0, 15.0)));
         // The heel of the hand, the pad under the knuckles, and the web of the thumb.
-        parts.push(Capsule::new(pad(22.0, -17.0, -8.0, 16.5), pad(64.0, -29.0, -10.0, 12.5)));
-        parts.push(Capsule::new(pad(86.0, 24.0, -6.0, 11.0), pad(78.0, -28.0, -10.0, 10.5)));
-        parts.push(Capsule::new(pad(34.0, 22.0, -9.0, 17.0), pad(66.0, 30.0, -6.0, 12.0)));
+        parts.push(Capsule::new(pad(24.0, -19.0, -6.0, 17.5), pad(64.0, -29.0, -7.0, 13.5)));
+        parts.push(Capsule::new(pad(84.0, 24.0, -3.0, 12.0), pad(76.0, -28.0, -7.0, 11.0)));
+        parts.push(Capsule::new(pad(38.0, 22.0, -4.0, 18.0), pad(66.0, 32.0, -4.0, 13.0)));
     }
 
     fn add_thumb(&self, parts: &mut Capsules, [curl, index, ..]: [f32; 5]) {
-        let mut from = self.flesh(THUMB_ROOT, THUMB_RADII[0], self.palm, 11.0);
+        let mut from = self.flesh(THUMB_ROOT, THUMB_RADII[0], self.palm, 20.0);
         for bone in 0..3 {
             let open = THUMB_FLAT[bone].towards(THUMB_OUT[bone], self.thumb_out);
             let on_fist = THUMB_ACROSS[bone].towards(THUMB_BESIDE[bone], self.thumb_beside);
             let direction = open.towards(THUMB_ON_RING[bone].towards(on_fist, index), curl).unit();
             let centre = from.centre + direction * THUMB_BONES[bone];
-            let to = self.flesh(centre, THUMB_RADII[bone + 1], self.skin, if bone == 0 { 7.0 } else { 2.0 });
+            let to = self.flesh(centre, THUMB_RADII[bone + 1], self.skin, if bone == 0 { 11.0 } else { 2.0 });
             parts.push(Capsule::new(from, to));
             if bone == 2 {
                 parts.push(self.nail(from, to, point(-0.2, 0.9, 0.4).towards(point(0.1, 0.4, -0.9), curl)));
@@ -182,11 +185,12 @@ impl Build {
     fn add_fingers(&self, parts: &mut Capsules, curls: [f32; 5]) {
         // Index and middle finger part as the ring finger stays behind.
         let vee = (curls[3] - curls[2]).clamp(0.0, 1.0);
+        let mut last_web = None;
         for (finger, &curl) in FINGERS.iter().zip(&curls[1..]) {
             let fan = mix(finger.fan[0] * self.fan[0], finger.fan[1] * self.fan[1], vee) * (1.0 - curl);
             let curl = mix(self.slack + vee * 0.08 * finger.fan[1].min(0.0).abs(), 1.0, curl);
             let mut joint = Turn::about_x(finger.lean.to_radians() * curl) * Turn::about_z(fan);
-            let mut from = self.flesh(finger.knuckle, FINGER_RADII[0] * finger.girth, self.skin, 7.0);
+            let mut from = self.flesh(finger.knuckle, FINGER_RADII[0] * finger.girth, self.skin, 10.0);
             for bone in 0..3 {
                 joint = joint * Turn::about_y(FIST_BENDS[bone].to_radians() * curl);
                 let centre = from.centre + joint.x * (finger.bones[bone] * self.finger_length);
@@ -194,7 +198,11 @@ impl Build {
                 let tone = [self.skin * 0.88, self.skin, mix(self.skin, self.palm, 0.6)][bone];
                 let to = self.flesh(centre, FINGER_RADII[bone + 1] * finger.girth, tone, 2.0);
                 parts.push(Capsule::new(from, to));
-                if bone == 2 {
+                if bone == 0 {
+                    let place = from.centre.towards(centre, 0.22) - joint.z * 2.0;
+                    let web = self.flesh(place, 9.0, self.skin, 6.0);
+                    parts.extend(last_web.replace(web).map(|last| Capsule::new(last, web)));
+                } else if bone == 2 {
                     parts.push(self.nail(from, to, joint.z));
                 }
                 from = to;
@@ -207,7 +215,7 @@ impl Build {
         let ball = |share| Ball {
             centre: joint.centre.towards(tip.centre, share) + back.unit() * (tip.radius * 0.42),
             radius: tip.radius * 0.68,
-            tone: self.palm * 1.15,
+            tone: self.palm * 1.05,
             blend: 0.5,
         };
         Capsule::new(ball(0.75), ball(1.08))

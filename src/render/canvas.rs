@@ -45,7 +45,11 @@ impl Spans {
 
     pub fn widen(&mut self, y: usize, columns: &Range<usize>) {
         let span = &mut self.0[y];
-        *span = if span.end == 0 { columns.clone() } else { span.start.min(columns.start)..span.end.max(columns.end) };
+        *span = if span.end == 0 {
+            columns.clone()
+        } else {
+            span.start.min(columns.start)..span.end.max(columns.end)
+        };
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
@@ -184,10 +188,14 @@ impl Sweep {
             let normal_z = greater(1.0 - normal_x * normal_x - normal_y * normal_y, 0.0).sqrt();
             let z = from.centre.z + axis.z * share + normal_z * radius;
 
-            let in_front = unit_range((z - depths[lane]) / mix(from.blend, to.blend, share) + 0.5);
+            // A ball's rim does not show through what covers it.
+            let blend = mix(from.blend, to.blend, share);
+            let in_front = unit_range((z - depths[lane]) / blend + lesser(normal_z, 0.5));
             let covered = merged.cover[lane];
-            let weight = cover * (1.0 - covered * (1.0 - in_front)) / greater(covered + cover * (1.0 - covered), 1e-6);
-            depths[lane] = mix(depths[lane], z, weight);
+            let weight =
+                cover * (1.0 - covered * (1.0 - in_front)) / greater(covered + cover * (1.0 - covered), 1e-6);
+            let fillet = 0.5 * blend * in_front * (1.0 - in_front) * covered * cover;
+            depths[lane] = mix(depths[lane], z, weight) + fillet;
             merged.cover[lane] = lesser(greater(covered, cover) + 0.5 * covered * cover, 1.0);
             merged.tone[lane] = mix(merged.tone[lane], mix(from.tone, to.tone, share), weight);
             merged.normal_x[lane] = mix(merged.normal_x[lane], normal_x, weight);

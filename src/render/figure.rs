@@ -55,7 +55,10 @@ impl Figure {
     pub fn bystander(optics: Optics, seed: u64, player: &Self, lift: f32) -> Self {
         let mut dice = Dice::new(seed, Topic::Bystander);
         let mut figure = Self::facing(player, &mut dice);
-        let place = (player.far_side(optics, dice.between(0.1..0.25)), optics.height as f32 * dice.between(0.2..0.45));
+        let place = (
+            player.far_side(optics, dice.between(0.1..0.25)),
+            optics.height as f32 * dice.between(0.2..0.45),
+        );
         figure.place(lift, HAND_LENGTH * player.pixels_per_mm * dice.between(0.5..0.8), place);
         figure
     }
@@ -64,7 +67,10 @@ impl Figure {
     pub fn robot(optics: Optics, seed: u64, player: &Self) -> Self {
         let mut dice = Dice::new(seed, Topic::Robot);
         let mut figure = Self::facing(player, &mut dice);
-        let place = (player.far_side(optics, dice.between(0.08..0.14)), optics.height as f32 * dice.between(0.6..0.8));
+        let place = (
+            player.far_side(optics, dice.between(0.08..0.14)),
+            optics.height as f32 * dice.between(0.6..0.8),
+        );
         figure.place(0.0, HAND_LENGTH * player.pixels_per_mm * dice.between(0.75..1.0), place);
         figure
     }
@@ -94,7 +100,8 @@ impl Figure {
         let tip = dice.angle(-10.0..10.0) * variety;
         // The palm turns down only where the camera is high enough to see more than its edge.
         let roll = if side > 0.0 && pitch > 0.55 { dice.angle(75.0..105.0) } else { dice.angle(-12.0..30.0) };
-        let roll = if side > 0.0 && pitch <= 0.55 { roll - pitch.max(0.0) } else { roll + pitch.max(0.0) * 0.5 };
+        let roll =
+            if side > 0.0 && pitch <= 0.55 { roll - pitch.max(0.0) } else { roll + pitch.max(0.0) * 0.5 };
         Self {
             build,
             roll: roll * variety,
@@ -136,7 +143,11 @@ impl Figure {
     fn project(&self, place: Point) -> Point {
         let seen = self.view * (place - self.target);
         let scale = self.scale_at(seen.z * self.pixels_per_mm);
-        point(self.centre.0 + seen.x * scale * self.mirror, self.centre.1 - seen.y * scale, seen.z * self.pixels_per_mm)
+        point(
+            self.centre.0 + seen.x * scale * self.mirror,
+            self.centre.1 - seen.y * scale,
+            seen.z * self.pixels_per_mm,
+        )
     }
 
     /// Pixels per millimetre for something `z` pixels nearer than the hand.

@@ -46,6 +46,10 @@ impl Film {
         &self.script
     }
 
+    pub fn optics(&self) -> Optics {
+        self.optics
+    }
+
     /// How many frames the script lasts.
     pub fn frames(&self) -> u64 {
         (self.script.length_ms() * self.optics.fps / 1000.0).ceil() as u64

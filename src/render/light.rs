@@ -20,8 +20,13 @@ pub(super) struct Light {
 impl Light {
     pub fn draw(dice: &mut Dice) -> Self {
         let lamp = point(dice.between(-0.9..0.9), dice.between(-1.0..0.1), dice.between(0.35..1.0)).unit();
-        let (level, ambient) = (dice.between(0.65..1.1), dice.between(0.15..0.45));
-        Self { lamp, direct: level * (1.0 - ambient), ambient: level * ambient, gloss: dice.between(0.0..0.1) }
+        let (level, ambient) = (dice.between(0.75..1.2), dice.between(0.15..0.45));
+        Self {
+            lamp,
+            direct: level * (1.0 - ambient),
+            ambient: level * ambient,
+            gloss: dice.between(0.0..0.1),
+        }
     }
 
     /// Sizes the neighbourhood that shading reads for a hand drawn at this scale.
@@ -71,8 +76,8 @@ impl Shader {
 
             // Opposite neighbours cancel on a slope, and add up in a hollow.
             let rise = |other: f32| lesser(greater((other - depth[lane]) * self.per_crease, -2.5), 2.5);
-            let hollow = greater(rise(left[lane]) + rise(right[lane]), 0.0)
-                + greater(rise(above[lane]) + rise(below[lane]), 0.0);
+            let hollow = greater(rise(left[lane]) + rise(right[lane]) - 0.15, 0.0)
+                + greater(rise(above[lane]) + rise(below[lane]) - 0.15, 0.0);
             let open = 1.0 / (1.0 + 0.42 * hollow);
             let shadow = unit_range((blocker[lane] - depth[lane] - self.shadow_rise) * self.per_shadow + 0.3);
 

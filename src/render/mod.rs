@@ -7,6 +7,7 @@
 mod anatomy;
 mod canvas;
 mod dice;
+mod export;
 mod figure;
 mod film;
 mod light;

@@ -65,9 +65,11 @@ impl Room {
         self.fill(area, frame, false);
         let (across, down) = ((area.x1 - area.x0) / columns as f32, (area.y1 - area.y0) / rows as f32);
         for cell in 0..columns * rows {
-            let (x, y) = (area.x0 + across * (cell % columns) as f32, area.y0 + down * (cell / columns) as f32);
+            let (x, y) =
+                (area.x0 + across * (cell % columns) as f32, area.y0 + down * (cell / columns) as f32);
             let headroom = down * (0.05 + self.dice.between(0.0..variety));
-            let cell = Rect { x0: x + across * 0.07, y0: y + headroom, x1: x + across * 0.93, y1: y + down * 0.95 };
+            let cell =
+                Rect { x0: x + across * 0.07, y0: y + headroom, x1: x + across * 0.93, y1: y + down * 0.95 };
             let tone = tone + self.dice.between(-variety..variety);
             self.fill(cell, tone, false);
         }
@@ -79,7 +81,8 @@ impl Room {
         for x in (area.x0 * width) as usize..((area.x1 * width) as usize).min(self.width) {
             let share = (x as f32 / width - area.x0) / (area.x1 - area.x0);
             let inset = if round { 0.5 - (share * (1.0 - share)).max(0.0).sqrt() } else { 0.0 };
-            let row = |down| ((mix(area.y0, area.y1, down) + self.slant * x as f32 / width) * height) as usize;
+            let row =
+                |down| ((mix(area.y0, area.y1, down) + self.slant * x as f32 / width) * height) as usize;
             for y in row(inset)..row(1.0 - inset).min(self.height) {
                 self.tones[y * self.width + x] = tone * mix(1.0, fade, share);
             }

@@ -1,5 +1,6 @@
 //! What a simulated person does, and the truth about it. Times are in milliseconds.
 
+use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -37,6 +38,12 @@ pub(crate) enum Kind {
     Wave,
     /// Pointing, and no throw
     Point,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| formatter.pad(value.get_name()))
+    }
 }
 
 /// What was really thrown, and when.
@@ -199,7 +206,11 @@ impl Actor {
 
     /// Records that `shape` is formed now, and shows it.
     fn hold(&mut self, shape: Shape, onset: f64) {
-        self.throws.push(Truth { shape, onset_ms: (shape != Shape::Rock).then_some(onset), formed_ms: self.now });
+        self.throws.push(Truth {
+            shape,
+            onset_ms: (shape != Shape::Rock).then_some(onset),
+            formed_ms: self.now,
+        });
         self.now += self.dice.millis(600.0..800.0);
     }
 

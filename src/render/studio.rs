@@ -69,7 +69,9 @@ impl Studio {
             seed,
             exposure_ms,
             light,
-            noise: (0..width * height + NOISE_PLACES).map(|_| (dice.normal() * grain).round() as i8).collect(),
+            noise: (0..width * height + NOISE_PLACES)
+                .map(|_| (dice.normal() * grain).round() as i8)
+                .collect(),
             backdrop: picture.clone(),
             picture,
             gathered: vec![Gathered::default(); canvas.surface.len()],
