@@ -100,10 +100,15 @@ impl Build {
         }
     }
 
-    /// The forearm and the hand.
+    /// The hand and the forearm.
     pub fn limb(&self, posture: &Posture, roll: f32) -> Capsules {
-        let swing = posture.lift * HAND_LENGTH / SWING_RADIUS;
-        let forearm = Turn::about_z(self.rest_angle + swing) * Turn::about_x(-roll - posture.roll);
+        let mut parts = self.hand(posture, roll);
+        self.add_forearm(&mut parts, self.forearm(posture, roll));
+        parts
+    }
+
+    pub fn hand(&self, posture: &Posture, roll: f32) -> Capsules {
+        let forearm = self.forearm(posture, roll);
         let hand = forearm * Turn::about_z(posture.cock) * Turn::about_y(self.wrist_bend);
         let wrist = forearm.x * FOREARM_LENGTH;
 
@@ -115,7 +120,6 @@ impl Build {
             let Point { x, y, z } = ball.centre;
             ball.centre = wrist + hand * point(x, y * self.breadth, z);
         }
-        self.add_forearm(&mut parts, forearm);
         parts
     }
 
@@ -123,14 +127,19 @@ impl Build {
     pub fn body(&self) -> Capsules {
         let cloth = |x, y, z, radius| Ball { centre: point(x, y, z), radius, tone: self.cloth, blend: 25.0 };
         let skin = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.skin, 15.0);
-        let shoulder = cloth(-130.0, 260.0, -20.0, 56.0);
+        let shoulder = cloth(-190.0, 220.0, 0.0, 58.0);
         let elbow = if self.sleeve > 0.0 { cloth(0.0, 0.0, 0.0, 46.0) } else { skin(0.0, 0.0, 0.0, 39.0) };
         let mut parts = Capsules::new();
-        parts.push(Capsule::new(cloth(-170.0, 170.0, -190.0, 140.0), cloth(-170.0, -700.0, -190.0, 135.0)));
-        parts.push(Capsule::new(skin(-150.0, 300.0, -190.0, 55.0), skin(-135.0, 400.0, -190.0, 50.0)));
-        parts.push(Capsule::new(skin(-105.0, 420.0, -190.0, 62.0), skin(-125.0, 490.0, -190.0, 85.0)));
+        parts.push(Capsule::new(cloth(-250.0, 160.0, -40.0, 125.0), cloth(-250.0, -700.0, -40.0, 125.0)));
+        parts.push(Capsule::new(skin(-240.0, 270.0, -40.0, 55.0), skin(-225.0, 370.0, -40.0, 50.0)));
+        parts.push(Capsule::new(skin(-195.0, 390.0, -40.0, 62.0), skin(-215.0, 460.0, -40.0, 85.0)));
         parts.push(Capsule::new(shoulder, elbow));
         parts
+    }
+
+    fn forearm(&self, posture: &Posture, roll: f32) -> Turn {
+        let swing = posture.lift * HAND_LENGTH / SWING_RADIUS;
+        Turn::about_z(self.rest_angle + swing) * Turn::about_x(-roll - posture.roll)
     }
 
     fn flesh(&self, centre: Point, radius: f32, tone: f32, blend: f32) -> Ball {
@@ -155,15 +164,14 @@ impl Build {
 
     fn add_palm(&self, parts: &mut Capsules) {
         for finger in &FINGERS {
-            let root = self.flesh(point(14.0, finger.knuckle.y * 0.5, 0.0), 17.5, self.skin, 22.0);
+            let root = self.flesh(point(10.0, finger.knuckle.y * 0.44, 0.0), 17.5, self.skin, 22.0);
             parts.push(Capsule::new(root, self.flesh(finger.knuckle, 13.2 * finger.girth, self.skin, 11.0)));
         }
         let pad = |x, y, z, radius| self.flesh(point(x, y, z), radius, self.palm, 18.0);
-        parts.push(Capsule::new(pad(25.0, 0.0, -5.0, 16.0), pad(66.0, -3.0, -1.0, 15.0)));
-        // The heel of the hand, the pad under the knuckles, and the web of the thumb.
-        parts.push(Capsule::new(pad(24.0, -19.0, -6.0, 17.5), pad(64.0, -29.0, -7.0, 13.5)));
-        parts.push(Capsule::new(pad(84.0, 24.0, -3.0, 12.0), pad(76.0, -28.0, -7.0, 11.0)));
-        parts.push(Capsule::new(pad(38.0, 22.0, -4.0, 18.0), pad(66.0, 32.0, -4.0, 13.0)));
+        // The heel of the hand, and the flesh of the palm under each pair of knuckles.
+        parts.push(Capsule::new(pad(24.0, -19.0, -4.0, 17.5), pad(72.0, -26.0, -6.0, 13.0)));
+        parts.push(Capsule::new(pad(25.0, -4.0, -2.0, 17.0), pad(90.0, -5.0, -2.0, 13.0)));
+        parts.push(Capsule::new(pad(25.0, 9.0, -3.0, 17.0), pad(91.0, 17.0, -2.0, 13.0)));
     }
 
     fn add_thumb(&self, parts: &mut Capsules, [curl, index, ..]: [f32; 5]) {
@@ -175,7 +183,16 @@ impl Build {
             let centre = from.centre + direction * THUMB_BONES[bone];
             let to = self.flesh(centre, THUMB_RADII[bone + 1], self.skin, if bone == 0 { 11.0 } else { 2.0 });
             parts.push(Capsule::new(from, to));
-            if bone == 2 {
+            if bone == 0 {
+                // The ball of the thumb, and the web from it to the index finger.
+                let ball = self.flesh(
+                    from.centre.towards(centre, 0.45) - point(0.0, 9.0, 0.0),
+                    17.0,
+                    self.palm,
+                    20.0,
+                );
+                parts.push(Capsule::new(ball, self.flesh(point(68.0, 30.0, -3.0), 12.0, self.skin, 18.0)));
+            } else if bone == 2 {
                 parts.push(self.nail(from, to, point(-0.2, 0.9, 0.4).towards(point(0.1, 0.4, -0.9), curl)));
             }
             from = to;
@@ -199,8 +216,8 @@ impl Build {
                 let to = self.flesh(centre, FINGER_RADII[bone + 1] * finger.girth, tone, 2.0);
                 parts.push(Capsule::new(from, to));
                 if bone == 0 {
-                    let place = from.centre.towards(centre, 0.22) - joint.z * 2.0;
-                    let web = self.flesh(place, 9.0, self.skin, 6.0);
+                    let place = from.centre.towards(centre, 0.22);
+                    let web = self.flesh(place, 8.0, self.skin, 12.0);
                     parts.extend(last_web.replace(web).map(|last| Capsule::new(last, web)));
                 } else if bone == 2 {
                     parts.push(self.nail(from, to, joint.z));

@@ -170,7 +170,7 @@ impl Sweep {
         let Self { from, to, axis, length, direction, tilt, .. } = *self;
         let (per_length, down) = (length.recip(), y - from.centre.y);
         let (mut depths, mut merged) = (*depth, *surface);
-        for lane in 0..RUN {
+        for (lane, depth) in depths.iter_mut().enumerate() {
             let right = x + lane as f32 - from.centre.x;
             let along = right * direction.0 + down * direction.1;
             let across = right * direction.1 - down * direction.0;
@@ -190,12 +190,12 @@ impl Sweep {
 
             // A ball's rim does not show through what covers it.
             let blend = mix(from.blend, to.blend, share);
-            let in_front = unit_range((z - depths[lane]) / blend + lesser(normal_z, 0.5));
+            let in_front = unit_range((z - *depth) / blend + lesser(normal_z, 0.5));
             let covered = merged.cover[lane];
             let weight =
                 cover * (1.0 - covered * (1.0 - in_front)) / greater(covered + cover * (1.0 - covered), 1e-6);
             let fillet = 0.5 * blend * in_front * (1.0 - in_front) * covered * cover;
-            depths[lane] = mix(depths[lane], z, weight) + fillet;
+            *depth = mix(*depth, z, weight) + fillet;
             merged.cover[lane] = lesser(greater(covered, cover) + 0.5 * covered * cover, 1.0);
             merged.tone[lane] = mix(merged.tone[lane], mix(from.tone, to.tone, share), weight);
             merged.normal_x[lane] = mix(merged.normal_x[lane], normal_x, weight);

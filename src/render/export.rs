@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::film::Film;
 use super::script::Kind;
+use crate::picture::Rect;
 
 impl Film {
     /// Writes every frame as grey YUV4MPEG2.
@@ -28,15 +29,9 @@ impl Film {
     /// The film's label. A row holds one throw, so a film of several lists them under `throws`.
     pub fn label(&self, file: &str) -> Value {
         let script = self.script();
-        let throws: Vec<_> = (script.throws().iter())
-            .map(|truth| {
-                let whole = |ms: f64| ms.round() as i64;
-                json!({"shape": truth.shape, "onset_ms": truth.onset_ms.map(whole), "formed_ms": whole(truth.formed_ms)})
-            })
-            .collect();
-        let (kind, mut label) = match &throws[..] {
+        let (kind, mut label) = match script.throws() {
             [] => ("idle", json!({})),
-            [only] => (if script.kind() == Kind::Opening { "opening" } else { "throw" }, only.clone()),
+            [only] => (if script.kind() == Kind::Opening { "opening" } else { "throw" }, json!(only)),
             several => ("series", json!({"throws": several})),
         };
         label["file"] = json!(file);
@@ -44,5 +39,14 @@ impl Film {
         label["fps"] = json!(self.optics().fps);
         label["script"] = json!(script.kind());
         label
+    }
+
+    /// For each frame, the box of the player's hand in pixels, and its curls.
+    pub fn hands(&self) -> Value {
+        let describe = |(area, curls): (Rect, [f32; 5])| {
+            let corners = [area.x0, area.y0, area.x1, area.y1].map(|edge| edge.round() as i32);
+            json!({"box": corners, "curls": curls.map(|curl| (f64::from(curl) * 100.0).round() / 100.0)})
+        };
+        (0..self.frames()).map(|index| describe(self.hand_in(index))).collect()
     }
 }

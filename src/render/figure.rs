@@ -3,10 +3,12 @@
 use std::f32::consts::PI;
 
 use super::anatomy::{Build, Capsules, HAND_LENGTH};
+use super::canvas::Ball;
 use super::dice::{Dice, Topic};
 use super::motion::Posture;
 use super::space::{Point, Turn, point};
 use super::studio::Optics;
+use crate::picture::Rect;
 
 /// How far the camera stands from the hand.
 const DISTANCE_MM: f32 = 1000.0;
@@ -68,7 +70,7 @@ impl Figure {
         let mut dice = Dice::new(seed, Topic::Robot);
         let mut figure = Self::facing(player, &mut dice);
         let place = (
-            player.far_side(optics, dice.between(0.08..0.14)),
+            player.far_side(optics, dice.between(0.13..0.18)),
             optics.height as f32 * dice.between(0.6..0.8),
         );
         figure.place(0.0, HAND_LENGTH * player.pixels_per_mm * dice.between(0.75..1.0), place);
@@ -86,6 +88,18 @@ impl Figure {
 
     pub fn limb(&self, posture: &Posture) -> Capsules {
         self.onto_picture(self.build.limb(posture, self.roll))
+    }
+
+    /// The box around the hand, in pixels. It may reach outside the picture.
+    pub fn hand_box(&self, posture: &Posture) -> Rect {
+        let empty = Rect { x0: f32::MAX, y0: f32::MAX, x1: f32::MIN, y1: f32::MIN };
+        let parts = self.onto_picture(self.build.hand(posture, self.roll));
+        parts.iter().flat_map(|part| part.ends).fold(empty, |area, Ball { centre, radius, .. }| Rect {
+            x0: area.x0.min(centre.x - radius),
+            y0: area.y0.min(centre.y - radius),
+            x1: area.x1.max(centre.x + radius),
+            y1: area.y1.max(centre.y + radius),
+        })
     }
 
     pub fn body(&self) -> Capsules {
@@ -137,7 +151,7 @@ impl Figure {
 
     /// The middle of the open hand: its middle knuckle.
     fn palm(&self, lift: f32) -> Point {
-        self.build.limb(&Posture { lift, ..Posture::default() }, self.roll)[1].ends[1].centre
+        self.build.hand(&Posture { lift, ..Posture::default() }, self.roll)[1].ends[1].centre
     }
 
     fn project(&self, place: Point) -> Point {

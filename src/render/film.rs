@@ -4,7 +4,7 @@ use super::figure::{Figure, View};
 use super::motion::Posture;
 use super::script::{Kind, RAISED, Script};
 use super::studio::{Optics, Studio};
-use crate::picture::{Frame, GreyView};
+use crate::picture::{Frame, GreyView, Rect};
 
 /// The person and room of the demo and the portrait.
 const SHOWCASE_SEED: u64 = 1;
@@ -34,7 +34,7 @@ impl Film {
     fn from_view(script: Script, optics: Optics, seed: u64, view: View) -> Self {
         let mut player = Figure::player(optics, seed, view, script.player.range);
         if matches!(script.kind(), Kind::SecondHand | Kind::RobotInView) {
-            player.step_back(optics, 0.42);
+            player.step_back(optics, 0.38);
         }
         let bystander = script.bystander.as_ref().map(|_| Figure::bystander(optics, seed, &player, RAISED));
         let robot = (script.kind() == Kind::RobotInView).then(|| Figure::robot(optics, seed, &player));
@@ -58,6 +58,13 @@ impl Film {
     /// Sets the fingers of the robot's hand, if it is in view: thumb first, 0 open to 1 closed.
     pub fn pose_robot(&mut self, curls: [f32; 5]) {
         self.robot_curls = curls;
+    }
+
+    /// The box and the curls of the player's hand, halfway through a frame's exposure.
+    pub(super) fn hand_in(&self, index: u64) -> (Rect, [f32; 5]) {
+        let middle_ms = self.optics.time_of(index).as_millis() - self.studio.exposure_ms() / 2.0;
+        let posture = self.script.player.at(middle_ms);
+        (self.player.hand_box(&posture), posture.curls)
     }
 
     /// Renders a frame. Its exposure ends at its time, so it shows nothing from the future.

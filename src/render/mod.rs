@@ -18,5 +18,5 @@ mod space;
 mod studio;
 
 pub(crate) use film::{Film, Portrait};
-pub(crate) use script::{Kind, Script, Truth};
+pub(crate) use script::{Kind, Script, Thrown};
 pub(crate) use studio::Optics;

@@ -47,8 +47,8 @@ impl fmt::Display for Kind {
 }
 
 /// What was really thrown, and when.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Truth {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Thrown {
     pub shape: Shape,
     /// When the fingers start to open; `None` for rock.
     pub onset_ms: Option<f64>,
@@ -61,7 +61,7 @@ pub(crate) struct Script {
     kind: Kind,
     pub(super) player: Motion,
     pub(super) bystander: Option<Motion>,
-    throws: Vec<Truth>,
+    throws: Vec<Thrown>,
     length_ms: f64,
 }
 
@@ -113,7 +113,7 @@ impl Script {
         self.kind
     }
 
-    pub fn throws(&self) -> &[Truth] {
+    pub fn throws(&self) -> &[Thrown] {
         &self.throws
     }
 
@@ -126,7 +126,7 @@ impl Script {
 struct Actor {
     dice: Dice,
     motion: Motion,
-    throws: Vec<Truth>,
+    throws: Vec<Thrown>,
     now: f64,
     beat: f64,
     /// The shares of a beat that the fist spends resting and coming down.
@@ -206,10 +206,10 @@ impl Actor {
 
     /// Records that `shape` is formed now, and shows it.
     fn hold(&mut self, shape: Shape, onset: f64) {
-        self.throws.push(Truth {
+        self.throws.push(Thrown {
             shape,
-            onset_ms: (shape != Shape::Rock).then_some(onset),
-            formed_ms: self.now,
+            onset_ms: (shape != Shape::Rock).then_some(onset.round()),
+            formed_ms: self.now.round(),
         });
         self.now += self.dice.millis(600.0..800.0);
     }

@@ -17,7 +17,7 @@ const MOST_POSES: f32 = 12.0;
 const NOISE_PLACES: usize = 1 << 15;
 
 /// A simulated camera's picture size and frame rate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Optics {
     pub width: usize,
     pub height: usize,
@@ -84,6 +84,10 @@ impl Studio {
         }
         studio.backdrop.copy_from(studio.picture.view());
         studio
+    }
+
+    pub fn exposure_ms(&self) -> f64 {
+        self.exposure_ms
     }
 
     /// Starts a frame.
