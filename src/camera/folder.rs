@@ -1,0 +1,48 @@
+//! A folder of pictures, one a frame.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use image::ImageFormat;
+
+/// The frames in `folder`, in the order that a person would count them.
+pub(super) fn list_frames(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut frames = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        // macOS leaves a `._0001.jpg` beside each picture on a foreign disk.
+        if is_picture(&path) && !stem(&path).starts_with('.') && !path.is_dir() {
+            frames.push(path);
+        }
+    }
+    ensure!(!frames.is_empty(), "the folder holds no JPEG, PNG, WebP, BMP, TIFF or PNM pictures");
+    let numbered = |path: &PathBuf| stem(path).contains(|letter: char| letter.is_ascii_digit());
+    if frames.iter().filter(|path| numbered(path)).count() * 2 > frames.len() {
+        // A `cover.jpg` among numbered pictures is no frame.
+        frames.retain(numbered);
+    }
+    frames.sort_by_cached_key(|path| (natural_key(&stem(path)), path.clone()));
+    Ok(frames)
+}
+
+pub(super) fn is_picture(path: &Path) -> bool {
+    ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Sorts runs of digits by their value, however long they are.
+fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| {
+        if run[0].is_ascii_digit() {
+            let digits: Vec<u8> = run.iter().copied().skip_while(|&digit| digit == b'0').collect();
+            (digits.len(), digits)
+        } else {
+            (usize::MAX, run.to_vec())
+        }
+    })
+    .collect()
+}

@@ -1,0 +1,49 @@
+//! A stored clip played in real time, in place of a camera.
+
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+
+use super::buffer::Buffer;
+use super::clip::Clip;
+use super::source::{Description, Fault, Grab, Shot, Source};
+use crate::time::Timestamp;
+
+/// A recording leaves out the idle hours between its rounds, and so does playing it.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+
+pub(super) struct PacedClip {
+    clip: Clip,
+    description: Description,
+    /// The last frame's time, and the moment at which it was due.
+    last: Option<(Timestamp, Instant)>,
+}
+
+impl PacedClip {
+    pub fn open(path: &Path, fps: Option<f64>) -> anyhow::Result<Self> {
+        let mut preview = Clip::open(path, fps)?;
+        let first = preview.next_frame()?.context("the clip has no frames")?.picture;
+        let (name, width, height) = (path.display().to_string(), first.width(), first.height());
+        let description =
+            Description { name, format: "clip".into(), width, height, ..Description::default() };
+        Ok(Self { clip: Clip::open(path, fps)?, description, last: None })
+    }
+}
+
+impl Source for PacedClip {
+    fn describe(&self) -> Description {
+        self.description.clone()
+    }
+
+    fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {
+        let Some(frame) = self.clip.next_frame()? else { return Ok(Grab::End) };
+        buffer.copy_from(frame.picture);
+        let (time, due) = self.last.unwrap_or((frame.time, Instant::now()));
+        let due = due + (frame.time - time).min(LONGEST_PAUSE);
+        thread::sleep(due.saturating_duration_since(Instant::now()));
+        self.last = Some((frame.time, due));
+        Ok(Grab::Frame(Shot { time: Some(frame.time), ..Shot::now() }))
+    }
+}

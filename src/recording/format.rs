@@ -1,0 +1,223 @@
+//! The bytes of a stretch. docs/recording.md specifies them.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use crc::{CRC_32_ISO_HDLC, Crc, Table};
+use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
+use image::{ColorType, ImageDecoder, ImageEncoder};
+use serde::{Deserialize, Serialize};
+
+use crate::event::Event;
+use crate::game::decision::Plan;
+use crate::game::rules::{Mode, Outcome, Shape};
+use crate::picture::{GreyImage, Rect};
+use crate::pipeline::Tuning;
+use crate::time::Timestamp;
+
+const MAGIC: &[u8; 8] = b"ROSHREC\n";
+const VERSION: u32 = 1;
+
+const MAX_SIDE: u32 = 16_384;
+const MAX_RECORD_BYTES: u32 = MAX_SIDE * MAX_SIDE + 64;
+
+static CHECKSUM: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
+
+const TUNING: u8 = b'T';
+const PLAN: u8 = b'L';
+const EVENT: u8 = b'E';
+const RAW_FRAME: u8 = b'R';
+const PNG_FRAME: u8 = b'P';
+
+/// Plans are stored as their place in this list.
+const PLANS: [Plan; 6] = [
+    Plan::Answer(Outcome::Win),
+    Plan::Answer(Outcome::Lose),
+    Plan::Answer(Outcome::Tie),
+    Plan::Show(Shape::Rock),
+    Plan::Show(Shape::Paper),
+    Plan::Show(Shape::Scissors),
+];
+
+/// The plan of a pipeline that has not been given one.
+pub(super) const FIRST_PLAN: Plan = PLANS[0];
+
+#[derive(Serialize, Deserialize)]
+struct StoredTuning {
+    mode: Mode,
+    certainty: f32,
+    play_area: [f32; 4],
+    strokes: u8,
+}
+
+pub(super) fn has_magic(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && &start == MAGIC
+}
+
+/// Collects the bytes of whole records.
+#[derive(Default)]
+pub(super) struct Encoder {
+    pub bytes: Vec<u8>,
+}
+
+impl Encoder {
+    /// Begins a stretch.
+    pub fn start(&mut self, tuning: Tuning) -> io::Result<()> {
+        self.bytes.extend(MAGIC.iter().chain(&VERSION.to_le_bytes()));
+        let Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes } = tuning;
+        let stored = StoredTuning { mode, certainty, play_area: [x0, y0, x1, y1], strokes };
+        self.record(TUNING, |body| Ok(serde_json::to_writer(body, &stored)?))
+    }
+
+    pub fn plan(&mut self, plan: Plan) -> io::Result<()> {
+        self.record(PLAN, |body| {
+            body.extend(PLANS.iter().position(|&known| known == plan).map(|place| place as u8));
+            Ok(())
+        })
+    }
+
+    pub fn event(&mut self, event: Event) -> io::Result<()> {
+        self.record(EVENT, |body| Ok(serde_json::to_writer(body, &event)?))
+    }
+
+    /// Both forms are lossless. Packing takes about half the room and many times the work.
+    pub fn frame(&mut self, index: u64, time: Timestamp, picture: &GreyImage, pack: bool) -> io::Result<()> {
+        let (width, height) = (picture.width() as u32, picture.height() as u32);
+        self.record(if pack { PNG_FRAME } else { RAW_FRAME }, |body| {
+            body.extend([index, time.as_micros()].map(u64::to_le_bytes).as_flattened());
+            body.extend([width, height].map(u32::to_le_bytes).as_flattened());
+            if !pack {
+                body.extend_from_slice(picture.pixels());
+                return Ok(());
+            }
+            PngEncoder::new_with_quality(body, CompressionType::Fast, FilterType::Up)
+                .write_image(picture.pixels(), width, height, ColorType::L8.into())
+                .map_err(io::Error::other)
+        })
+    }
+
+    fn record(&mut self, kind: u8, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        let start = self.bytes.len();
+        self.bytes.extend([0, 0, 0, 0, 0, 0, 0, 0, kind]);
+        write(&mut self.bytes)?;
+        let (head, content) = self.bytes[start..].split_at_mut(8);
+        let fields = [content.len() as u32, CHECKSUM.checksum(content)];
+        head.copy_from_slice(fields.map(u32::to_le_bytes).as_flattened());
+        Ok(())
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Record {
+    Tuning(Tuning),
+    Plan(Plan),
+    /// The pixels are in the picture that was passed in.
+    Frame {
+        index: u64,
+        time: Timestamp,
+    },
+    End,
+    /// The file stops in the middle of a record, as after a kill or on a full disk.
+    Torn,
+}
+
+pub(super) struct Decoder<R> {
+    input: R,
+    bytes: Vec<u8>,
+}
+
+impl<R: Read> Decoder<R> {
+    pub fn new(input: R) -> anyhow::Result<Self> {
+        let mut decoder = Self { input, bytes: Vec::new() };
+        // A file that was made just before a kill may lack even its header, and is merely empty.
+        let whole = decoder.take(12)?;
+        let (magic, version) = decoder.bytes.split_at(decoder.bytes.len().min(MAGIC.len()));
+        ensure!(MAGIC.starts_with(magic), "it is not a recording");
+        let version = little_endian(version);
+        if whole && version != u64::from(VERSION) {
+            bail!(
+                "it is a version {version} recording, and this roshambot reads version {VERSION}; upgrade it"
+            );
+        }
+        Ok(decoder)
+    }
+
+    /// Reads up to `count` bytes, and returns whether they were all there.
+    fn take(&mut self, count: u64) -> io::Result<bool> {
+        self.bytes.clear();
+        Ok(self.input.by_ref().take(count).read_to_end(&mut self.bytes)? as u64 == count)
+    }
+
+    /// The next record that matters to a replay.
+    pub fn next(&mut self, picture: &mut GreyImage) -> anyhow::Result<Record> {
+        const DAMAGED: &str = "the recording is damaged";
+        loop {
+            if !self.take(8)? {
+                return Ok(if self.bytes.is_empty() { Record::End } else { Record::Torn });
+            }
+            let (length, checksum) = (little_endian(&self.bytes[..4]), little_endian(&self.bytes[4..]));
+            ensure!(length <= MAX_RECORD_BYTES.into(), DAMAGED);
+            // After a power cut, some file systems show zeros for what was never written.
+            if length == 0 || !self.take(length)? {
+                return Ok(Record::Torn);
+            }
+            ensure!(u64::from(CHECKSUM.checksum(&self.bytes)) == checksum, DAMAGED);
+            let record = match *self.bytes.as_slice() {
+                [TUNING, ref body @ ..] => decode_tuning(body).map(Record::Tuning),
+                [PLAN, place] => PLANS.get(usize::from(place)).copied().map(Record::Plan),
+                [kind @ (RAW_FRAME | PNG_FRAME), ref body @ ..] => decode_frame(kind, body, picture),
+                [EVENT, ..] => continue,
+                _ => None,
+            };
+            return record.context(DAMAGED);
+        }
+    }
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+fn decode_tuning(body: &[u8]) -> Option<Tuning> {
+    let StoredTuning { mode, certainty, play_area, strokes } = serde_json::from_slice(body).ok()?;
+    let [x0, y0, x1, y1] = play_area;
+    let shares = [certainty, x0, y0, x1, y1].iter().all(|share| (0.0..=1.0).contains(share));
+    let valid = shares && x0 < x1 && y0 < y1 && (2..=6).contains(&strokes);
+    valid.then_some(Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes })
+}
+
+fn decode_frame(kind: u8, body: &[u8], picture: &mut GreyImage) -> Option<Record> {
+    let (head, pixels) = body.split_at_checked(24)?;
+    let (width, height) = (little_endian(&head[16..20]) as u32, little_endian(&head[20..]) as u32);
+    if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+        return None;
+    }
+    if kind == RAW_FRAME {
+        picture.copy_from(crate::picture::GreyView::new(pixels, width as usize, height as usize)?);
+    } else {
+        let png = PngDecoder::new(Cursor::new(pixels)).ok()?;
+        if png.dimensions() != (width, height) || png.color_type() != ColorType::L8 {
+            return None;
+        }
+        picture.reshape(width as usize, height as usize);
+        png.read_image(picture.pixels_mut()).ok()?;
+    }
+    let time = Timestamp::from_micros(little_endian(&head[8..16]));
+    Some(Record::Frame { index: little_endian(&head[..8]), time })
+}
+
+#[cfg(any(test, fuzzing))]
+pub(crate) fn fuzz(data: &[u8]) {
+    let mut picture = GreyImage::new(1, 1);
+    // Random bytes seldom pass the checksum, so the bodies are also tried alone.
+    decode_tuning(data);
+    decode_frame(RAW_FRAME, data, &mut picture);
+    decode_frame(PNG_FRAME, data, &mut picture);
+    let Ok(mut decoder) = Decoder::new(data) else { return };
+    while decoder.next(&mut picture).is_ok_and(|record| !matches!(record, Record::End | Record::Torn)) {
+        assert_eq!(picture.pixels().len(), picture.width() * picture.height());
+    }
+}

@@ -1,0 +1,143 @@
+//! The recorder's thread: it packs frames and appends them to stretches, under the size cap.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::format::Encoder;
+use crate::event::{Command, Event, Round};
+use crate::game::decision::Plan;
+use crate::picture::GreyImage;
+use crate::pipeline::Tuning;
+use crate::time::Timestamp;
+
+/// With more frames than this waiting, they are written unpacked to catch up.
+const PACK_BELOW: usize = 8;
+
+/// A frame, with what came before and after its step.
+pub(super) struct Job {
+    /// Begins a new stretch.
+    pub restart: Option<Tuning>,
+    pub plan: Plan,
+    pub index: u64,
+    pub time: Timestamp,
+    pub picture: GreyImage,
+    pub round: Option<Round>,
+    pub command: Option<Command>,
+}
+
+struct Stretch {
+    file: File,
+    path: PathBuf,
+    bytes: u64,
+    plan: Option<Plan>,
+    eventful: bool,
+}
+
+pub(super) struct Writer {
+    folder: PathBuf,
+    next_number: u64,
+    cap_bytes: u64,
+    /// The size of the stretches that are closed.
+    kept_bytes: u64,
+    /// `None` from a failure until the next restart.
+    stretch: Option<Stretch>,
+    encoder: Encoder,
+    notices: Sender<String>,
+    last_notice: String,
+}
+
+impl Writer {
+    pub fn new(folder: &Path, cap_bytes: u64, notices: Sender<String>) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        // A folder that cannot be written is better found now than after the first round.
+        tempfile::tempfile_in(folder)?;
+        let earlier = super::stretches_in(folder)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            next_number: earlier.last().map_or(1, |(number, _)| number + 1),
+            cap_bytes,
+            kept_bytes: earlier
+                .iter()
+                .filter_map(|(_, path)| path.metadata().ok())
+                .map(|file| file.len())
+                .sum(),
+            stretch: None,
+            encoder: Encoder::default(),
+            notices,
+            last_notice: String::new(),
+        })
+    }
+
+    pub fn run(mut self, jobs: &Receiver<Job>, returns: &Sender<GreyImage>) {
+        for job in jobs {
+            if let Err(error) = self.write(&job, jobs.len() < PACK_BELOW) {
+                self.close();
+                self.announce(format!("recording in {} is paused: {error}", self.folder.display()));
+            }
+            let _ = returns.try_send(job.picture);
+        }
+        self.close();
+    }
+
+    fn write(&mut self, job: &Job, pack: bool) -> io::Result<()> {
+        self.encoder.bytes.clear();
+        if let Some(tuning) = job.restart {
+            self.close();
+            self.stretch = Some(self.create()?);
+            self.encoder.start(tuning)?;
+        }
+        let Some(stretch) = &mut self.stretch else { return Ok(()) };
+        if stretch.plan.replace(job.plan) != Some(job.plan) {
+            self.encoder.plan(job.plan)?;
+        }
+        self.encoder.frame(job.index, job.time, &job.picture, pack)?;
+        let events = [job.round.map(Event::Round), job.command.map(Event::Command)];
+        events.into_iter().flatten().try_for_each(|event| self.encoder.event(event))?;
+        let size = self.encoder.bytes.len() as u64;
+        if self.kept_bytes + stretch.bytes + size > self.cap_bytes {
+            let cap = self.cap_bytes / 1_000_000;
+            return Err(io::Error::other(format!(
+                "it has reached its cap of {cap} MB; raise --record-max-mb"
+            )));
+        }
+        // Nothing is buffered here, so what has been written survives a kill.
+        stretch.file.write_all(&self.encoder.bytes)?;
+        stretch.bytes += size;
+        stretch.eventful |= events.iter().any(Option::is_some);
+        Ok(())
+    }
+
+    fn create(&mut self) -> io::Result<Stretch> {
+        loop {
+            let path = self.folder.join(super::stretch_name(self.next_number));
+            match File::create_new(&path) {
+                Ok(file) => return Ok(Stretch { file, path, bytes: 0, plan: None, eventful: false }),
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => self.next_number += 1,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn close(&mut self) {
+        let Some(Stretch { file, path, bytes, eventful, .. }) = self.stretch.take() else { return };
+        // Neither failure matters: a torn end and an idle stretch both replay well.
+        if eventful {
+            let _ = file.set_len(bytes);
+            self.kept_bytes += bytes;
+            self.next_number += 1;
+        } else {
+            drop(file);
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    fn announce(&mut self, notice: String) {
+        if notice != self.last_notice {
+            let _ = self.notices.try_send(notice.clone());
+            self.last_notice = notice;
+        }
+    }
+}
