@@ -1,0 +1,85 @@
+//! Matches: best of N, with ties and void rounds replayed.
+
+use serde::Serialize;
+
+use crate::event::Winner;
+
+/// Whether a match can have this many rounds.
+pub(super) fn is_match_length(rounds: u8) -> bool {
+    rounds % 2 == 1 && rounds < 100
+}
+
+/// Counts of each result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(super) struct Counts {
+    pub robot: u64,
+    pub human: u64,
+    pub tie: u64,
+    pub void: u64,
+}
+
+impl Counts {
+    pub fn add(&mut self, result: Winner) {
+        *match result {
+            Winner::Robot => &mut self.robot,
+            Winner::Human => &mut self.human,
+            Winner::Tie => &mut self.tie,
+            Winner::Void => &mut self.void,
+        } += 1;
+    }
+
+    pub fn total(&self) -> u64 {
+        self.robot + self.human + self.tie + self.void
+    }
+}
+
+/// The match in progress, or the one just won.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(super) struct Match {
+    pub best_of: u8,
+    pub robot: u8,
+    pub human: u8,
+    pub winner: Option<Winner>,
+}
+
+impl Match {
+    pub fn new(best_of: u8) -> Self {
+        Self { best_of, robot: 0, human: 0, winner: None }
+    }
+
+    pub fn restart(&mut self) {
+        *self = Self::new(self.best_of);
+    }
+
+    /// Counts a round. The round after a match's last starts the next match.
+    pub fn add(&mut self, result: Winner) {
+        if self.winner.is_some() {
+            self.restart();
+        }
+        let wins = match result {
+            Winner::Robot => &mut self.robot,
+            Winner::Human => &mut self.human,
+            Winner::Tie | Winner::Void => return,
+        };
+        *wins += 1;
+        self.winner = (*wins > self.best_of / 2).then_some(result);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_and_voids_are_replayed_and_the_next_round_starts_a_new_match() {
+        let mut game = Match::new(3);
+        for result in [Winner::Human, Winner::Tie, Winner::Robot, Winner::Void, Winner::Tie] {
+            game.add(result);
+            assert_eq!(game.winner, None);
+        }
+        game.add(Winner::Robot);
+        assert_eq!(game, Match { best_of: 3, robot: 2, human: 1, winner: Some(Winner::Robot) });
+        game.add(Winner::Human);
+        assert_eq!(game, Match { best_of: 3, robot: 0, human: 1, winner: None });
+    }
+}
