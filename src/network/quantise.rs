@@ -7,7 +7,7 @@
 use super::Network;
 use super::NetworkError::{self, Damaged, Unsupported};
 use super::graph::{Convolution, Graph, Shape, within};
-use super::kernels::{BLOCK, Line, lane};
+use super::kernels::{BLOCK, Line, depthwise_taps, lane};
 
 /// Half the range of a word, so that a result which saturates before its residual is added would have
 /// been clipped anyway.
@@ -88,13 +88,17 @@ impl Network {
         let range = range.ok_or_else(|| unsupported("a Clip that is too wide"))?;
 
         let first_line = self.parameters.len();
-        let block_lines = 2 + shape.pairs();
+        let depth = if *source == 0 { shape.inputs } else { BLOCK };
+        if shape.depthwise && depth != BLOCK {
+            return Err(unsupported("groups, and reads the input"));
+        }
+        let block_lines = 2 + shape.pairs(depth);
         self.parameters.resize(first_line + shape.outputs.div_ceil(BLOCK) * block_lines, Line::default());
         for (channel, weights) in
             conv.weights.values.chunks(conv.weights.values.len() / shape.outputs).enumerate()
         {
             let bias = conv.bias.as_ref().map_or(0.0, |bias| bias.values[channel]);
-            let fixed = Channel::fit(&in_reading_order(shape, weights), bias, input, range, is_last);
+            let fixed = Channel::fit(&in_reading_order(shape, depth, weights), bias, input, range, is_last);
             let fixed = fixed.ok_or_else(|| unsupported("weights too large for 16 bits"))?;
             if is_last {
                 self.output.scales.push(0.5f32.powi(fixed.shift + range.fraction_bits));
@@ -125,26 +129,31 @@ impl Range {
 }
 
 impl Shape {
-    /// How many pairs of weights an output channel has.
-    pub fn pairs(&self) -> usize {
+    /// How many pairs of weights an output channel has, if the source's planes have `depth` channels.
+    pub fn pairs(&self, depth: usize) -> usize {
         if self.depthwise {
             (self.kernel * self.kernel).div_ceil(2)
         } else {
-            self.kernel * (self.kernel * self.inputs).div_ceil(2)
+            self.inputs / depth * self.kernel * (self.kernel * depth).div_ceil(2)
         }
     }
 }
 
-/// One channel's weights by row, column and input, with zeros that complete the pairs: after each row
-/// of a dense kernel, and after the whole of a depthwise one.
-fn in_reading_order(shape: &Shape, weights: &[f32]) -> Vec<f32> {
-    let taps = shape.kernel * shape.kernel;
-    let mut ordered = Vec::with_capacity(2 * shape.pairs());
-    for tap in 0..taps {
-        ordered.extend(weights[tap..].iter().step_by(taps));
-        let run = if shape.depthwise { taps } else { shape.kernel };
-        if (tap + 1) % run == 0 {
-            ordered.resize(ordered.len().next_multiple_of(2), 0.0);
+/// One channel's weights as the kernels meet them, with zeros that complete the pairs.
+fn in_reading_order(shape: &Shape, depth: usize, weights: &[f32]) -> Vec<f32> {
+    let kernel = shape.kernel;
+    let weight = |input: usize, row: usize, column: usize| {
+        if column < kernel { weights[(input * kernel + row) * kernel + column] } else { 0.0 }
+    };
+    if shape.depthwise {
+        let taps = (0..shape.pairs(depth)).flat_map(|pair| depthwise_taps(kernel, pair));
+        return taps.map(|(row, column)| weight(0, row, column)).collect();
+    }
+    let mut ordered = Vec::new();
+    for first_input in (0..shape.inputs).step_by(depth) {
+        for row in 0..kernel {
+            let run = 0..(kernel * depth).next_multiple_of(2);
+            ordered.extend(run.map(|word| weight(first_input + word % depth, row, word / depth)));
         }
     }
     ordered

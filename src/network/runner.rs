@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ndarray::{Array3, ArrayView3};
 
-use super::kernels::{BLOCK, Grid, Job, Kernels, Line, Target, Words, lane};
+use super::kernels::{BLOCK, Grid, Job, Kernels, Line, SLACK, Target, Words, lane};
 use super::quantise::INPUT;
 use super::{Network, NetworkError};
 
@@ -103,7 +103,7 @@ impl Runner {
         let Place { grid, buffer } = self.places[0];
         let words = &mut self.buffers[buffer];
         grid.clear_border(words);
-        for (y, row) in self.input.chunks_exact(grid.width * grid.channels).enumerate() {
+        for (y, row) in self.input.chunks_exact(grid.width * grid.depth).enumerate() {
             for (word, value) in words[grid.at(y, 0)..].iter_mut().zip(row) {
                 let scaled = (value * SCALE).max(INPUT.min.into()).min(INPUT.max.into());
                 *word = (scaled + ROUNDER).to_bits() as i16;
@@ -114,9 +114,11 @@ impl Runner {
     fn scale_output(&mut self) {
         let (scales, (min, max)) = (&self.network.output.scales, self.network.output.clip);
         let pixels = self.output.as_slice_mut().unwrap_or_default().chunks_exact_mut(scales.len());
-        for (pixel, sums) in pixels.zip(self.sums.chunks_exact(scales.len().div_ceil(BLOCK))) {
+        let plane = self.sums.len() / scales.len().div_ceil(BLOCK);
+        for (index, pixel) in pixels.enumerate() {
             for (channel, (value, scale)) in pixel.iter_mut().zip(scales).enumerate() {
-                *value = (sums[channel / BLOCK].0[lane(channel % BLOCK)] as f32 * scale).clamp(min, max);
+                let sum = self.sums[channel / BLOCK * plane + index].0[lane(channel % BLOCK)];
+                *value = (sum as f32 * scale).clamp(min, max);
             }
         }
     }
@@ -128,7 +130,7 @@ fn grids(network: &Network, height: usize, width: usize) -> Option<Vec<Grid>> {
     if !(1..=MAX_VALUES).contains(&values) {
         return None;
     }
-    let mut grids = vec![Grid { height, width, channels: network.input_channels, border: 0 }];
+    let mut grids = vec![Grid { planes: 1, height, width, depth: network.input_channels, border: 0 }];
     for layer in &network.layers {
         let (shape, source) = (layer.shape, &mut grids[layer.source]);
         source.border = source.border.max(shape.pad);
@@ -137,7 +139,7 @@ fn grids(network: &Network, height: usize, width: usize) -> Option<Vec<Grid>> {
         if layer.residual.is_some_and(|added| (grids[added].height, grids[added].width) != (height, width)) {
             return None;
         }
-        grids.push(Grid { height, width, channels: shape.outputs.next_multiple_of(BLOCK), border: 0 });
+        grids.push(Grid { planes: shape.outputs.div_ceil(BLOCK), height, width, depth: BLOCK, border: 0 });
     }
     let total = grids.iter().fold(0usize, |total, grid| total.saturating_add(grid.len()));
     (total <= MAX_VALUES).then_some(grids)
@@ -153,8 +155,7 @@ fn share_buffers(network: &Network, grids: &[Grid]) -> (Vec<Place>, Vec<usize>) 
         let busy: Vec<usize> = needed.filter_map(|needed| Some(places.get(needed)?.buffer)).collect();
         let buffer = (0..lengths.len()).find(|buffer| !busy.contains(buffer)).unwrap_or(lengths.len());
         lengths.resize(lengths.len().max(buffer + 1), 0);
-        // A kernel row of odd length reads one word further, with a weight of zero.
-        lengths[buffer] = lengths[buffer].max(grid.len() + 1);
+        lengths[buffer] = lengths[buffer].max(grid.len() + SLACK);
         places.push(Place { grid, buffer });
     }
     (places, lengths)

@@ -63,9 +63,8 @@ impl Sums for Avx2 {
     }
 
     #[inline(always)]
-    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
+    unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
         unsafe {
-            let shifts = Self::load(shifts);
             let mut words =
                 _mm256_packs_epi32(_mm256_srav_epi32(self.0, shifts.0), _mm256_srav_epi32(self.1, shifts.1));
             if let Some(residual) = residual {
@@ -79,10 +78,5 @@ impl Sums for Avx2 {
     #[inline(always)]
     unsafe fn store(self, to: &mut Line) {
         unsafe { to.0.as_mut_ptr().cast::<[__m256i; 2]>().write([self.0, self.1]) }
-    }
-
-    #[inline(always)]
-    unsafe fn prefetch(line: *const Line) {
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.cast()) }
     }
 }

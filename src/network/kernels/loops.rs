@@ -1,13 +1,19 @@
 //! The loops of a convolution. They are inlined into each instruction set's entry point.
 
-use super::{BLOCK, Job, Line, Sums, Target};
+use super::{BLOCK, Job, Line, Sums, Target, depthwise_taps};
 
 /// Pixels computed together, so that each line of weights is loaded once for all of them.
 const TILE: usize = 4;
 
-/// Parameters up to this size stay in the first-level cache while the picture streams past. Larger
-/// ones stream past the picture instead.
-const RESIDENT_LINES: usize = 200;
+/// What the inner loops' addresses depend on.
+#[derive(Clone, Copy, PartialEq)]
+struct Form {
+    depthwise: bool,
+    kernel: usize,
+    stride: usize,
+    /// Words in a source pixel.
+    depth: usize,
+}
 
 /// Runs one layer.
 ///
@@ -15,124 +21,136 @@ const RESIDENT_LINES: usize = 200;
 /// The CPU must have the instructions of `S`, and `job.check` must have passed.
 #[inline(always)]
 pub unsafe fn convolve<S: Sums>(job: &Job<'_>, target: Target<'_>) {
-    // Constant sizes let the compiler unroll the common kernels.
-    // SAFETY: the caller's promises are passed on.
-    unsafe {
-        match (job.shape.depthwise, job.shape.kernel) {
-            (false, 1) => sweep::<S>(job, target, false, 1),
-            (true, 3) => sweep::<S>(job, target, true, 3),
-            (true, 5) => sweep::<S>(job, target, true, 5),
-            (true, kernel) => sweep::<S>(job, target, true, kernel),
-            (false, kernel) => sweep::<S>(job, target, false, kernel),
-        }
-    }
-}
-
-/// A place in the sweep: a block of channels, in one row of the result.
-struct Cursor {
-    depthwise: bool,
-    kernel: usize,
-    /// Words from one source pixel to the next, from one row to the next, and from one window to the next.
-    pixel: usize,
-    row: usize,
-    window: usize,
-    /// The corner of the next window.
-    source: *const i16,
-    parameters: *const Line,
-    residual: Option<*const i16>,
-    /// The index of the next result, and the distance to the one after it.
-    result: usize,
-    channels: usize,
-    clip: (i16, i16),
-}
-
-#[inline(always)]
-unsafe fn sweep<S: Sums>(job: &Job<'_>, mut target: Target<'_>, depthwise: bool, kernel: usize) {
-    let Job { shape, grid, source: (words, source), residual, clip, parameters } = *job;
-    let (blocks, block_lines) = (grid.channels / BLOCK, 2 + shape.pairs());
-    let band = if blocks * block_lines <= RESIDENT_LINES { 1 } else { grid.height };
-    let corner = source.at(0, 0) - shape.pad * (source.row() + source.channels);
-
-    for top in (0..grid.height).step_by(band) {
-        for block in 0..blocks {
-            for y in top..top + band {
-                let channel = block * BLOCK;
-                let window = corner + y * shape.stride * source.row() + if depthwise { channel } else { 0 };
-                let mut cursor = Cursor {
-                    depthwise,
-                    kernel,
-                    pixel: source.channels,
-                    row: source.row(),
-                    window: shape.stride * source.channels,
-                    source: words.as_ptr().wrapping_add(window),
-                    parameters: parameters.as_ptr().wrapping_add(block * block_lines),
-                    residual: residual
-                        .map(|(words, added)| words.as_ptr().wrapping_add(added.at(y, 0) + channel)),
-                    result: grid.at(y, 0) + channel,
-                    channels: grid.channels,
-                    clip,
-                };
-                // SAFETY: the cursor moves over exactly one row of the grid.
-                unsafe {
-                    for _ in 0..grid.width / TILE {
-                        cursor.advance::<S, TILE>(&mut target);
-                    }
-                    for _ in 0..grid.width % TILE {
-                        cursor.advance::<S, 1>(&mut target);
-                    }
-                }
+    let shape = job.shape;
+    let form = Form {
+        depthwise: shape.depthwise,
+        kernel: shape.kernel,
+        stride: shape.stride,
+        depth: job.source.1.depth,
+    };
+    // Each listed form gets a copy of the loops in which every offset is a constant.
+    macro_rules! specialise {
+        ($(($depthwise:expr, $kernel:expr, $stride:expr, $depth:expr)),*) => {$(
+            let known = Form { depthwise: $depthwise, kernel: $kernel, stride: $stride, depth: $depth };
+            if form == known {
+                // SAFETY: the caller's promises are passed on.
+                return unsafe { sweep::<S>(job, target, known) };
             }
-        }
+        )*};
     }
+    specialise!((false, 1, 1, BLOCK), (false, 3, 2, BLOCK), (false, 3, 2, 1), (false, 3, 2, 2));
+    specialise!((true, 3, 1, BLOCK), (true, 3, 2, BLOCK), (true, 5, 1, BLOCK), (true, 5, 2, BLOCK));
+    // SAFETY: as above.
+    unsafe { sweep::<S>(job, target, form) }
+}
+
+/// A place in one plane of the result.
+#[derive(Clone, Copy)]
+struct Cursor {
+    /// The corner of the source window.
+    window: *const i16,
+    residual: Option<*const i16>,
+    /// The index of the result's first word.
+    result: usize,
 }
 
 impl Cursor {
-    /// Computes the next `N` pixels, which must lie in the row.
     #[inline(always)]
-    unsafe fn advance<S: Sums, const N: usize>(&mut self, target: &mut Target<'_>) {
+    fn moved(self, window: usize, residual: usize, result: usize) -> Self {
+        Self {
+            window: self.window.wrapping_add(window),
+            residual: self.residual.map(|words| words.wrapping_add(residual)),
+            result: self.result + result,
+        }
+    }
+}
+
+/// What computes one plane of the result.
+struct Block {
+    form: Form,
+    planes: usize,
+    /// Words from one source row to the next, and from one plane to the next.
+    row: usize,
+    plane: usize,
+    clip: (i16, i16),
+    parameters: *const Line,
+}
+
+#[inline(always)]
+unsafe fn sweep<S: Sums>(job: &Job<'_>, mut target: Target<'_>, form: Form) {
+    let Job { shape, grid, source: (words, source), residual, clip, parameters } = *job;
+    let block_lines = 2 + shape.pairs(source.depth);
+    let added = residual.map_or(grid, |(_, added)| added);
+    let mut top = Cursor {
+        window: words.as_ptr().wrapping_add(source.at(0, 0) - shape.pad * (source.row() + source.depth)),
+        residual: residual.map(|(words, _)| words.as_ptr().wrapping_add(added.at(0, 0))),
+        result: grid.at(0, 0),
+    };
+    for index in 0..grid.planes {
+        let parameters = parameters.as_ptr().wrapping_add(index * block_lines);
+        let (planes, row, plane) = (source.planes, source.row(), source.plane());
+        let block = Block { form, planes, row, plane, clip, parameters };
+        let mut left = top;
+        for _ in 0..grid.height {
+            let mut cursor = left;
+            // SAFETY: the cursor moves over exactly one row of the grid.
+            unsafe {
+                for _ in 0..grid.width / TILE {
+                    cursor = block.compute::<S, TILE>(cursor, &mut target);
+                }
+                for _ in 0..grid.width % TILE {
+                    cursor = block.compute::<S, 1>(cursor, &mut target);
+                }
+            }
+            left = left.moved(form.stride * row, added.row(), grid.row());
+        }
+        top = top.moved(if form.depthwise { plane } else { 0 }, added.plane(), grid.plane());
+    }
+}
+
+impl Block {
+    /// Computes `N` pixels, which must lie in one row, and returns the place after them.
+    #[inline(always)]
+    unsafe fn compute<S: Sums, const N: usize>(&self, at: Cursor, target: &mut Target<'_>) -> Cursor {
         // SAFETY: `Job::check` covers the windows, parameters, residuals and results of the whole grid.
         unsafe {
-            let sums = if self.depthwise { self.depthwise::<S, N>() } else { self.dense::<S, N>() };
+            let sums: [S; N] =
+                if self.form.depthwise { self.depthwise(at.window) } else { self.dense(at.window) };
             match target {
                 Target::Words(words) => {
-                    let shifts = &*self.parameters.add(1);
-                    for (index, sums) in sums.into_iter().enumerate() {
-                        let offset = index * self.channels;
-                        let residual = self.residual.map(|residual| residual.add(offset));
-                        sums.store_words(
-                            shifts,
-                            residual,
-                            self.clip,
-                            words.as_mut_ptr().add(self.result + offset),
-                        );
+                    let (shifts, to) = (S::load(&*self.parameters.add(1)), words.as_mut_ptr().add(at.result));
+                    for (pixel, sums) in sums.iter().enumerate() {
+                        let residual = at.residual.map(|words| words.add(pixel * BLOCK));
+                        sums.store_words(shifts, residual, self.clip, to.add(pixel * BLOCK));
                     }
                 }
                 Target::Sums(lines) => {
-                    for (index, sums) in sums.into_iter().enumerate() {
-                        sums.store(lines.get_unchecked_mut((self.result + index * self.channels) / BLOCK));
+                    for (pixel, sums) in sums.iter().enumerate() {
+                        sums.store(lines.get_unchecked_mut(at.result / BLOCK + pixel));
                     }
                 }
             }
         }
-        self.source = self.source.wrapping_add(N * self.window);
-        self.residual = self.residual.map(|residual| residual.wrapping_add(N * self.channels));
-        self.result += N * self.channels;
+        at.moved(N * self.form.stride * self.form.depth, N * BLOCK, N * BLOCK)
     }
 
-    /// A row of a dense window is one run of words, which is taken in pairs.
+    /// In each plane, a row of a dense window is one run of words, which is taken in pairs.
     #[inline(always)]
-    unsafe fn dense<S: Sums, const N: usize>(&self) -> [S; N] {
-        // SAFETY: see `advance`. An odd run reads one word further, which `Job::check` allows for.
+    unsafe fn dense<S: Sums, const N: usize>(&self, window: *const i16) -> [S; N] {
+        let Form { kernel, stride, depth, .. } = self.form;
+        // SAFETY: see `compute`. An odd run reads one word further, into the buffer's slack at worst.
         unsafe {
             let mut sums = [S::load(&*self.parameters); N];
             let mut line = self.parameters.add(2);
-            for row in 0..self.kernel {
-                let run = self.source.add(row * self.row);
-                for pair in 0..(self.kernel * self.pixel).div_ceil(2) {
-                    let weights = S::load_weights(&*line);
-                    line = line.add(1);
-                    for (index, sums) in sums.iter_mut().enumerate() {
-                        *sums = sums.add_dense(weights, run.add(index * self.window + 2 * pair));
+            for plane in 0..if depth == BLOCK { self.planes } else { 1 } {
+                for row in 0..kernel {
+                    let run = window.add(plane * self.plane + row * self.row);
+                    for pair in 0..(kernel * depth).div_ceil(2) {
+                        let weights = S::load_weights(&*line);
+                        line = line.add(1);
+                        for (pixel, sums) in sums.iter_mut().enumerate() {
+                            *sums = sums.add_dense(weights, run.add(pixel * stride * depth + 2 * pair));
+                        }
                     }
                 }
             }
@@ -140,23 +158,37 @@ impl Cursor {
         }
     }
 
-    /// The taps of a depthwise window are taken in pairs; an odd one out is paired with itself.
     #[inline(always)]
-    unsafe fn depthwise<S: Sums, const N: usize>(&self) -> [S; N] {
-        let taps = self.kernel * self.kernel;
-        let offset = |tap: usize| tap / self.kernel * self.row + tap % self.kernel * self.pixel;
-        // SAFETY: see `advance`.
+    unsafe fn depthwise<S: Sums, const N: usize>(&self, window: *const i16) -> [S; N] {
+        let kernel = self.form.kernel;
+        // SAFETY: see `compute`. An odd kernel reads one pixel further, into the buffer's slack at worst.
         unsafe {
             let mut sums = [S::load(&*self.parameters); N];
-            for pair in 0..taps.div_ceil(2) {
-                let weights = S::load_weights(&*self.parameters.add(2 + pair));
-                let (first, second) = (offset(2 * pair), offset((2 * pair + 1).min(taps - 1)));
-                for (index, sums) in sums.iter_mut().enumerate() {
-                    let window = self.source.add(index * self.window);
-                    *sums = sums.add_depthwise(weights, window.add(first), window.add(second));
+            // Short nested loops are unrolled, which lets neighbouring pixels share their pairs of words.
+            for rows in 0..kernel / 2 {
+                for column in 0..kernel {
+                    self.add_taps(&mut sums, window.add(2 * rows * self.row), rows * kernel + column, column);
                 }
             }
+            for pair in kernel / 2 * kernel..(kernel * kernel).div_ceil(2) {
+                self.add_taps(&mut sums, window, pair, pair);
+            }
             sums
+        }
+    }
+
+    /// Adds the products of one pair of depthwise weights, with the taps of pair `taps` in `window`.
+    #[inline(always)]
+    unsafe fn add_taps<S: Sums>(&self, sums: &mut [S], window: *const i16, pair: usize, taps: usize) {
+        let [first, second] = depthwise_taps(self.form.kernel, taps);
+        // SAFETY: see `depthwise`.
+        unsafe {
+            let weights = S::load_weights(&*self.parameters.add(2 + pair));
+            for (pixel, sums) in sums.iter_mut().enumerate() {
+                let tap =
+                    |(row, column)| window.add(row * self.row + (pixel * self.form.stride + column) * BLOCK);
+                *sums = sums.add_depthwise(weights, tap(first), tap(second));
+            }
         }
     }
 }

@@ -16,13 +16,31 @@ pub const fn lane(channel: usize) -> usize {
     (channel & 3) | (channel & 4) << 1 | (channel & 8) >> 1
 }
 
-/// A tensor's layout: by row, column and channel, inside a border of zero pixels, so that padding
-/// needs no special case.
+/// Words that the kernels may read beyond a tensor, always with a weight of zero.
+pub const SLACK: usize = BLOCK;
+
+/// The row and column of the two taps in a pair of depthwise weights. Rows are paired where they can
+/// be, so that neighbouring pixels need the same pairs of words. An odd kernel's last tap is paired
+/// with one outside the kernel.
+#[inline(always)]
+pub const fn depthwise_taps(kernel: usize, pair: usize) -> [(usize, usize); 2] {
+    let (row, column) = (pair / kernel * 2, pair % kernel);
+    if row + 1 < kernel {
+        [(row, column), (row + 1, column)]
+    } else {
+        [(row, 2 * column), (row, 2 * column + 1)]
+    }
+}
+
+/// A tensor's layout: a plane for each block of channels, and in it rows of pixels inside a border of
+/// zeros, so that padding needs no special case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
+    pub planes: usize,
     pub height: usize,
     pub width: usize,
-    pub channels: usize,
+    /// Channels in a plane: a block, except in the input, which is a single plane.
+    pub depth: usize,
     pub border: usize,
 }
 
@@ -30,17 +48,23 @@ impl Grid {
     /// Words from one row to the next.
     #[inline(always)]
     pub fn row(&self) -> usize {
-        (self.width + 2 * self.border) * self.channels
+        (self.width + 2 * self.border) * self.depth
     }
 
-    pub fn len(&self) -> usize {
+    /// Words from one plane to the next.
+    #[inline(always)]
+    pub fn plane(&self) -> usize {
         (self.height + 2 * self.border).saturating_mul(self.row())
     }
 
-    /// The first word of a pixel.
+    pub fn len(&self) -> usize {
+        self.planes.saturating_mul(self.plane())
+    }
+
+    /// The first word of a pixel within a plane.
     #[inline(always)]
     pub fn at(&self, y: usize, x: usize) -> usize {
-        (y + self.border) * self.row() + (x + self.border) * self.channels
+        (y + self.border) * self.row() + (x + self.border) * self.depth
     }
 
     pub fn clear_border(&self, words: &mut [i16]) {
@@ -48,9 +72,12 @@ impl Grid {
             return;
         }
         let mut start = 0;
-        for y in 0..self.height {
-            words[start..self.at(y, 0)].fill(0);
-            start = self.at(y, self.width);
+        for plane in 0..self.planes {
+            for y in 0..self.height {
+                let row = plane * self.plane() + self.at(y, 0);
+                words[start..row].fill(0);
+                start = row + self.width * self.depth;
+            }
         }
         words[start..self.len()].fill(0);
     }

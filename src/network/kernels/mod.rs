@@ -8,14 +8,14 @@ mod memory;
 mod neon;
 mod portable;
 
-pub use memory::{BLOCK, Grid, Line, Words, lane};
+pub use memory::{BLOCK, Grid, Line, SLACK, Words, depthwise_taps, lane};
 
 use super::graph::Shape;
 
 /// One layer's inputs.
 pub struct Job<'a> {
     pub shape: Shape,
-    /// This layer's parameters, and after them those of the layers to come.
+    /// Starts with this layer's parameters.
     pub parameters: &'a [Line],
     pub source: (&'a [i16], Grid),
     pub residual: Option<(&'a [i16], Grid)>,
@@ -70,12 +70,12 @@ impl Job<'_> {
     fn check(&self, target: &Target<'_>) {
         let Self { shape, grid, source: (words, source), .. } = self;
         let reach = |side: usize| (side - 1) * shape.stride + shape.kernel;
-        assert!(grid.height > 0 && grid.width > 0 && grid.channels.is_multiple_of(BLOCK));
-        assert!(words.len() > source.len() && source.channels == shape.inputs && source.border >= shape.pad);
+        assert!(grid.height > 0 && grid.width > 0 && grid.depth == BLOCK && source.border >= shape.pad);
+        assert!(words.len() >= source.len() + SLACK && source.planes * source.depth == shape.inputs);
         assert!(reach(grid.height) <= source.height + 2 * shape.pad);
         assert!(reach(grid.width) <= source.width + 2 * shape.pad);
-        assert!(!shape.depthwise || source.channels == grid.channels);
-        assert!(self.parameters.len() >= grid.channels / BLOCK * (2 + shape.pairs()));
+        assert!(!shape.depthwise || (source.planes, source.depth) == (grid.planes, BLOCK));
+        assert!(self.parameters.len() >= grid.planes * (2 + shape.pairs(source.depth)));
         assert!(self.residual.is_none_or(|(words, added)| {
             words.len() >= added.len() && Grid { border: grid.border, ..added } == *grid
         }));
@@ -106,11 +106,7 @@ trait Sums: Copy {
     unsafe fn add_depthwise(self, weights: Self::Weights, first: *const i16, second: *const i16) -> Self;
 
     /// Shifts, saturates to words, adds the residual with saturation, clips and stores.
-    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16);
+    unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16);
 
     unsafe fn store(self, to: &mut Line);
-
-    /// Hints that `line` will be needed. It may point anywhere.
-    #[inline(always)]
-    unsafe fn prefetch(_line: *const Line) {}
 }

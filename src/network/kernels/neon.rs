@@ -78,9 +78,9 @@ impl Sums for Neon {
     }
 
     #[inline(always)]
-    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
+    unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
         unsafe {
-            let (sums, shifts) = (self.0, Self::load(shifts).0);
+            let (sums, shifts) = (self.0, shifts.0);
             let narrow = |sums, shifts| vqmovn_s32(vshlq_s32(sums, vnegq_s32(shifts)));
             let low = vcombine_s16(narrow(sums.0, shifts.0), narrow(sums.2, shifts.2));
             let high = vcombine_s16(narrow(sums.1, shifts.1), narrow(sums.3, shifts.3));

@@ -44,7 +44,7 @@ impl Sums for Portable {
     }
 
     #[inline(always)]
-    unsafe fn store_words(self, shifts: &Line, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
+    unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
         let residual = residual.map_or([0; BLOCK], |words| unsafe { words.cast::<[i16; BLOCK]>().read() });
         let words = from_fn(|channel| {
             let shifted = self.0[lane(channel)] >> shifts.0[lane(channel)];
