@@ -1,9 +1,12 @@
 //! A controller for a robot hand that wins rock-paper-scissors.
 
+#[cfg(test)]
+mod allocations;
 mod booth;
 mod camera;
 #[doc(hidden)]
 pub mod cli;
+mod console;
 mod duel;
 mod eval;
 mod event;

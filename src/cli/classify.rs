@@ -1,8 +1,74 @@
-//! `roshambot classify`.
+//! `roshambot classify`: the shape in each photo.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::options::ModelOptions;
+use super::output::{self, Output};
+use crate::camera::load_photo;
+use crate::console::say;
+use crate::game::rules::Seen;
+use crate::vision::{Classifier, Sighting};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Photos: JPEG, PNG, WebP, BMP, PNM or TIFF
+    #[arg(value_name = "IMAGE", required = true)]
+    images: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    model: ModelOptions,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+#[derive(Serialize)]
+struct Reading<'a> {
+    file: &'a str,
+    shape: Seen,
+    confidence: f32,
+    #[serde(rename = "box")]
+    hand: Option<[u32; 4]>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    file: &'a str,
+    error: String,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut classifier = Classifier::new(&args.model.load()?);
+    let mut failures = 0;
+    for path in &args.images {
+        match load_photo(path) {
+            Ok(photo) => {
+                let sighting = classifier.classify(photo.view());
+                print(args.output, path, sighting, [photo.width(), photo.height()])?;
+            }
+            Err(error) => {
+                failures += 1;
+                let error = format!("{error:#}");
+                if args.output.json {
+                    output::json(&Failure { file: &path.to_string_lossy(), error })?;
+                } else {
+                    say(error);
+                }
+            }
+        }
+    }
+    anyhow::ensure!(failures == 0, "{failures} of {} files could not be read", args.images.len());
+    Ok(())
+}
+
+fn print(output: Output, path: &Path, sighting: Sighting, [width, height]: [usize; 2]) -> anyhow::Result<()> {
+    let Sighting { seen: shape, confidence, hand } = sighting;
+    let pixel = |place: f32, side: usize| place.round().clamp(0.0, side as f32) as u32;
+    let hand = hand.map(|hand| {
+        [pixel(hand.x0, width), pixel(hand.y0, height), pixel(hand.x1, width), pixel(hand.y1, height)]
+    });
+    let file = &path.to_string_lossy();
+    let place = hand.map_or(String::new(), |[x0, y0, x1, y1]| format!(" from {x0},{y0} to {x1},{y1}"));
+    let reading = Reading { file, shape, confidence: (confidence * 1000.0).round() / 1000.0, hand };
+    output.print(&reading, format!("{file}: {shape} ({:.0}%){place}", confidence * 100.0))
 }

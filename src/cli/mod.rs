@@ -90,6 +90,9 @@ pub fn main() -> ExitCode {
         Action::Generate(args) => generate::run(args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
-    eprintln!("roshambot: {error:#}");
+    if error.is::<output::OutputClosed>() {
+        return ExitCode::SUCCESS;
+    }
+    crate::console::say(format_args!("{error:#}"));
     ExitCode::from(if error.chain().any(|cause| cause.is::<UsageError>()) { 2 } else { 1 })
 }

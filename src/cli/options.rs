@@ -72,6 +72,29 @@ impl TuningOptions {
     }
 }
 
+/// The flags of every subcommand that plays a game with a hand.
+#[derive(clap::Args)]
+pub struct GameOptions {
+    #[command(flatten)]
+    pub hand: HandOptions,
+    #[command(flatten)]
+    pub tuning: TuningOptions,
+    #[command(flatten)]
+    pub model: ModelOptions,
+    #[command(flatten)]
+    pub settings: SettingsOptions,
+}
+
+impl GameOptions {
+    /// The networks, and the settings with the flags applied.
+    pub fn load(&self) -> anyhow::Result<(Models, Settings)> {
+        let mut settings = self.settings.load()?;
+        settings.hand = settings.choose_hand(self.hand.hand.clone());
+        settings.tuning = self.tuning.over(settings.tuning);
+        Ok((self.model.load()?, settings))
+    }
+}
+
 /// A number from 0 to 1.
 fn share(text: &str) -> Result<f32, String> {
     let number = text.trim().parse().ok().filter(|number| (0.0..=1.0).contains(number));

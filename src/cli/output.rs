@@ -7,6 +7,9 @@ use std::io::{self, Write};
 use anyhow::Context;
 use serde::Serialize;
 
+use crate::game::rules::Mode;
+use crate::run::Report;
+
 /// The reader of standard output has gone, as after `| head`. The command unwinds, which relaxes the
 /// hand, and ends quietly.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +28,18 @@ impl Output {
     /// Prints `value` with `--json`, and otherwise `text`.
     pub fn print(self, value: &impl Serialize, text: impl Display) -> anyhow::Result<()> {
         if self.json { json(value) } else { line(text) }
+    }
+
+    /// Prints an event of a game. People are spared the commands, except in `react` mode, which has
+    /// little else.
+    pub fn report(self, report: &Report, mode: Mode) -> anyhow::Result<()> {
+        let is_detail = matches!(report, Report::Command(_)) && mode != Mode::React;
+        if is_detail && !self.json { Ok(()) } else { self.print(report, report) }
+    }
+
+    /// Prints a closing line that only people need.
+    pub fn summary(self, text: impl Display) -> anyhow::Result<()> {
+        if self.json { Ok(()) } else { line(text) }
     }
 }
 

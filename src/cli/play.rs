@@ -1,8 +1,54 @@
-//! `roshambot play`.
+//! `roshambot play`: a live game, from a camera to a hand.
+
+use super::options::GameOptions;
+use super::output::{Output, OutputClosed};
+use crate::booth::{Booth, BoothArgs, UnattendedArgs};
+use crate::camera::{CameraArgs, Capture};
+use crate::console::say;
+use crate::hand::Hand;
+use crate::recording::{RecordArgs, Recorder};
+use crate::run::{self, Parts, RealtimeArgs, Report, Stop};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    game: GameOptions,
+    #[command(flatten)]
+    record: RecordArgs,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    realtime: RealtimeArgs,
+    #[command(flatten)]
+    booth: BoothArgs,
+    #[command(flatten)]
+    unattended: UnattendedArgs,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub fn run(mut args: Args) -> anyhow::Result<()> {
+    let (models, settings) = args.game.load()?;
+    let (tuning, output) = (settings.tuning, args.output);
+    args.camera.camera = args.camera.camera.or_else(|| settings.camera.clone());
+    let stop = Stop::on_signals()?;
+    let booth = Booth::start(&args.booth, Some(&args.unattended), tuning)?;
+    let recorder = Recorder::start(&args.record, tuning)?;
+    let hand = Hand::start(&settings.hand, settings.calibration(settings.hand.kind))?;
+
+    let mut has_warned = false;
+    let print = move |report: &Report| match output.report(report, tuning.mode) {
+        // Output that goes to a full disk is no reason to close a booth.
+        Err(error) if !error.is::<OutputClosed>() => {
+            if !std::mem::replace(&mut has_warned, true) {
+                say(format_args!("{error:#}; play goes on, and events are lost until that is mended"));
+            }
+            Ok(())
+        }
+        printed => printed,
+    };
+    let parts = Parts { models, tuning, hand, booth, recorder };
+    let totals = run::play(parts, args.realtime, &stop, || Capture::open(&args.camera), print)?;
+    say(totals);
+    Ok(())
 }

@@ -1,0 +1,147 @@
+//! What a game tells its user, as JSON events and as sentences.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::booth::Gesture;
+use crate::event::{Command, Round, Winner};
+use crate::game::rules::Seen;
+
+/// One line of output.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub(crate) enum Report {
+    Command(Command),
+    Round(RoundReport),
+    #[serde(untagged)]
+    Gesture(Gesture),
+}
+
+/// How the round's last move went out.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dispatch {
+    /// From the frame's capture to the serial write. A replay has none, as its output never varies.
+    pub latency: Option<Duration>,
+    /// From the write until the fingers arrive.
+    pub arrival: Duration,
+}
+
+/// A round, with what the hand made of it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct RoundReport {
+    #[serde(flatten)]
+    pub round: Round,
+    /// Modelled: wire time plus finger travel for the last move.
+    arrival_ms: Option<f64>,
+    /// Modelled: how long before the human's shape settled the fingers arrived; negative means after.
+    finger_lead_ms: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    latency_us: Option<u64>,
+}
+
+impl RoundReport {
+    pub(super) fn new(round: Round, dispatch: Option<Dispatch>) -> Self {
+        let dispatch = dispatch.filter(|_| round.robot.shape().is_some());
+        let finger_lead_ms = round.lead_ms.zip(dispatch).map(|(lead_ms, dispatch)| {
+            tenths(lead_ms - millis(dispatch.arrival + dispatch.latency.unwrap_or_default()))
+        });
+        Self {
+            round,
+            arrival_ms: dispatch.map(|dispatch| tenths(millis(dispatch.arrival))),
+            finger_lead_ms,
+            latency_us: dispatch.and_then(|dispatch| Some(dispatch.latency?.as_micros() as u64)),
+        }
+    }
+}
+
+fn millis(span: Duration) -> f64 {
+    span.as_secs_f64() * 1000.0
+}
+
+fn tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Command(Command { t_ms, seen, pose, .. }) => {
+                write!(formatter, "{:7.2} s  saw {seen}, sent {pose}", t_ms / 1000.0)
+            }
+            Self::Round(report) => report.fmt(formatter),
+            Self::Gesture(gesture) => write!(formatter, "{:7.2} s  {gesture}", gesture.t_ms / 1000.0),
+        }
+    }
+}
+
+impl fmt::Display for RoundReport {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Round { t_ms, human, robot, result, lead_ms, .. } = self.round;
+        let shown = |seen: Seen| if seen.shape().is_some() { seen.name() } else { "nothing" };
+        let verdict = match result {
+            Winner::Robot => "robot wins",
+            Winner::Human => "human wins",
+            Winner::Tie => "tie",
+            Winner::Void => "void",
+        };
+        let (human, robot) = (shown(human), shown(robot));
+        write!(formatter, "{:7.2} s  human {human:8}  robot {robot:8}  {verdict}", t_ms / 1000.0)?;
+        for (what, lead_ms) in [(": sent", lead_ms), (", fingers", self.finger_lead_ms)] {
+            let Some(lead_ms) = lead_ms else { continue };
+            let side = if lead_ms < 0.0 { "late" } else { "early" };
+            write!(formatter, "{what} {:.0} ms {side}", lead_ms.abs())?;
+        }
+        self.latency_us.map_or(Ok(()), |us| write!(formatter, ", latency {:.2} ms", us as f64 / 1000.0))
+    }
+}
+
+/// How the rounds of a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Totals([u64; 4]);
+
+impl Totals {
+    pub(super) fn add(&mut self, winner: Winner) {
+        self.0[winner as usize] += 1;
+    }
+}
+
+impl fmt::Display for Totals {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [robot, human, tie, void] = self.0;
+        match self.0.iter().sum::<u64>() {
+            0 => return write!(formatter, "no round was played"),
+            1 => write!(formatter, "1 round")?,
+            rounds => write!(formatter, "{rounds} rounds")?,
+        }
+        write!(formatter, ": robot {robot}, human {human}, tie {tie}, void {void}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_round_says_when_the_fingers_arrive() {
+        let round = Round {
+            t_ms: 1800.0,
+            human: Seen::Paper,
+            robot: Seen::Scissors,
+            result: Winner::Robot,
+            lead_ms: Some(50.0),
+            commit_ms: Some(1400.0),
+        };
+        let dispatch =
+            Dispatch { latency: Some(Duration::from_micros(400)), arrival: Duration::from_millis(70) };
+        let report = Report::Round(RoundReport::new(round, Some(dispatch)));
+        assert_eq!(
+            report.to_string(),
+            "   1.80 s  human paper     robot scissors  robot wins: sent 50 ms early, fingers 20 ms late, \
+             latency 0.40 ms"
+        );
+        let json = serde_json::to_value(report).unwrap();
+        assert_eq!((&json["event"], &json["finger_lead_ms"]), (&"round".into(), &(-20.4).into()));
+    }
+}
