@@ -14,7 +14,7 @@ function closeUp(frames) {
   const boxes = frames.map((frame) => frame.box).filter(Boolean);
   if (!boxes.length) return [0, 0, 1, 1];
   const { width, height } = frames[0].bitmap;
-  const aspect = ($("screen").clientWidth / $("screen").clientHeight || 1) * (height / width);
+  const aspect = ($("film").clientWidth / $("film").clientHeight || 1) * (height / width);
   const [x0, y0, x1, y1] = [0, 1, 2, 3].map((edge) => Math[edge < 2 ? "min" : "max"](...boxes.map((box) => box[edge])));
   const tall = Math.max(0.5, 1.2 * (y1 - y0), (1.2 * (x1 - x0)) / aspect);
   const place = (centre, size) => {

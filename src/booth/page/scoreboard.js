@@ -138,9 +138,8 @@ function showRound() {
   resultUntil = performance.now() + RESULT_MS;
   play(winner);
   const [subject, owner] = state.duel ? ["Blue", "Amber's"] : ["The robot", "Your"];
-  const formed = `${state.duel ? owner : "your"} shape formed`;
   write("lead-figure", lead === null ? "" : `${Math.abs(Math.round(lead))} ms`);
-  write("lead-words", lead === null ? "" : `${lead < 0 ? "after" : "before"} ${formed}`);
+  write("lead-words", lead === null ? "" : `${lead < 0 ? "behind" : "ahead of"} ${state.duel ? "Amber" : "you"}`);
   const knew = seal ? "The robot threw here" : `${subject} ${state.duel ? "threw" : "knew"} here`;
   slowMotion.load(rounds, { knew, settled: `${owner} shape is here` });
 }
