@@ -1,8 +1,144 @@
-//! `roshambot duel`.
+//! `roshambot duel`: two simulated robots against each other.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use clap::{ValueEnum, value_parser};
+
+use super::options::ModelOptions;
+use super::output::{self, Output};
+use crate::booth::{DuelView, WebArgs};
+use crate::duel::{Duel, News, RELEASE_MS, Rig, Rules};
+use crate::event::{Event, Round, Winner};
+use crate::game::rules::Mode;
+use crate::pipeline::Step;
+use crate::render::Optics;
+use crate::usage::UsageError;
+
+const PICTURE: (usize, usize) = (320, 240);
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "A,B gives the first and the second robot their own values; one value serves both.")]
+pub struct Args {
+    /// How many rounds to play, ties and voids included
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    rounds: u32,
+    /// Picks the hands, the room, the tempos and the blind throws
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How each robot plays: throw, react or fair
+    #[arg(long, value_name = "A,B", default_value = "throw", value_parser = modes)]
+    mode: [Mode; 2],
+    /// Each camera's frame rate
+    #[arg(long, value_name = "A,B", default_value = "120", value_parser = rates)]
+    fps: [f64; 2],
+    /// Milliseconds from an exposure until its command is written
+    #[arg(long, value_name = "A,B", default_value = "10", value_parser = spans)]
+    delay: [Duration; 2],
+    /// Milliseconds that a finger takes from open to closed
+    #[arg(long, value_name = "A,B", default_value = "60", value_parser = spans)]
+    travel: [Duration; 2],
+    /// When a robot that has thrown nothing must throw, in milliseconds after the arms land
+    #[arg(long, value_name = "MS", default_value_t = 0, allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(i32).range(-i64::from(RELEASE_MS)..=1000))]
+    deadline: i32,
+    /// When the referee looks at the hands, in milliseconds after the arms land
+    #[arg(long, value_name = "MS", default_value_t = 250, value_parser = value_parser!(u16).range(..=2000))]
+    grace: u16,
+    #[command(flatten)]
+    model: ModelOptions,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    web: WebArgs,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.deadline >= i32::from(args.grace) {
+        let (deadline, grace) = (args.deadline, args.grace);
+        let reason =
+            format!("--deadline {deadline} leaves no time to throw; make it less than --grace {grace}");
+        return Err(UsageError(reason).into());
+    }
+    let rigs = [0, 1].map(|side| Rig {
+        mode: args.mode[side],
+        optics: Optics::new(PICTURE.0, PICTURE.1, args.fps[side]),
+        delay: args.delay[side],
+        travel: args.travel[side],
+    });
+    let rules = Rules { deadline_ms: args.deadline, grace: Duration::from_millis(args.grace.into()) };
+    let mut duel = Duel::new(rigs, rules, &args.model.load()?, args.seed);
+    let mut view = DuelView::start(&args.web, rigs.map(|rig| rig.to_string()))?;
+    if !args.output.json {
+        output::line(format_args!("first:  {}\nsecond: {}", rigs[0], rigs[1]))?;
+    }
+
+    let (started, mut score) = (Instant::now(), [0_u32; 4]);
+    for number in 1..=args.rounds {
+        duel.play_round(|news| {
+            if let Some(view) = &mut view {
+                show(view, news, started);
+            }
+            let News::Round(round) = news else { return Ok(()) };
+            score[round.result as usize] += 1;
+            args.output.print(&Event::Round(round), describe(number, &round))
+        })?;
+    }
+    if !args.output.json {
+        let [first, second, tied, void] =
+            [Winner::Robot, Winner::Human, Winner::Tie, Winner::Void].map(|result| score[result as usize]);
+        output::line(format_args!(
+            "first won {first}, second won {second}, {tied} tied, {void} void (simulated)"
+        ))?;
+    }
+    Ok(())
+}
+
+/// Passes news to the page, no sooner than it would happen in real time.
+fn show(view: &mut DuelView, news: News<'_>, started: Instant) {
+    match news {
+        News::Frame { side, frame, step } => {
+            thread::sleep(Duration::from_micros(frame.time.as_micros()).saturating_sub(started.elapsed()));
+            // A command reaches the hand later, or never; `News::Pose` says what really went out.
+            view.observe(side, frame, &Step { command: None, ..*step });
+        }
+        News::Pose { side, pose } => view.pose(side, pose),
+        News::Round(round) => view.end_round(round),
+    }
+}
+
+fn describe(number: u32, round: &Round) -> String {
+    let result = match round.result {
+        Winner::Robot => "first wins",
+        Winner::Human => "second wins",
+        Winner::Tie => "tie",
+        Winner::Void => "void",
+    };
+    format!("round {number:3}: {:8} against {:8}  {result}", round.robot, round.human)
+}
+
+/// One value for both robots, or two with a comma between.
+fn pair<T: Copy>(text: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) -> Result<[T; 2], String> {
+    let one = |text: &str| parse(text.trim()).ok_or_else(|| format!("`{}` is not {wanted}", text.trim()));
+    match text.split(',').map(one).collect::<Result<Vec<_>, _>>()?[..] {
+        [both] => Ok([both; 2]),
+        [first, second] => Ok([first, second]),
+        _ => Err("give one value for both robots, or two with a comma between".into()),
+    }
+}
+
+fn modes(text: &str) -> Result<[Mode; 2], String> {
+    pair(text, "throw, react or fair", |word| Mode::from_str(word, true).ok())
+}
+
+fn rates(text: &str) -> Result<[f64; 2], String> {
+    pair(text, "a frame rate from 1 to 1000", |rate| {
+        rate.parse().ok().filter(|rate| (1.0..=1000.0).contains(rate))
+    })
+}
+
+fn spans(text: &str) -> Result<[Duration; 2], String> {
+    pair(text, "a whole number of milliseconds from 0 to 1000", |ms| {
+        ms.parse().ok().filter(|&ms| ms <= 1000).map(Duration::from_millis)
+    })
 }

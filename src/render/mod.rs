@@ -12,11 +12,15 @@ mod figure;
 mod film;
 mod light;
 mod motion;
+mod puppet;
 mod room;
 mod script;
 mod space;
 mod studio;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use film::{Film, Portrait};
-pub(crate) use script::{Kind, Script, Thrown};
+pub(crate) use puppet::Puppet;
+pub(crate) use script::{Count, Kind, Script, Thrown};
 pub(crate) use studio::Optics;

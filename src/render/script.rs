@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::dice::{Dice, Topic};
-use super::motion::{Ease, Motion};
+use super::motion::{Ease, Motion, Posture, Track};
 use crate::game::rules::Shape;
 
 const FIST: [f32; 5] = [1.0; 5];
@@ -119,6 +119,34 @@ impl Script {
 
     pub fn length_ms(&self) -> f64 {
         self.length_ms
+    }
+}
+
+/// An arm that pumps three strokes a round, for any number of rounds.
+pub(crate) struct Count(Actor);
+
+impl Count {
+    pub(super) const RANGE: [f32; 2] = [0.0, 1.5];
+
+    pub fn new(seed: u64) -> Self {
+        Self(Actor::new(seed))
+    }
+
+    /// Starts a round with a tempo of its own, and gives the time of its last landing. Earlier rounds
+    /// are forgotten.
+    pub fn start_round(&mut self, now: f64) -> f64 {
+        /// Time for slow fingers to close before the arm rises.
+        const PAUSE: f64 = 300.0;
+        let actor = &mut self.0;
+        let lift = Track::new(actor.motion.lift.at(now));
+        actor.motion = Motion { lift, ..Motion::new(FIST, Self::RANGE) };
+        (actor.now, actor.beat) = (now + PAUSE, actor.dice.millis(450.0..600.0));
+        actor.pump(3);
+        actor.now
+    }
+
+    pub(super) fn at(&self, time: f64) -> Posture {
+        self.0.motion.at(time)
     }
 }
 

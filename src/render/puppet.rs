@@ -1,0 +1,35 @@
+//! A camera's view of an arm that keeps a count, with fingers that something else moves.
+
+use super::figure::{Figure, View};
+use super::motion::Posture;
+use super::script::Count;
+use super::studio::{Optics, Studio};
+use crate::picture::Frame;
+
+pub(crate) struct Puppet {
+    optics: Optics,
+    studio: Studio,
+    figure: Figure,
+    mirrored: bool,
+}
+
+impl Puppet {
+    /// Two puppets of one seed have the same hand, light and room. A `mirrored` one faces the other
+    /// way, and its camera has noise of its own.
+    pub fn new(optics: Optics, seed: u64, mirrored: bool) -> Self {
+        let mut figure = Figure::player(optics, seed, View::Plain, Count::RANGE);
+        if mirrored {
+            figure.flip(optics);
+        }
+        Self { optics, studio: Studio::new(optics, seed, [&figure]), figure, mirrored }
+    }
+
+    /// `curls_at` gives the fingers at a time in milliseconds within the frame's exposure.
+    pub fn frame(&mut self, index: u64, count: &Count, curls_at: impl Fn(f64) -> [f32; 5]) -> Frame<'_> {
+        let time = self.optics.time_of(index);
+        self.studio.open();
+        self.studio
+            .expose(&self.figure, time.as_millis(), |ms| Posture { curls: curls_at(ms), ..count.at(ms) });
+        Frame { picture: self.studio.close(if self.mirrored { !index } else { index }), index, time }
+    }
+}

@@ -1,0 +1,125 @@
+use clap::ValueEnum;
+
+use super::*;
+use crate::game::rules::Shape;
+use crate::picture::GreyImage;
+
+fn film(kind: Kind, seed: u64, fps: f64) -> Film {
+    Film::new(Script::new(kind, seed), Optics::new(160, 120, fps), seed)
+}
+
+fn copy(film: &mut Film, index: u64) -> GreyImage {
+    let mut image = GreyImage::new(1, 1);
+    image.copy_from(film.frame(index).picture);
+    image
+}
+
+/// How many pixels differ by more than noise would make them.
+fn changed(first: &GreyImage, second: &GreyImage) -> usize {
+    first.pixels().iter().zip(second.pixels()).filter(|(a, b)| a.abs_diff(**b) > 24).count()
+}
+
+#[test]
+fn a_frame_depends_only_on_its_seed_and_number() {
+    let mut used = film(Kind::SecondHand, 4, 30.0);
+    let before = copy(&mut used, 29);
+    let frame = copy(&mut used, 20);
+    assert_eq!(frame, copy(&mut film(Kind::SecondHand, 4, 30.0), 20));
+    assert!(changed(&frame, &before) > 100);
+    assert!(changed(&frame, &copy(&mut film(Kind::SecondHand, 5, 30.0), 20)) > 2000);
+}
+
+#[test]
+fn throws_keep_to_what_people_do() {
+    for seed in 0..300 {
+        let script = Script::new(Kind::BackToBack, seed);
+        for thrown in script.throws() {
+            let at = |offset: f64| script.player.at(thrown.formed_ms + offset);
+            assert!(at(0.0).lift.abs() < 0.1, "seed {seed} has not landed");
+            let top = (100..300).map(|early| at(-f64::from(early)).lift).fold(0.0, f32::max);
+            assert!((0.95..2.55).contains(&top), "seed {seed} rises {top}");
+            assert_eq!(at(-202.0).curls, [1.0; 5], "seed {seed} opens too soon");
+            if let Some(onset) = thrown.onset_ms {
+                assert!((99.0..=201.0).contains(&(thrown.formed_ms - onset)));
+                assert_eq!(script.player.at(onset - 1.0).curls, [1.0; 5]);
+                assert!(script.player.at(onset + 5.0).curls[1] < 1.0);
+            }
+            let open = match thrown.shape {
+                Shape::Rock => [false; 5],
+                Shape::Paper => [true; 5],
+                Shape::Scissors => [false, true, true, false, false],
+            };
+            for held in [45.0, 595.0] {
+                assert_eq!(at(held).curls.map(|curl| curl < 0.05), open, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_late_switch_shows_paper_first() {
+    for seed in 0..50 {
+        let script = Script::new(Kind::LateSwitch, seed);
+        let landing = script.throws()[0].formed_ms;
+        assert!(script.player.at(landing - 76.0).curls.iter().all(|&curl| curl < 0.05));
+        assert!(script.player.at(landing + 60.0).curls[3] > 0.9);
+    }
+}
+
+#[test]
+fn the_thrown_hand_is_in_the_picture() {
+    for seed in 0..120 {
+        let kind = Kind::value_variants()[seed as usize / 3 % Kind::value_variants().len()];
+        let film = film(kind, seed, 100.0);
+        for thrown in film.script().throws() {
+            let (hand, _) = film.hand_in(thrown.formed_ms as u64 / 10 + 20);
+            assert!(
+                hand.x0 >= 0.0 && hand.y0 >= 0.0 && hand.x1 <= 160.0 && hand.y1 <= 120.0,
+                "{kind} {seed}: {hand:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_long_exposure_smears_the_last_stroke() {
+    // The squared steps between rows shrink when an edge is spread over several of them.
+    let sharpness = |fps: f64| -> u32 {
+        let mut film = Film::demo(Optics::new(320, 240, fps));
+        let index = ((film.script().throws()[0].formed_ms - 30.0) * fps / 1000.0) as u64;
+        let (image, (hand, _)) = (copy(&mut film, index), film.hand_in(index));
+        let step = |at: usize| u32::from(image.pixels()[at].abs_diff(image.pixels()[at + 320]));
+        let rows = hand.y0 as usize..hand.y1 as usize;
+        let pixels = rows.flat_map(|y| (hand.x0 as usize..hand.x1 as usize).map(move |x| y * 320 + x));
+        pixels.map(step).filter(|&step| step > 20).map(|step| step * step).sum()
+    };
+    assert!(sharpness(1000.0) > 2 * sharpness(50.0));
+}
+
+#[test]
+fn hands_follow_the_curls_that_they_are_given() {
+    let mut film = film(Kind::RobotInView, 2, 30.0);
+    let [open, shut] = [0.0, 1.0].map(|curl| {
+        film.pose_robot([curl; 5]);
+        copy(&mut film, 0)
+    });
+    assert!(changed(&open, &shut) > 20);
+
+    let mut portrait = Portrait::new(161, 121);
+    let [open, again, shut] = [0.0, 0.0, 1.0].map(|curl| {
+        let mut image = GreyImage::new(1, 1);
+        image.copy_from(portrait.draw([curl; 5]));
+        image
+    });
+    assert_ne!(open, again);
+    assert_eq!(changed(&open, &again), 0);
+    assert!(changed(&open, &shut) > 60);
+}
+
+#[test]
+fn odd_picture_sizes_render() {
+    for (width, height) in [(1, 1), (3, 200), (201, 2), (67, 65)] {
+        let mut film = Film::new(Script::new(Kind::SecondHand, 1), Optics::new(width, height, 30.0), 1);
+        assert_eq!(copy(&mut film, 25).pixels().len(), width * height);
+    }
+}
