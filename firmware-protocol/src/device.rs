@@ -33,6 +33,8 @@ pub struct Device {
     last_pose: BoardMicros,
     /// When a finger last started, while the next one must still wait.
     last_start: Option<BoardMicros>,
+    /// Whose turn it is, so that a stream of poses cannot keep the last fingers waiting for ever.
+    next_finger: usize,
 }
 
 impl Device {
@@ -49,6 +51,7 @@ impl Device {
             last_command: BoardMicros(0),
             last_pose: BoardMicros(0),
             last_start: None,
+            next_finger: 0,
         }
     }
 
@@ -134,10 +137,15 @@ impl Device {
         let stagger_ms = self.config.stagger_ms.into();
         self.last_start.take_if(|start| has_passed(stagger_ms, *start, now));
         let Some(target) = &self.target else { return };
-        for (pulse, &goal) in self.pulses.iter_mut().zip(target) {
-            if *pulse != Some(goal) && self.last_start.is_none() {
-                *pulse = Some(goal);
-                self.last_start = (stagger_ms > 0).then_some(now);
+        if stagger_ms == 0 {
+            self.pulses = target.map(Some);
+        } else if self.last_start.is_none() {
+            let mut in_turn = (self.next_finger..FINGERS).chain(0..self.next_finger);
+            self.next_finger = 0;
+            if let Some(finger) = in_turn.find(|&finger| self.pulses[finger] != Some(target[finger])) {
+                self.pulses[finger] = Some(target[finger]);
+                self.last_start = Some(now);
+                self.next_finger = finger + 1;
             }
         }
     }

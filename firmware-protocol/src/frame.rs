@@ -138,7 +138,7 @@ impl Fields<'_> {
     }
 }
 
-/// CRC-14/DARC, bit by bit: a table would take a quarter of the board's RAM.
+/// CRC-14/DARC, which fills two seven-bit bytes.
 fn checksum(bytes: &[u8]) -> u16 {
     const REFLECTED_POLYNOMIAL: u16 = 0x2804;
     let shift = |crc: u16, _| if crc & 1 == 1 { crc >> 1 ^ REFLECTED_POLYNOMIAL } else { crc >> 1 };
