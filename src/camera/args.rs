@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::backend::{self, Backend};
 use super::health::Condition;
 use super::modes::{PixelFormat, Wish};
 use super::paced::PacedClip;
@@ -13,16 +14,6 @@ use super::pipe::{Pipe, widen_standard_input};
 use super::source::{Fault, Source};
 use super::worker::Opener;
 use crate::usage::UsageError;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Backend {
-    /// Linux's camera interface, used directly
-    V4l2,
-    /// The system's camera interface, through the nokhwa library
-    Nokhwa,
-    /// OpenCV, for streams and GStreamer pipelines
-    Opencv,
-}
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct CameraArgs {
@@ -78,7 +69,9 @@ impl CameraArgs {
 
     pub(super) fn opener(&self) -> anyhow::Result<Opener> {
         let fps = self.camera_fps;
-        let Some(text) = self.camera.as_deref().map(str::trim) else { return self.device(Choice::First) };
+        let Some(text) = self.camera.as_deref().map(str::trim) else {
+            return backend::device(self, Choice::First);
+        };
         if text.is_empty() {
             return Err(UsageError("--camera is empty; `roshambot doctor` lists the cameras".into()).into());
         }
@@ -87,29 +80,21 @@ impl CameraArgs {
             return Ok(Arc::new(move || Ok(Box::new(Pipe::open("standard input", std::io::stdin(), fps)?))));
         }
         if let Ok(index) = text.parse() {
-            return self.device(Choice::Index(index));
+            return backend::device(self, Choice::Index(index));
         }
         let path = PathBuf::from(text);
-        if !path.exists() && (text.contains("://") || text.contains('!')) {
-            return self.stream(text);
+        if !path.exists() && (text.contains("://") || text.contains(" !")) {
+            return backend::stream(self, text.into());
         }
         // A device may appear later, but a misspelt file will not.
         if !path.starts_with("/dev") && path.extension().is_some() {
             path.metadata().with_context(|| format!("cannot play {text}"))?;
         }
-        let device = self.device(Choice::Path(path.clone())).map_err(Fault::from);
+        let device = backend::device(self, Choice::Path(path.clone())).map_err(Fault::from);
         Ok(Arc::new(move || match open_file(&path, fps)? {
             Some(source) => Ok(source),
             None => device.clone()?(),
         }))
-    }
-
-    fn device(&self, _choice: Choice) -> anyhow::Result<Opener> {
-        anyhow::bail!("this build has no camera backend; pipe YUV4MPEG2 to `--camera -`")
-    }
-
-    fn stream(&self, _address: &str) -> anyhow::Result<Opener> {
-        anyhow::bail!("this build has no OpenCV for streams; pipe YUV4MPEG2 from ffmpeg to `--camera -`")
     }
 }
 

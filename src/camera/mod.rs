@@ -4,29 +4,41 @@
 //! [`Capture`], which lends only the newest frame.
 
 mod args;
+mod backend;
 mod buffer;
 mod capture;
 mod clip;
 #[cfg(feature = "opencv")]
 mod container;
+mod devices;
 mod folder;
 mod health;
 mod modes;
 mod paced;
 mod photo;
 mod pipe;
+mod pixels;
+#[cfg(feature = "nokhwa")]
+mod portable;
 mod source;
+#[cfg(feature = "opencv")]
+mod stream;
 mod timeline;
+#[cfg(target_os = "linux")]
+mod v4l2;
 #[cfg(feature = "opencv")]
 mod video;
 mod worker;
 mod y4m;
 
 pub(crate) use args::CameraArgs;
+pub(crate) use backend::list_devices;
 pub(crate) use buffer::{Buffer, Layout, Lender};
 pub(crate) use capture::{Arrival, Capture, LiveFrame};
 pub(crate) use clip::Clip;
+pub(crate) use devices::{Device, Role};
 pub(crate) use health::{Condition, Health};
+pub(crate) use modes::Mode;
 pub(crate) use photo::load_photo;
 pub(crate) use source::{Description, Fault, Grab, Shot, Source};
 

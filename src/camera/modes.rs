@@ -14,6 +14,7 @@ pub(crate) enum PixelFormat {
     Yuyv,
     Uyvy,
     Rgb,
+    Bgr,
     #[value(alias = "mjpg")]
     Mjpeg,
 }

@@ -44,11 +44,7 @@ impl<R: Read> Pipe<R> {
         }
         arriving();
         self.reader.read_pixels(buffer)?;
-        let shot = Shot::now();
-        let pace =
-            self.pace.map_or(Pace::first(shot.captured), |pace| pace.next(self.fps, asked, shot.captured));
-        self.pace = Some(pace);
-        Ok(Grab::Frame(Shot { time: Some(pace.time()), due: Some(pace.due), ..shot }))
+        Ok(Grab::Frame(Pace::apply(&mut self.pace, self.fps, asked, Shot::now())))
     }
 }
 
@@ -82,17 +78,20 @@ pub(super) struct Pace {
     origin: Instant,
     millis: f64,
     /// When a camera at the stream's rate would have delivered this frame.
-    pub due: Instant,
+    due: Instant,
     waits: u32,
 }
 
 impl Pace {
-    pub fn first(arrived: Instant) -> Self {
-        Self { origin: arrived, millis: 0.0, due: arrived, waits: 0 }
+    /// Advances `pace` by a frame whose read began at `asked`, and gives its `shot` a time.
+    pub fn apply(pace: &mut Option<Self>, fps: f64, asked: Instant, shot: Shot) -> Shot {
+        let first = Self { origin: shot.captured, millis: 0.0, due: shot.captured, waits: 0 };
+        let pace = pace.insert(pace.map_or(first, |pace| pace.next(fps, asked, shot.captured)));
+        Shot { time: Some(Timestamp::from_millis(pace.millis)), due: Some(pace.due), ..shot }
     }
 
     /// The clock as of the next frame, whose read began at `asked` and ended at `arrived`.
-    pub fn next(self, fps: f64, asked: Instant, arrived: Instant) -> Self {
+    fn next(self, fps: f64, asked: Instant, arrived: Instant) -> Self {
         let interval = Duration::from_secs_f64(1.0 / fps);
         let waits = if arrived - asked > interval / 2 { self.waits.saturating_add(1) } else { 0 };
         let due = match waits {
@@ -105,10 +104,6 @@ impl Pace {
         // A frame that was already waiting is late by our doing, and keeps its place.
         let millis = if waits > 0 { on_time.max(by_the_wall) } else { on_time };
         Self { origin: self.origin, millis, due, waits }
-    }
-
-    pub fn time(self) -> Timestamp {
-        Timestamp::from_millis(self.millis)
     }
 }
 

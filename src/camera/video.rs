@@ -135,7 +135,7 @@ impl VideoFile {
             })?;
         }
         if self.turn.transpose {
-            self.converter.transform(|from, to| core::transpose(from, to))?;
+            self.converter.transform(core::transpose)?;
         }
         for (mirror, axis) in [(self.turn.mirror_x, 1), (self.turn.mirror_y, 0)] {
             if mirror {

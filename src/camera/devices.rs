@@ -1,0 +1,154 @@
+//! The computer's cameras, and which of them is meant.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::args::Choice;
+use super::health::Condition;
+use super::modes::{Mode, PixelFormat, Wish};
+use super::source::Fault;
+
+/// What a device node is good for. One webcam often has four nodes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Camera,
+    /// The face-unlock camera of a laptop, which flickers.
+    Infrared,
+    /// Metadata, a codec, or formats that cannot be read.
+    Other,
+    /// It could not be opened.
+    Forbidden,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Device {
+    pub index: u32,
+    pub name: String,
+    /// Where it is plugged in. It stays the same when the index does not.
+    pub bus: String,
+    /// A path for `--camera` that survives replugging.
+    pub stable_path: Option<PathBuf>,
+    pub role: Role,
+    pub modes: Vec<Mode>,
+}
+
+impl Device {
+    pub(super) fn new(index: u32, name: String, bus: String, modes: Vec<Mode>) -> Self {
+        let role = if modes.is_empty() { Role::Other } else { Role::Camera };
+        Self { index, name, bus, stable_path: None, role, modes }
+    }
+
+    /// The mode with the least delay.
+    pub fn best_mode(&self) -> Option<Mode> {
+        Wish::default().choose(&self.modes)
+    }
+
+    pub(super) fn label(&self) -> String {
+        format!("camera {} ({})", self.index, self.name)
+    }
+
+    pub(super) fn mode_for(&self, wish: Wish) -> Result<Mode, Fault> {
+        wish.choose(&self.modes).ok_or_else(|| {
+            let problem = "has no mode of that size and format; `roshambot doctor` lists its modes";
+            Fault::new(Condition::Failed, format!("{} {problem}", self.label()))
+        })
+    }
+
+    fn is_monochrome(&self) -> bool {
+        self.modes.iter().all(|mode| mode.format == PixelFormat::Grey)
+    }
+}
+
+/// A monochrome node on the same plug as a colour one is its infrared twin. On its own, it is a fast camera.
+pub(super) fn mark_infrared(devices: &mut [Device]) {
+    let colour: Vec<String> =
+        devices.iter().filter(|device| !device.is_monochrome()).map(|device| device.bus.clone()).collect();
+    for device in devices.iter_mut().filter(|device| device.role == Role::Camera) {
+        let named = device.name.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "IR");
+        if device.is_monochrome() && (named || colour.contains(&device.bus)) {
+            device.role = Role::Infrared;
+        }
+    }
+}
+
+/// Picks a device, and then keeps to it when it comes back under another index.
+pub(super) struct Picker {
+    choice: Choice,
+    /// The device that was picked, and the plugs that the others had then.
+    known: Option<(Device, Vec<String>)>,
+}
+
+impl Picker {
+    pub fn new(choice: Choice) -> Self {
+        Self { choice, known: None }
+    }
+
+    pub fn pick(&mut self, devices: &[Device]) -> Result<Device, Fault> {
+        let Some((known, other_buses)) = &self.known else {
+            let device = self.first_pick(devices)?;
+            let others = devices.iter().map(|other| other.bus.clone()).filter(|bus| *bus != device.bus);
+            self.known = Some((device.clone(), others.collect()));
+            return Ok(device.clone());
+        };
+        // It may have moved to another plug, but a twin that was there all along looks elsewhere.
+        let candidates = devices.iter().filter(|device| {
+            (&device.name, &device.role) == (&known.name, &known.role) && !other_buses.contains(&device.bus)
+        });
+        let device = candidates.min_by_key(|device| (device.bus != known.bus, device.index != known.index));
+        device.cloned().ok_or_else(|| unplugged(&known.label()))
+    }
+
+    fn first_pick<'a>(&self, devices: &'a [Device]) -> Result<&'a Device, Fault> {
+        let waiting = |message: String| Fault::new(Condition::Waiting, message);
+        let with_role = |role| devices.iter().filter(move |device| device.role == role);
+        let cameras: Vec<String> = with_role(Role::Camera).map(Device::label).collect();
+        let remedy = match cameras.as_slice() {
+            [] => "plug in a camera".to_owned(),
+            _ => format!("use {}", cameras.join(" or ")),
+        };
+        let at = |index| devices.iter().find(|device| device.index == index);
+        let device = match &self.choice {
+            Choice::First => [Role::Camera, Role::Forbidden, Role::Infrared]
+                .into_iter()
+                .find_map(|role| with_role(role).next())
+                .ok_or_else(|| waiting(format!("no camera was found; {remedy}")))?,
+            Choice::Index(index) => {
+                at(*index).ok_or_else(|| waiting(format!("camera {index} was not found; {remedy}")))?
+            }
+            Choice::Path(path) => {
+                let name = path.display();
+                let node =
+                    path.canonicalize().map_err(|_| waiting(format!("{name} was not found; {remedy}")))?;
+                node_index(&node)
+                    .and_then(at)
+                    .ok_or_else(|| waiting(format!("{name} is no camera; {remedy}")))?
+            }
+        };
+        match device.role {
+            Role::Camera | Role::Infrared => Ok(device),
+            Role::Other => {
+                Err(waiting(format!("{} gives no pictures that can be read; {remedy}", device.label())))
+            }
+            // Just after it is plugged in, a camera is forbidden until udev has seen to it.
+            Role::Forbidden => Err(waiting(format!(
+                "{} may not be opened; run `sudo usermod -aG video $USER` and log in again",
+                device.label()
+            ))),
+        }
+    }
+}
+
+/// The N of /dev/videoN.
+pub(super) fn node_index(node: &std::path::Path) -> Option<u32> {
+    node.file_name()?.to_str()?.strip_prefix("video")?.parse().ok()
+}
+
+pub(super) fn unplugged(label: &str) -> Fault {
+    Fault::new(Condition::Unplugged, format!("{label} was unplugged; check its cable"))
+}
+
+pub(super) fn busy(label: &str) -> Fault {
+    Fault::new(Condition::Busy, format!("{label} is busy: another program holds it; close that program"))
+}
