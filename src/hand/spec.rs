@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::drivers::{self, Make};
 use crate::usage::UsageError;
 
 /// A make of hand or servo controller.
@@ -33,9 +34,22 @@ impl HandKind {
         Self::Inspire,
     ];
 
+    pub fn make(self) -> &'static Make {
+        match self {
+            Self::Sim => &drivers::native::SIMULATED,
+            Self::Native => &drivers::native::MAKE,
+            Self::Dextra => &drivers::dextra::MAKE,
+            Self::Maestro => &drivers::maestro::MAKE,
+            Self::Firmata => &drivers::firmata::MAKE,
+            Self::Lsc => &drivers::lsc::MAKE,
+            Self::AmazingHand => &drivers::amazinghand::MAKE,
+            Self::Leap => &drivers::leap::MAKE,
+            Self::Inspire => &drivers::inspire::MAKE,
+        }
+    }
+
     pub fn name(self) -> &'static str {
-        ["sim", "native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire"]
-            [self as usize]
+        self.make().name
     }
 }
 

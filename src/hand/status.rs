@@ -10,7 +10,7 @@ pub(crate) enum HandState {
     #[default]
     Connecting,
     Ready,
-    /// The port is missing, busy or forbidden.
+    /// The port is missing, busy or forbidden, or the device on it is not fit to play.
     Unavailable,
     /// The port is open, but the device does not answer or takes no bytes.
     Unresponsive,
@@ -45,7 +45,7 @@ pub(crate) struct HandStatus {
     pub restarts: u32,
     /// How often the link came back after a fault.
     pub reconnects: u32,
-    /// The quickest question and answer on this connection. `None` for a device that never answers.
+    /// The median of the last questions and answers. `None` for a device that never answers.
     pub round_trip: Option<Duration>,
     /// How many poses have been acknowledged.
     pub acknowledged: u64,
