@@ -1,0 +1,121 @@
+//! `roshambot hand calibrate`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+
+use super::Target;
+use super::keyboard::{HELP, Keyboard};
+use crate::cli::output;
+use crate::game::rules::Pose;
+use crate::hand::jog::{Jog, Key};
+use crate::hand::{Calibration, Hand, HandSpec, HandState, TRAVEL_MS};
+use crate::run::Stop;
+use crate::settings::{self, Settings};
+
+const LEFT: &str = "calibration was left before its end, and nothing was saved";
+const TRAVEL_NUDGE_MS: i64 = 10;
+/// The rest between two swings, which lets the servos cool and the eye follow.
+const BETWEEN_SWINGS: Duration = Duration::from_millis(700);
+
+pub fn run(target: Target) -> anyhow::Result<()> {
+    let path = target.settings.settings.unwrap_or_else(|| PathBuf::from(settings::DEFAULT_PATH));
+    let settings = if path.exists() { Settings::load(Some(&path))? } else { Settings::default() };
+    let spec = settings.choose_hand(target.hand.hand);
+    output::message(format!("Calibrating {spec}. Keep your fingers clear of the hand.\n{HELP}\n"));
+
+    let mut keyboard = Keyboard::open(Stop::on_signals()?).context("cannot read the keyboard")?;
+    let mut calibration = find_limits(&spec, settings.calibration(spec.kind), &mut keyboard)?;
+    calibration.mark_calibrated();
+    find_travel(&spec, &mut calibration, &mut keyboard)?;
+    drop(keyboard);
+
+    if let Err(error) = settings::save_calibration(&path, &spec, &calibration) {
+        let spare = tempfile::Builder::new().prefix("roshambot-").tempdir().map(tempfile::TempDir::keep);
+        let spare = spare.ok().map(|folder| folder.join(settings::DEFAULT_PATH));
+        return Err(
+            match spare.filter(|spare| settings::save_calibration(spare, &spec, &calibration).is_ok()) {
+                Some(spare) => {
+                    error.context(format!("the calibration was saved to {} instead", spare.display()))
+                }
+                None => error,
+            },
+        );
+    }
+    output::line(format!("Saved to {}. Try it with `roshambot hand test`.", path.display()))
+}
+
+/// `prompt`, unless the hand has a fault that the owner should see first.
+fn with_state(hand: &Hand, prompt: String) -> String {
+    let status = hand.monitor().status();
+    match status.warning {
+        _ if status.state != HandState::Ready => status.message,
+        Some(warning) => format!("{prompt} ({warning})"),
+        None => prompt,
+    }
+}
+
+fn find_limits(
+    spec: &HandSpec,
+    calibration: Calibration,
+    keyboard: &mut Keyboard,
+) -> anyhow::Result<Calibration> {
+    let mut jog = Jog::new(calibration);
+    if jog.positions().is_none() {
+        return Ok(jog.calibration);
+    }
+    keyboard.show("Connecting...".into());
+    let mut hand = Hand::open(spec, jog.unrestricted())?;
+    while let Some(positions) = jog.positions() {
+        hand.jog(&positions);
+        let key = loop {
+            keyboard.show(with_state(&hand, jog.prompt()));
+            if let Some(key) = keyboard.next(Instant::now() + Duration::from_millis(250)) {
+                break key;
+            }
+        };
+        if key == Key::Quit {
+            bail!(LEFT);
+        }
+        jog.press(key);
+    }
+    Ok(jog.calibration)
+}
+
+/// The hand closes, and turns back after the time being tried. The eye is good at seeing whether the
+/// fist was whole at that moment, where a stopwatch would be far too slow.
+fn find_travel(
+    spec: &HandSpec,
+    calibration: &mut Calibration,
+    keyboard: &mut Keyboard,
+) -> anyhow::Result<()> {
+    keyboard.show("Connecting at full speed...".into());
+    let mut hand = Hand::open(spec, calibration.clone())?;
+    let (mut pose, mut turn) = (Pose::Rock, Instant::now());
+    loop {
+        let millis = calibration.travel.as_millis() as u64;
+        let prompt =
+            format!("travel time {millis} ms: find the shortest at which the fist still closes fully");
+        keyboard.show(with_state(&hand, prompt));
+        match keyboard.next(turn) {
+            None => {
+                pose = if pose == Pose::Rock { Pose::Paper } else { Pose::Rock };
+                hand.send(pose);
+                turn = Instant::now()
+                    + calibration.travel
+                    + if pose == Pose::Rock { Duration::ZERO } else { BETWEEN_SWINGS };
+            }
+            Some(Key::Nudge(count)) => {
+                let millis = millis.saturating_add_signed(i64::from(count) * TRAVEL_NUDGE_MS);
+                calibration.travel =
+                    Duration::from_millis(millis.clamp(*TRAVEL_MS.start(), *TRAVEL_MS.end()));
+            }
+            Some(key @ (Key::Accept | Key::Quit)) => {
+                hand.send(Pose::Rest);
+                return if key == Key::Accept { Ok(()) } else { bail!(LEFT) };
+            }
+            Some(_) => {}
+        }
+    }
+}

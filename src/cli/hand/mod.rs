@@ -1,0 +1,129 @@
+//! `roshambot hand`: find, test and calibrate a robot hand.
+
+mod calibrate;
+mod keyboard;
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::options::{HandOptions, SettingsOptions};
+use super::output::{self, Output};
+use crate::game::rules::Pose;
+use crate::hand::{Hand, HandKind, Probe, list_ports};
+use crate::run::Stop;
+
+/// How long `test` shows each pose after the fingers have arrived.
+const LOOK: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show the serial ports and the kinds of hand; opens no port
+    List(Output),
+    /// Connect to a hand and cycle its poses
+    Test(TestArgs),
+    /// Set each finger's limits, the ready pose and the travel time from the keyboard
+    Calibrate(Target),
+}
+
+#[derive(clap::Args)]
+struct Target {
+    #[command(flatten)]
+    hand: HandOptions,
+    #[command(flatten)]
+    settings: SettingsOptions,
+}
+
+#[derive(clap::Args)]
+struct TestArgs {
+    #[command(flatten)]
+    target: Target,
+    /// How often to go through the poses
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    cycles: u32,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    match args.action {
+        Action::List(output) => list(output),
+        Action::Test(args) => test(args),
+        Action::Calibrate(target) => calibrate::run(target),
+    }
+}
+
+fn list(output: Output) -> anyhow::Result<()> {
+    let ports = list_ports();
+    if output.json {
+        return ports.iter().try_for_each(output::json);
+    }
+    output::line(if ports.is_empty() {
+        "No serial port was found; check the hand's USB cable."
+    } else {
+        "Ports:"
+    })?;
+    for info in &ports {
+        let usb = info.usb.as_ref().map_or("not USB".into(), |ids| format!("USB {ids}"));
+        output::line(format!("  {:14} {usb}  {}", info.port, info.product.as_deref().unwrap_or_default()))?;
+        info.stable.iter().try_for_each(|name| output::line(format!("    also {name}")))?;
+        if !info.suits.is_empty() {
+            output::line(format!("    may be: {}", info.suits.join(", ")))?;
+        }
+    }
+    output::line("\nKinds:")?;
+    HandKind::ALL
+        .iter()
+        .try_for_each(|kind| output::line(format!("  {kind:14} {}", kind.make().description)))?;
+    output::line("\nTry one with `roshambot hand test --hand KIND:PORT`.")
+}
+
+fn millis(span: Duration) -> f64 {
+    span.as_micros() as f64 / 1000.0
+}
+
+fn test(TestArgs { target, cycles, output }: TestArgs) -> anyhow::Result<()> {
+    let settings = target.settings.load()?;
+    let spec = settings.choose_hand(target.hand.hand);
+    let stop = Stop::on_signals()?;
+    output::message(format!("Connecting to {spec}..."));
+    let mut hand = Hand::open(&spec, settings.calibration(spec.kind))?;
+    let Probe { status, wire_time, travel, advice, .. } = Probe::of(&hand);
+    let round_trip = status.round_trip.map(millis);
+    output.print(
+        &json!({
+            "event": "connected", "hand": spec.kind.name(), "port": status.port, "device": status.device,
+            "wire_ms": millis(wire_time), "travel_ms": millis(travel), "round_trip_ms": round_trip,
+        }),
+        format!(
+            "{}: {}\nwire {:.2} ms, travel {} ms{}",
+            status.message,
+            status.device.as_deref().unwrap_or_default(),
+            millis(wire_time),
+            millis(travel),
+            round_trip.map(|millis| format!(", round trip {millis:.2} ms")).unwrap_or_default(),
+        ),
+    )?;
+    advice.iter().for_each(output::message);
+
+    let mut warning = status.warning;
+    let poses = (0..cycles).flat_map(|_| [Pose::Ready, Pose::Rock, Pose::Scissors, Pose::Paper]);
+    for pose in poses.take_while(|_| !stop.is_set()) {
+        hand.send_in_order(pose)?;
+        output.print(&json!({"event": "pose", "move": pose}), pose)?;
+        let end = Instant::now() + travel + LOOK;
+        while Instant::now() < end && !stop.is_set() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let latest = hand.monitor().status().warning;
+        latest.iter().filter(|_| latest != warning).for_each(output::message);
+        warning = latest;
+    }
+    Ok(())
+}

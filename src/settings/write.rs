@@ -1,0 +1,83 @@
+//! Storing a calibration, while keeping everything else that the owner wrote.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::{VERSION, read, read_text};
+use crate::hand::{Calibration, HandKind, HandSpec};
+
+/// Stores the limits and travel time, and makes a real hand the default. The file is replaced whole or
+/// not at all.
+pub(crate) fn save_calibration(
+    path: &Path,
+    spec: &HandSpec,
+    calibration: &Calibration,
+) -> anyhow::Result<()> {
+    let text = read_text(path)?.unwrap_or_default();
+    read::parse(&text, path)?;
+    let mut document: DocumentMut = text.parse()?;
+    let root = document.as_table_mut();
+    set(root, "version", VERSION);
+    if spec.kind != HandKind::Sim {
+        set(root, "hand", spec.to_string());
+    }
+    let mut heading = Table::new();
+    heading.set_implicit(true);
+    let hand = child(child(root, "hands", heading.clone())?, spec.kind.name(), heading)?;
+    set(hand, "calibrated", calibration.calibrated);
+    set(hand, "travel_ms", calibration.travel.as_millis() as i64);
+    for joint in &calibration.joints {
+        let table = child(hand, joint.name, InlineTable::new())?;
+        let address = calibration.make().address.map(|(word, _)| (word, joint.address.into()));
+        let positions = [("open", joint.open), ("closed", joint.closed), ("ready", joint.ready)];
+        for (key, value) in
+            address.into_iter().chain(positions).chain(joint.scissors.map(|at| ("scissors", at)))
+        {
+            set(table, key, i64::from(value));
+        }
+    }
+    replace(path, &document.to_string()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The table under `key`, which starts as `empty` if it is not there.
+fn child<'a>(
+    parent: &'a mut dyn TableLike,
+    key: &str,
+    empty: impl Into<Item>,
+) -> anyhow::Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        parent.insert(key, empty.into());
+    }
+    parent.get_mut(key).and_then(Item::as_table_like_mut).with_context(|| format!("`{key}` is not a table"))
+}
+
+/// Sets a value, and keeps the comments around the old one.
+fn set(table: &mut dyn TableLike, key: &str, value: impl Into<Value>) {
+    let mut value = value.into();
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, Item::Value(value))),
+    }
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // A link stays a link, and the file that it leads to is replaced.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    if let Ok(old) = fs::metadata(&path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
