@@ -14,6 +14,7 @@ use super::health::{Health, Level, Monitor, Part};
 use super::host::Played;
 use super::log::{Entry, RoundLog};
 use super::options::UnattendedArgs;
+use crate::console::say;
 
 /// How soon a fault is printed, and a refused write is tried again.
 const TICK: Duration = Duration::from_millis(200);
@@ -107,12 +108,12 @@ impl Desk {
                 self.log.iter_mut().for_each(|log| log.push(&Entry::new(&played, time)));
             }
             written = written || self.write();
-            self.monitor.take_news().iter().for_each(|line| say(line));
+            self.monitor.take_news().iter().for_each(say);
             if first == Err(RecvTimeoutError::Disconnected) {
                 return self.give_up_unwritten();
             }
             if self.heartbeat.is_some_and(|period| last_beat.elapsed() >= period) {
-                say(&self.heartbeat_line(started.elapsed(), last_beat.elapsed()));
+                say(self.heartbeat_line(started.elapsed(), last_beat.elapsed()));
                 last_beat = Instant::now();
             }
         }
@@ -143,7 +144,7 @@ impl Desk {
         let _ = log.waiting().iter().try_for_each(|line| std::io::stderr().write_all(line.as_bytes()));
         let message = format!("the rounds above could not be written to {}", log.path().display());
         anyhow::ensure!(self.heartbeat.is_some(), message);
-        say(&message);
+        say(message);
         Ok(())
     }
 
@@ -160,11 +161,6 @@ impl Desk {
         }
         line
     }
-}
-
-/// Prints a message. A booth plays on when nobody reads standard error.
-pub(super) fn say(message: &str) {
-    let _ = std::io::stderr().write_all(format!("roshambot: {message}\n").as_bytes());
 }
 
 #[cfg(test)]

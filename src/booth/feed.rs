@@ -62,7 +62,7 @@ pub(super) struct Feed {
     latencies: Sender<Duration>,
     spares: Receiver<GreyImage>,
     controls: Receiver<Control>,
-    viewers: Arc<AtomicUsize>,
+    pub viewers: Arc<AtomicUsize>,
     latest: Option<Standing>,
     published: bool,
     last_shown: [Option<Timestamp>; 2],

@@ -157,3 +157,53 @@ impl Booth {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::event::{Command, Winner};
+    use crate::game::decision::{Phase, Progress};
+    use crate::game::rules::{Mode, Pose, Seen};
+    use crate::picture::GreyImage;
+    use crate::time::Timestamp;
+    use crate::vision::Sighting;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        booth: BoothArgs,
+    }
+
+    #[test]
+    fn a_watched_fair_game_allocates_nothing_on_the_hot_thread() {
+        let args = Flags::parse_from(["play", "--web", "0"]).booth;
+        let mut booth = Booth::start(&args, None, Tuning { mode: Mode::Fair, ..Tuning::default() }).unwrap();
+        booth.feed.as_ref().unwrap().viewers.store(1, Ordering::Relaxed);
+        let picture = GreyImage::new(640, 480);
+        let (human, robot) = (Seen::Rock, Seen::Paper);
+        let round = Round { t_ms: 0.0, human, robot, result: Winner::Robot, lead_ms: None, commit_ms: None };
+        let allocations = crate::allocations::count(|| {
+            for index in 0..2000 {
+                let step = Step {
+                    command: (index % 20 == 5).then_some(Command {
+                        t_ms: 0.0,
+                        frame: index,
+                        seen: human,
+                        pose: Pose::Paper,
+                    }),
+                    round: (index % 20 == 10).then_some(round),
+                    sighting: Sighting { seen: human, confidence: 1.0, hand: None },
+                    progress: Progress { phase: Phase::Commit, ..Progress::default() },
+                    searched: false,
+                    times: Default::default(),
+                };
+                let time = Timestamp::from_micros(index * 8000);
+                booth.observe(&Frame { picture: picture.view(), index, time }, &step, Duration::ZERO);
+                while booth.next_order().is_some() {}
+            }
+        });
+        assert_eq!(allocations, 0);
+    }
+}

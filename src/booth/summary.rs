@@ -53,7 +53,7 @@ fn read_lines(
     }
     let (mut good, mut damaged, mut only_stumps) = (0_u64, 0, true);
     let mut bytes = Vec::new();
-    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+    while read_line(&mut input, &mut bytes)? {
         // A power cut can leave zeros. And as a log is ASCII, without them UTF-16 is too.
         bytes.retain(|byte| !matches!(byte, 0 | 0xFE | 0xFF));
         for line in text::decode(&bytes).lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -88,6 +88,17 @@ fn read_lines(
         );
     }
     Ok(damaged)
+}
+
+/// Appends a line that ends in either of the two line-end characters. `false` at the end of the input.
+fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
+    for byte in input.take(MAX_LINE_BYTES).bytes() {
+        line.push(byte?);
+        if matches!(line.last(), Some(b'\n' | b'\r')) {
+            break;
+        }
+    }
+    Ok(!line.is_empty())
 }
 
 /// Checks the free text, so that nothing a spreadsheet would run reaches the CSV export.

@@ -62,7 +62,7 @@ function showBanner() {
   write("headline", headline);
   write("detail", detail);
   SIDES.forEach((side, index) => {
-    const pose = state?.poses[index] ?? "rest";
+    const pose = !state || state.fault === "camera" ? "rest" : state.poses[index];
     const shape = last?.[side] ?? pose;
     write(`${side}-shape`, isShape(shape) ? shape : "");
     $(`${side}-side`).classList.toggle("won", last?.result === side);

@@ -22,10 +22,10 @@ use guard::Guard;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::watch;
 
-use super::clerk::say;
 use super::feed::{Feed, Note, Tap};
 use super::health::Monitor;
 use super::options::{Address, WebArgs};
+use crate::console::say;
 
 /// The thread polls, so that the hot thread never pays for waking it. This is the most that polling
 /// adds to the on-screen hand's delay.
@@ -78,9 +78,9 @@ fn announce(bound: SocketAddr, token: Option<&str>, own_token: bool, duel: bool)
     // A token that the user chose stays out of the system's logs.
     let key = token
         .map_or_else(String::new, |token| format!("#token={}", if own_token { "YOUR-TOKEN" } else { token }));
-    say(&format!("scoreboard at http://{here}/{key}"));
+    say(format_args!("scoreboard at http://{here}/{key}"));
     if !duel {
-        say(&format!("operator's view at http://{here}/operator{key}"));
+        say(format_args!("operator's view at http://{here}/operator{key}"));
     }
     if everywhere {
         say("on another device, put this computer's IP address in place of 127.0.0.1");

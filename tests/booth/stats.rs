@@ -1,0 +1,77 @@
+//! `roshambot stats`, on the stored sample of the log's format.
+
+use serde_json::json;
+
+use crate::common::{Sandbox, fixture};
+
+fn sample() -> String {
+    std::fs::read_to_string(fixture("formats/rounds-v1.jsonl")).unwrap()
+}
+
+#[test]
+fn it_sums_up_the_sample() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", sample());
+    let stats = sandbox.run(&["stats", "log", "--json"]).ok().json().remove(0);
+    assert_eq!(stats["results"], json!({"robot": 3, "human": 2, "tie": 1, "void": 1}));
+    assert_eq!(stats["matches"], json!({"robot": 1, "human": 1}));
+    assert_eq!(stats["by_play"]["lose"], json!({"robot": 0, "human": 2, "tie": 0, "void": 0}));
+    assert_eq!(stats["human_shapes"], json!({"rock": 3, "paper": 2, "scissors": 1}));
+    assert_eq!(stats["lead_ms"], json!({"p10": -33, "p50": 100, "p90": 133}));
+    let text = sandbox.run(&["stats", "--log", "log"]).ok().stdout;
+    assert!(text.contains("lose on purpose        2       0       2       0       0\n"), "{text}");
+}
+
+#[test]
+fn the_csv_has_the_fields_of_each_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", sample());
+    let printed = sandbox.run(&["stats", "log", "--csv"]).ok().stdout;
+    let rows: Vec<_> = printed.lines().collect();
+    assert_eq!(rows.len(), 8);
+    assert_eq!(
+        rows[0],
+        "version,time,mode,outcome,human,robot,result,lead_ms,best_of,robot_score,human_score,match_winner,seal"
+    );
+    assert_eq!(rows[3], "1,2026-12-01T10:02:00.000Z,throw,win,paper,scissors,robot,133.3,3,2,0,robot,");
+    sandbox.run(&["stats", "log", "--csv", "out.csv"]).ok();
+    assert_eq!(std::fs::read_to_string(sandbox.path("out.csv")).unwrap(), printed);
+}
+
+#[test]
+fn an_export_overwrites_no_log_and_carries_no_formula() {
+    let sandbox = Sandbox::new();
+    let edited = sample().replacen("2026-12-01T10:00:00.000Z", "=1+1", 1).replace("\"paper:", "\"=paper:");
+    let log = sandbox.write("log", &edited);
+    sandbox.run(&["stats", "--csv", "log"]).fails(2, "left alone");
+    assert_eq!(std::fs::read_to_string(log).unwrap(), edited);
+    assert!(!sandbox.run(&["stats", "log", "--csv"]).fails(0, "skipped in log: 2").stdout.contains('='));
+}
+
+#[test]
+fn a_log_saved_by_an_editor_reads_the_same() {
+    let sandbox = Sandbox::new();
+    let run = |bytes: &[u8]| {
+        sandbox.write("log", bytes);
+        let finished = sandbox.run(&["stats", "log", "--csv"]).ok();
+        finished.stdout + &finished.stderr
+    };
+    let clean = run(sample().as_bytes());
+    let windows = format!("\u{feff}{}", sample().replace('\n', " \r\n\r\n"));
+    assert_eq!(run(windows.as_bytes()), clean);
+    assert_eq!(run(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), clean);
+    assert_eq!(run(sample().repeat(5).replace('\n', "\r").as_bytes()), run(sample().repeat(5).as_bytes()));
+}
+
+#[test]
+fn missing_empty_foreign_and_newer_logs_are_told_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["stats"]).fails(1, "`roshambot play` writes it");
+    sandbox.write("empty", "");
+    assert_eq!(sandbox.run(&["stats", "empty"]).ok().stdout, "No rounds yet.\n");
+    sandbox.run(&["stats", &fixture("labels.jsonl")]).fails(2, "not a round log");
+    sandbox.run(&["stats", &fixture("paper-30.mp4")]).fails(2, "not a round log");
+    sandbox.write("newer", sample() + "{\"version\":2}\n");
+    sandbox.run(&["stats", "newer", "--csv", "out.csv"]).fails(1, "upgrade");
+    assert!(!sandbox.path("out.csv").exists());
+}
