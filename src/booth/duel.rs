@@ -23,11 +23,6 @@ impl DuelView {
         Ok(web::serve(args, Some(captions), Monitor::default())?.map(|feed| Self { feed, standing }))
     }
 
-    /// Whether a browser has the page open.
-    pub fn has_viewers(&self) -> bool {
-        self.feed.has_viewers()
-    }
-
     /// Shows what a side's camera saw and what it did. The step's own round is ignored.
     pub fn observe(&mut self, side: usize, frame: &Frame<'_>, step: &Step) {
         self.feed.show(side, frame, Some(step));

@@ -53,7 +53,8 @@ pub struct Booth {
 
 impl Booth {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
-        let mut process = sandbox.spawn(&[args, &["--web", "0"]].concat());
+        let web: &[&str] = if args.contains(&"--web") { &[] } else { &["--web", "0"] };
+        let mut process = sandbox.spawn(&[args, web].concat());
         let message = process.message("scoreboard at ");
         let link = message.split_once("scoreboard at ").unwrap().1;
         Self { origin: link.rsplit_once('/').unwrap().0.into(), process }

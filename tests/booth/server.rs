@@ -47,6 +47,16 @@ fn without_the_token_a_visitor_gets_the_score_alone() {
 }
 
 #[test]
+fn off_loopback_the_printed_token_is_needed() {
+    let sandbox = Sandbox::new();
+    let mut booth = Booth::start(&sandbox, &["play", "--camera", "-", "--web", "0.0.0.0:0"]);
+    let link = booth.process.message("operator's view at ");
+    let key = format!("Bearer {}", link.split_once("#token=").unwrap().1);
+    assert_eq!(booth.control("stop", Value::Null, &[]), 401);
+    assert_eq!(booth.control("stop", Value::Null, &[("Authorization", &key)]), 204);
+}
+
+#[test]
 fn bad_controls_and_a_busy_port_are_refused() {
     let sandbox = Sandbox::new();
     let booth = Booth::start(&sandbox, &["play", "--camera", "-"]);

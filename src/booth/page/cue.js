@@ -7,6 +7,8 @@ const BEAT_MS = 550;
 const PAUSE_MS = 2500;
 // Something that only looks like a hand must not keep the booth beeping all day.
 const MAX_UNANSWERED = 3;
+// A hand that comes after this long without one belongs to a new visitor.
+const GONE_MS = 5000;
 const TUNES = {
   beat: [440],
   throw: [880],
@@ -43,6 +45,7 @@ export class Cue {
   #countdownAt = null;
   #quietUntil = 0;
   #unanswered = 0;
+  #handSeenAt = 0;
   #lit = 0;
   // When the last lamp lit, and the time to the next: the on-screen hand pumps along.
   beatAt = -Infinity;
@@ -62,8 +65,9 @@ export class Cue {
     const phase = open ? state.phase : "result";
     if (phase !== "idle") [this.#quietUntil, this.#unanswered] = [now + PAUSE_MS, 0];
     if (phase === "commit" || phase === "result") this.#countdownAt = null;
-    if (!state?.hand_in_view) this.#quietUntil = Math.max(this.#quietUntil, now + BEAT_MS);
-    if (now > this.#quietUntil + 10 * PAUSE_MS) this.#unanswered = 0;
+    if (state?.hand_in_view && !state.duel) this.#handSeenAt = now;
+    else this.#quietUntil = Math.max(this.#quietUntil, now + BEAT_MS);
+    if (now > this.#handSeenAt + GONE_MS) this.#unanswered = 0;
     if (!this.counting && now > this.#quietUntil && this.#unanswered < MAX_UNANSWERED) this.start(now);
 
     let lit = { "wind-up": Math.min(state?.strokes, strokes - 1), commit: strokes }[phase] ?? 0;

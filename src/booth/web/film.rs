@@ -24,7 +24,7 @@ struct Still {
 }
 
 impl Still {
-    fn to_json(&mut self) -> Value {
+    fn encode(&mut self) -> Value {
         let Glimpse { picture, reading, time, .. } = &self.glimpse;
         let jpeg = self.jpeg.get_or_insert_with(|| {
             let mut bytes = Vec::new();
@@ -61,7 +61,7 @@ impl Reel {
     }
 
     pub fn newest_picture(&mut self) -> Option<Value> {
-        self.0.back_mut().map(Still::to_json)
+        self.0.back_mut().map(Still::encode)
     }
 
     /// The frames around the throw of round `number`, or null if the moment of knowing is not among them.
@@ -74,7 +74,7 @@ impl Reel {
         // Event times may be rounded to a tenth of a millisecond.
         let knew = stills.iter().rposition(|still| still.glimpse.time.as_millis() <= knew_ms + 0.1);
         let Some(knew) = knew else { return Value::Null };
-        let frames: Vec<_> = stills.iter_mut().map(|still| still.to_json()).collect();
+        let frames: Vec<_> = stills.iter_mut().map(|still| still.encode()).collect();
         json!({"round": number, "knew": knew, "settled_ms": settled_ms, "lead_ms": lead_ms, "frames": frames})
     }
 }
