@@ -13,12 +13,13 @@ pub(crate) const EARLIEST_MS: f64 = 400.0;
 const ROUNDING_MS: f64 = 1.0;
 
 /// What really happened in a clip.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Truth {
     pub shape: Shape,
     /// When the final stroke landed, or the fingers were straight.
     pub formed_ms: f64,
     /// A throw with a wind-up, as opposed to a still fist that opens or stays shut.
+    #[serde(skip)]
     pub is_throw: bool,
 }
 
@@ -50,7 +51,25 @@ pub(super) fn move_held(truth: Truth, moves: &[(f64, Shape)], after_ms: f64) -> 
     moves.iter().rfind(|(time, _)| *time <= truth.formed_ms + after_ms + ROUNDING_MS).map(|&(_, shape)| shape)
 }
 
-/// Judges the events of one whole clip.
+/// Shares out a clip's events among throws that formed at these times, which must be in order. A throw's
+/// commands are those since the last throw's time ran out, and its rounds are those until the next
+/// throw's moves may start.
+pub(crate) fn split_by_throw(formed_ms: &[f64], events: &[Event]) -> Vec<Vec<Event>> {
+    let mut shares = vec![Vec::new(); formed_ms.len()];
+    let Some(last) = formed_ms.len().checked_sub(1) else { return shares };
+    for event in events {
+        let owner = match event {
+            Event::Command(command) => {
+                formed_ms[..last].partition_point(|time| time + LATEST_MS < command.t_ms)
+            }
+            Event::Round(round) => formed_ms[1..].partition_point(|time| time - EARLIEST_MS <= round.t_ms),
+        };
+        shares[owner].push(*event);
+    }
+    shares
+}
+
+/// Judges the events of one throw or opening.
 pub(crate) fn judge(truth: Truth, events: &[Event]) -> Verdict {
     let mut moves = moves(events);
     moves.retain(|&(time, _)| time <= truth.formed_ms + LATEST_MS + ROUNDING_MS);
@@ -172,6 +191,12 @@ mod tests {
         assert_eq!(judge(THROW, &[round(Seen::Rock)]).judged, Some(false));
         assert_eq!(judge(THROW, &[round(Seen::Paper); 2]).judged, Some(false));
         assert_eq!(judge(OPENING, &[]).judged, None);
+    }
+
+    #[test]
+    fn a_move_belongs_to_the_first_throw_whose_time_has_not_run_out() {
+        let events = sent(&[(1300.0, Rock), (1301.0, Paper), (9000.0, Scissors)]);
+        assert_eq!(split_by_throw(&[1000.0, 3000.0], &events), [&events[..2], &events[2..]]);
     }
 
     #[test]

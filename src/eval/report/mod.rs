@@ -1,0 +1,185 @@
+//! The HTML report: one file, with no script and nothing to fetch.
+
+mod chart;
+
+use std::fmt::{self, Display, Formatter};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use image::codecs::jpeg::JpegEncoder;
+
+use super::judge::move_held;
+use super::score::Finding;
+use super::strip::Still;
+use super::{LATEST_MS, Scored, Summary};
+use crate::game::rules::{Outcome, Seen};
+
+const JPEG_QUALITY: u8 = 75;
+
+/// Displays as the whole page.
+pub(crate) struct Report<'a> {
+    /// The folder that was scored.
+    pub title: &'a str,
+    pub certainty: f32,
+    pub summary: &'a Summary,
+    pub scored: &'a [Scored],
+    pub errors: &'a [String],
+}
+
+impl Display for Report<'_> {
+    fn fmt(&self, page: &mut Formatter<'_>) -> fmt::Result {
+        let (title, version, style) =
+            (escape(self.title), env!("CARGO_PKG_VERSION"), include_str!("style.css"));
+        writeln!(
+            page,
+            "<!doctype html>\n<html lang=en><meta charset=utf-8>\
+             <meta name=viewport content='width=device-width, initial-scale=1'>\
+             <title>roshambot on {title}</title><style>{style}</style>\n\
+             <h1>{title}</h1><p class=note>Scored by roshambot {version}, at certainty {}.</p>",
+            self.certainty
+        )?;
+        if !self.errors.is_empty() {
+            writeln!(
+                page,
+                "<h2>Not scored</h2><p class=note>These files are in no figure.</p><ul class=errors>"
+            )?;
+            self.errors.iter().try_for_each(|error| writeln!(page, "<li>{}", escape(error)))?;
+            writeln!(page, "</ul>")?;
+        }
+        self.figures(page)?;
+        self.confusion(page)?;
+        chart::accuracy_against_time(page, self.scored)?;
+        self.misses(page)
+    }
+}
+
+impl Report<'_> {
+    fn figures(&self, page: &mut Formatter<'_>) -> fmt::Result {
+        for (title, figures) in self.summary.sections() {
+            writeln!(page, "<h2>{title}</h2><dl>")?;
+            for (name, value) in figures {
+                writeln!(page, "<div><dt>{}<dd>{value}</div>", escape(&name))?;
+            }
+            writeln!(page, "</dl>")?;
+        }
+        if self.scored.iter().any(|scored| scored.attempt().is_some()) {
+            writeln!(
+                page,
+                "<p class=note>A clip is <b>right</b> if the last move sent by {LATEST_MS} ms after the shape formed \
+                 beats it, with no false start; <b>clean</b> if no wrong move came first; <b>judged</b> if it gave \
+                 one round, which named the shape. <b>Lead</b> is the median time from the right move to the formed \
+                 shape.</p>"
+            )?;
+        }
+        Ok(())
+    }
+
+    fn confusion(&self, page: &mut Formatter<'_>) -> fmt::Result {
+        // Counts by what was shown, then by what it was taken for.
+        let [mut throws, mut openings, mut photos] = [[[0usize; Seen::ALL.len()]; Seen::ALL.len()]; 3];
+        for scored in self.scored {
+            if let Finding::Photo { shape, seen, .. } = scored.finding {
+                photos[shape as usize][seen as usize] += 1;
+            } else if let Some(truth) = scored.attempt().map(|attempt| attempt.truth) {
+                let beaten =
+                    move_held(truth, scored.moves(), LATEST_MS).map(|sent| sent.answer(Outcome::Lose));
+                let table = if truth.is_throw { &mut throws } else { &mut openings };
+                table[truth.shape as usize][Seen::from(beaten) as usize] += 1;
+            }
+        }
+        if [throws, openings, photos].as_flattened().as_flattened().iter().all(|&count| count == 0) {
+            return Ok(());
+        }
+        writeln!(
+            page,
+            "<h2>Confusion</h2><p class=note>A row for each shape shown, and a column for what the robot took it \
+             for. In a clip, that is the shape which its last move beats.</p><div class=tables>"
+        )?;
+        let of_clips = [Seen::Rock, Seen::Paper, Seen::Scissors, Seen::None];
+        for (title, counts, columns) in [
+            ("Throws", throws, &of_clips[..]),
+            ("Openings", openings, &of_clips),
+            ("Photos", photos, &Seen::ALL),
+        ] {
+            confusion_table(page, title, &counts, columns)?;
+        }
+        writeln!(page, "</div>")
+    }
+
+    fn misses(&self, page: &mut Formatter<'_>) -> fmt::Result {
+        let misses: Vec<_> = self.scored.iter().filter_map(|scored| Some((scored, scored.miss?))).collect();
+        writeln!(page, "<h2>Misses: {}</h2><div class=misses>", misses.len())?;
+        for (scored, miss) in misses {
+            let class = if scored.moves.is_some() { "clip" } else { "photo" };
+            let (file, story) = (escape(&scored.file), scored.story());
+            writeln!(
+                page,
+                "<article class={class}><h3>{file}</h3><p><b>{miss}:</b> {story}</p><div class=strip>"
+            )?;
+            let formed_ms = scored.attempt().map(|attempt| attempt.truth.formed_ms);
+            scored.stills.iter().try_for_each(|still| figure(page, still, formed_ms))?;
+            writeln!(page, "</div></article>")?;
+        }
+        writeln!(page, "</div>")
+    }
+}
+
+fn confusion_table(
+    page: &mut Formatter<'_>,
+    title: &str,
+    counts: &[[usize; 5]],
+    columns: &[Seen],
+) -> fmt::Result {
+    let rows: Vec<_> =
+        Seen::ALL.into_iter().zip(counts).filter(|(_, row)| row.iter().any(|&count| count > 0)).collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    write!(page, "<table><caption>{title}</caption><tr><td>")?;
+    columns.iter().try_for_each(|seen| write!(page, "<th scope=col>{seen}"))?;
+    for (shown, row) in rows {
+        write!(page, "\n<tr><th scope=row>{shown}")?;
+        for &seen in columns {
+            let count = row[seen as usize];
+            let share = count as f64 / row.iter().sum::<usize>() as f64;
+            let class = if seen == shown { "hit" } else { "off" };
+            write!(page, "<td class={class} style='--share:{:.2}'>{count}", share.sqrt())?;
+        }
+    }
+    writeln!(page, "</table>")
+}
+
+/// A still with its box and caption. Times count from `formed_ms`, if there is one.
+fn figure(page: &mut Formatter<'_>, still: &Still, formed_ms: Option<f64>) -> fmt::Result {
+    let mut jpeg = Vec::new();
+    // Encoding a small grey picture into memory cannot fail; if it did, the caption would still stand.
+    let _ = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&still.picture);
+    let (width, height) = still.picture.dimensions();
+    let class = if still.sent.is_some() { "sent" } else { "still" };
+    write!(
+        page,
+        "<figure class={class}><svg viewBox='0 0 {width} {height}'>\
+         <image width={width} height={height} href='data:image/jpeg;base64,{}'/>",
+        STANDARD.encode(jpeg)
+    )?;
+    if let Some(hand) = still.sighting.hand {
+        let (across, down) = (hand.x1 - hand.x0, hand.y1 - hand.y0);
+        write!(page, "<rect x={:.0} y={:.0} width={across:.0} height='{down:.0}'/>", hand.x0, hand.y0)?;
+    }
+    write!(page, "</svg><figcaption>")?;
+    match (still.t_ms, formed_ms) {
+        (Some(t_ms), Some(formed_ms)) => write!(page, "{:+} ms: ", (t_ms - formed_ms).round() as i64)?,
+        (Some(t_ms), None) => write!(page, "{t_ms:.0} ms: ")?,
+        (None, _) => {}
+    }
+    write!(page, "{} {:.0}%", still.sighting.seen, 100.0 * still.sighting.confidence)?;
+    if let Some(shape) = still.sent {
+        write!(page, "<br><b>sent {shape}</b>")?;
+    }
+    writeln!(page, "</figcaption></figure>")
+}
+
+/// Makes text safe between tags.
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

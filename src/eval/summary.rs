@@ -1,0 +1,132 @@
+//! The figures over everything that was scored.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::judge::share;
+use super::score::Finding;
+use super::{Figures, Scored};
+use crate::game::rules::Seen;
+
+/// The last line of `eval --json`. A kind with nothing to score is `None`.
+#[derive(Serialize)]
+#[serde(tag = "event", rename = "eval")]
+pub(crate) struct Summary {
+    throws: Option<Figures>,
+    openings: Option<Figures>,
+    idle: Option<Idle>,
+    photos: Option<Photos>,
+    /// Files that could not be scored, and are in no figure.
+    errors: usize,
+}
+
+#[derive(Serialize)]
+struct Idle {
+    clips: usize,
+    moves: usize,
+}
+
+#[derive(Serialize)]
+struct Photos {
+    photos: usize,
+    /// The share of photos of a hand that were given their shape.
+    right: Option<f64>,
+    /// The share of photos with no hand that were given a game shape.
+    false_hands: Option<f64>,
+    /// `right` for each shape, and for each set.
+    shapes: BTreeMap<String, f64>,
+    sets: BTreeMap<String, f64>,
+}
+
+/// A kind of footage, and its figures with their names.
+pub(crate) type Section = (&'static str, Vec<(String, String)>);
+
+impl Summary {
+    pub fn of(scored: &[Scored], errors: usize) -> Self {
+        let clips = |is_throw: bool| {
+            let attempts =
+                scored.iter().filter_map(Scored::attempt).filter(|it| it.truth.is_throw == is_throw);
+            let clips: Vec<_> = attempts.map(|attempt| (attempt.truth, attempt.verdict)).collect();
+            (!clips.is_empty()).then(|| Figures::of(&clips))
+        };
+        let idle = scored.iter().filter(|scored| matches!(scored.finding, Finding::Idle));
+        let idle = Idle { clips: idle.clone().count(), moves: idle.map(|scored| scored.moves().len()).sum() };
+        Self {
+            throws: clips(true),
+            openings: clips(false),
+            idle: Some(idle).filter(|idle| idle.clips > 0),
+            photos: Some(Photos::of(scored)).filter(|photos| photos.photos > 0),
+            errors,
+        }
+    }
+
+    /// The figures in words, for the terminal and the report.
+    pub fn sections(&self) -> Vec<Section> {
+        let count = |name: &str, count: usize| Some((name.to_owned(), count.to_string()));
+        let percent =
+            |name: &str, share: Option<f64>| Some((name.to_owned(), format!("{:.1}%", 100.0 * share?)));
+        let time = |name: &str, millis: Option<f64>| Some((name.to_owned(), format!("{} ms", millis?)));
+        let clips = |figures: Figures| {
+            vec![
+                count("count", figures.clips),
+                percent("right", figures.right),
+                percent("clean", figures.clean),
+                percent("judged", figures.judged),
+                time("lead", figures.lead_ms),
+                time("rock lead", figures.rock_lead_ms),
+            ]
+        };
+        let photos = self.photos.as_ref().map(|photos| {
+            let whole = [
+                count("count", photos.photos),
+                percent("right", photos.right),
+                percent("false hands", photos.false_hands),
+            ];
+            let groups =
+                photos.shapes.iter().chain(&photos.sets).map(|(name, &right)| percent(name, Some(right)));
+            whole.into_iter().chain(groups).collect()
+        });
+        let idle =
+            self.idle.as_ref().map(|idle| vec![count("count", idle.clips), count("moves", idle.moves)]);
+        [
+            ("Throws", self.throws.map(clips)),
+            ("Openings", self.openings.map(clips)),
+            ("Idle clips", idle),
+            ("Photos", photos),
+        ]
+        .into_iter()
+        .filter_map(|(title, figures)| Some((title, figures?.into_iter().flatten().collect())))
+        .collect()
+    }
+}
+
+impl Photos {
+    fn of(scored: &[Scored]) -> Self {
+        let (mut hands, mut empty) = (Vec::new(), Vec::new());
+        let (mut shapes, mut sets) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for Scored { finding, miss, .. } in scored {
+            match finding {
+                Finding::Photo { shape: Seen::None, .. } => empty.push(miss.is_some()),
+                Finding::Photo { shape, set, .. } => {
+                    hands.push(miss.is_none());
+                    shapes.entry(shape.to_string()).or_default().push(miss.is_none());
+                    if let Some(set) = set {
+                        sets.entry(set.clone()).or_default().push(miss.is_none());
+                    }
+                }
+                _ => {}
+            }
+        }
+        let shares = |groups: BTreeMap<String, Vec<bool>>| {
+            groups.into_iter().filter_map(|(name, hits)| Some((name, share(hits.into_iter())?))).collect()
+        };
+        Self {
+            photos: hands.len() + empty.len(),
+            right: share(hands.into_iter()),
+            false_hands: share(empty.into_iter()),
+            shapes: shares(shapes),
+            sets: shares(sets),
+        }
+    }
+}

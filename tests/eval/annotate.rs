@@ -1,0 +1,34 @@
+//! The annotated video, decoded again by ffmpeg.
+
+use std::fs;
+use std::process::Command;
+
+use crate::common::Sandbox;
+use crate::throw;
+
+#[test]
+fn the_picture_is_framed_from_the_moment_of_commitment() {
+    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    let commands = sandbox.run(&["replay", &path, "--json", "--annotate", "out.mp4"]).ok().events("command");
+    let first_move =
+        commands.iter().find(|command| !["ready", "rest"].contains(&command["move"].as_str().unwrap()));
+
+    let top_edge = ["-vf", "crop=64:2:100:2,scale=1:1", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"];
+    let decoded =
+        Command::new("ffmpeg").arg("-i").arg(sandbox.path("out.mp4")).args(top_edge).output().unwrap();
+    let is_orange: Vec<_> =
+        decoded.stdout.chunks(3).map(|pixel| pixel[0].saturating_sub(pixel[2]) > 128).collect();
+    let frames = fs::read(&path).unwrap().windows(6).filter(|bytes| bytes == b"FRAME\n").count();
+    assert_eq!(is_orange.len(), frames);
+    assert_eq!(is_orange.iter().position(|&orange| orange).unwrap(), first_move.unwrap()["frame"]);
+}
+
+#[test]
+fn a_bad_destination_is_refused_and_the_source_is_safe() {
+    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    sandbox.run(&["replay", &path, "--annotate", "out.txt"]).fails(2, ".mp4");
+    sandbox.run(&["replay", &path, "--annotate", "missing/out.mp4"]).fails(1, "folder exists");
+    let source = sandbox.write("clip.mp4", fs::read(&path).unwrap());
+    sandbox.run(&["replay", "clip.mp4", "--annotate", "./clip.mp4"]).fails(2, "is being replayed");
+    assert!(fs::read(source).unwrap() == fs::read(&path).unwrap());
+}

@@ -1,0 +1,93 @@
+//! `eval` and `replay --annotate`, through the binary.
+
+#[cfg(feature = "opencv")]
+mod annotate;
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::fs;
+
+use common::{Sandbox, fixture};
+use serde_json::{Value, json};
+
+/// A throw of paper that needs no OpenCV, and its label.
+fn throw() -> (String, Value) {
+    let labels = fs::read_to_string(fixture("labels.jsonl")).unwrap();
+    let mut label: Value =
+        serde_json::from_str(labels.lines().find(|line| line.contains(".y4m")).unwrap()).unwrap();
+    let path = fixture(label["file"].as_str().unwrap());
+    label["file"] = json!(path);
+    (path, label)
+}
+
+fn labelled(rows: &[Value]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("set/labels.jsonl", rows.iter().map(|row| format!("{row}\r\n")).collect::<String>());
+    sandbox.write("set/wall.pgm", [&b"P5 64 48 255\n"[..], &[128; 64 * 48]].concat());
+    sandbox
+}
+
+fn report(sandbox: &Sandbox) -> String {
+    fs::read_to_string(sandbox.path("eval-report.html")).unwrap()
+}
+
+#[test]
+fn a_clip_is_scored_on_the_moves_that_replay_sends() {
+    let (path, label) = throw();
+    let sandbox = labelled(std::slice::from_ref(&label));
+    let commands = sandbox.run(&["replay", &path, "--json"]).ok().events("command");
+    let winning = commands.iter().find(|command| command["move"] == "scissors").unwrap();
+    let lead_ms = label["formed_ms"].as_f64().unwrap() - winning["t_ms"].as_f64().unwrap();
+
+    let lines = sandbox.run(&["eval", "set", "--json"]).ok().json();
+    assert_eq!((&lines[0]["event"], &lines[0]["right"]), (&json!("throw"), &json!(true)));
+    assert!((lines[0]["lead_ms"].as_f64().unwrap() - lead_ms).abs() < 0.01);
+    assert_eq!((&lines[1]["throws"]["right"], &lines[1]["photos"]), (&json!(1.0), &Value::Null));
+    assert!(report(&sandbox).contains("<polyline class=throws"));
+}
+
+#[test]
+fn each_miss_gets_a_film_strip() {
+    let (path, mut label) = throw();
+    label["shape"] = json!("Scissors");
+    let sandbox = labelled(&[label, json!({"file": path, "kind": "idle"})]);
+    let text = sandbox.run(&["eval", "set"]).ok().stdout;
+    assert!(text.contains("moved with no throw") && text.contains("Throws: count 1, right 0.0%"), "{text}");
+    let report = report(&sandbox);
+    let strips: Vec<_> = report.split("<article").skip(1).collect();
+    assert_eq!(strips.len(), 2);
+    assert!(strips[0].matches("data:image/jpeg").count() >= 6);
+    assert!(strips.iter().all(|strip| strip.contains("<b>sent scissors")));
+}
+
+#[test]
+fn photos_are_scored_and_names_stay_text() {
+    let sandbox = labelled(&[
+        json!({"file": "wall.pgm", "shape": "none"}),
+        json!({"file": "wall.pgm", "shape": "rock", "set": "<script>"}),
+        json!({"file": "<img>.jpg", "shape": "rock"}),
+    ]);
+    // The labels are one folder down.
+    let run = sandbox.run(&["eval", ".", "--json"]).fails(1, "1 of 3 files could not be scored");
+    assert!(run.events("error")[0]["file"].as_str().unwrap().ends_with("<img>.jpg"));
+    let photos = json!({"photos": 2, "right": 0.0, "false_hands": 0.0, "shapes": {"rock": 0.0}, "sets": {"<script>": 0.0}});
+    assert_eq!(run.events("eval")[0]["photos"], photos);
+    let report = report(&sandbox);
+    assert!(report.contains("&lt;script&gt;") && !report.contains("<script") && !report.contains("<img"));
+}
+
+#[test]
+fn mistakes_are_explained() {
+    let (_, mut late) = throw();
+    late["formed_ms"] = json!(60_000);
+    labelled(&[late]).run(&["eval", "set"]).fails(1, "correct the label");
+    labelled(&[]).run(&["eval", "set"]).fails(1, "there are no labels");
+    labelled(&[]).run(&["eval", "missing"]).fails(1, "cannot open the folder missing");
+    labelled(&[json!({"file": "a.jpg", "shape": "well"})]).run(&["eval", "set"]).fails(2, "line 1: \"well\"");
+
+    let sandbox = labelled(&[json!({"file": "wall.pgm", "shape": "none"})]);
+    sandbox.run(&["eval", "set", "--report", "set/labels.jsonl"]).fails(2, ".html");
+    sandbox.run(&["eval", "set", "--mode", "fair"]).fails(2, "leave out --mode");
+    let run = sandbox.run(&["eval", "set", "--report", "missing/report.html"]).fails(1, "cannot write");
+    assert!(run.stdout.contains("Photos: count 1"));
+}
