@@ -16,6 +16,7 @@ mod latency;
 mod network;
 mod picture;
 mod pipeline;
+mod place;
 mod recording;
 mod render;
 mod run;

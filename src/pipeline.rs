@@ -1,12 +1,12 @@
 //! The one step that live play, replay and the duel all run: a frame in, a command out.
 
-use std::time::Duration;
-
 use crate::event::{Command, Round};
-use crate::game::decision::{Plan, Progress};
-use crate::game::rules::{Mode, Seen};
+use crate::game::decision::{Decider, Plan, Progress, Style};
+use crate::game::observation::Observation;
+use crate::game::rules::Mode;
 use crate::picture::{Frame, Rect};
-use crate::vision::{Models, Sighting};
+pub(crate) use crate::vision::StageTimes;
+use crate::vision::{Models, Sighting, Tracker, timed};
 
 /// Everything besides the frames that a pipeline's commands depend on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,16 +27,10 @@ impl Default for Tuning {
     }
 }
 
-/// Real time spent in each stage of a step. It never feeds back into a decision.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct StageTimes {
-    /// Cropping and shrinking.
-    pub prepare: Duration,
-    /// The finder; zero while tracking.
-    pub find: Duration,
-    /// The reader.
-    pub read: Duration,
-    pub decide: Duration,
+impl Tuning {
+    pub fn style(&self) -> Style {
+        Style { mode: self.mode, certainty: self.certainty, strokes: self.strokes }
+    }
 }
 
 /// The result of one frame. A `round` is reported before a `command` of the same step.
@@ -53,40 +47,86 @@ pub(crate) struct Step {
 
 pub(crate) struct Pipeline {
     tuning: Tuning,
+    tracker: Tracker,
+    decider: Decider,
 }
 
 impl Pipeline {
-    pub fn new(_models: &Models, tuning: Tuning) -> Self {
-        Self { tuning }
+    pub fn new(models: &Models, tuning: Tuning) -> Self {
+        Self {
+            tuning,
+            tracker: Tracker::new(models, tuning.play_area),
+            decider: Decider::new(tuning.style()),
+        }
     }
 
     /// Runs one frame. `send` gets the command the moment that it is decided; whatever can wait is
     /// done after it returns. Allocates only when the picture's size changes.
-    pub fn step(&mut self, _frame: Frame<'_>, _send: impl FnOnce(&Command)) -> Step {
-        let sighting = Sighting { seen: Seen::None, confidence: 0.0, hand: None };
-        Step {
-            command: None,
-            round: None,
-            sighting,
-            progress: Progress::default(),
-            searched: false,
-            times: StageTimes::default(),
+    pub fn step(&mut self, frame: Frame<'_>, send: impl FnOnce(&Command)) -> Step {
+        self.step_with(frame, |command| command.map_or((), send))
+    }
+
+    /// As [`Self::step`], but `decided` is called on every frame, with or without a command.
+    pub fn step_with(&mut self, frame: Frame<'_>, decided: impl FnOnce(Option<&Command>)) -> Step {
+        let mut times = StageTimes::default();
+        let hand = self.tracker.observe(frame, &mut times);
+        let (command, round) = timed(&mut times.decide, || self.decider.step(hand, frame.time, frame.index));
+        decided(command.as_ref());
+        if std::env::var_os("TRACE").is_some() {
+            let p = self.decider.progress();
+            if let Some(h) = hand {
+                let r = h.reading;
+                eprintln!(
+                    "{:5.0} #{} {:4.0},{:4.0} {:3.0} {} {:.2?} f{:.2?} {:?} {} {}",
+                    frame.time.as_millis(),
+                    h.player,
+                    r.square.centre.x,
+                    r.square.centre.y,
+                    r.square.side,
+                    if h.at_edge { "E" } else { " " },
+                    r.chances,
+                    r.fingers,
+                    p.phase,
+                    p.strokes,
+                    command.map_or("", |c| c.pose.name())
+                );
+            }
         }
+        self.tracker.tidy(frame);
+        let (sighting, progress) = (sighting(hand, frame), self.decider.progress());
+        Step { command, round, sighting, progress, searched: !times.find.is_zero(), times }
     }
 
     /// Judges a round that is still open when the frames end.
     pub fn finish(&mut self) -> Option<Round> {
-        None
+        self.decider.finish()
     }
 
     /// Forgets all frames so far, and abandons the round in progress without a result.
-    pub fn reset(&mut self) {}
+    pub fn reset(&mut self) {
+        self.tracker.reset(self.tuning.play_area);
+        self.decider.reset(self.tuning.style());
+    }
 
     /// Sets what to play. A round that has already committed keeps its plan.
-    pub fn set_plan(&mut self, _plan: Plan) {}
+    pub fn set_plan(&mut self, plan: Plan) {
+        self.decider.set_plan(plan);
+    }
 
     /// Changes the tuning, and resets.
     pub fn retune(&mut self, tuning: Tuning) {
         self.tuning = tuning;
+        self.reset();
+    }
+}
+
+fn sighting(hand: Option<Observation>, frame: Frame<'_>) -> Sighting {
+    let Some(Observation { reading, .. }) = hand else { return Sighting::NOTHING };
+    let (seen, whole) =
+        (reading.likeliest(), Rect::WHOLE.in_pixels(frame.picture.width(), frame.picture.height()));
+    Sighting {
+        seen,
+        confidence: reading.chances[seen as usize],
+        hand: Some(reading.square.rect().within(whole)),
     }
 }

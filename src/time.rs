@@ -54,3 +54,9 @@ impl Sub for Timestamp {
         Duration::from_micros(self.0.saturating_sub(earlier.0))
     }
 }
+
+/// How far a smoothed value moves towards a new one after `elapsed_ms`, so that it forgets at the
+/// same pace at any frame rate.
+pub(crate) fn blend(elapsed_ms: f32, memory_ms: f32) -> f32 {
+    1.0 - (-elapsed_ms.max(0.0) / memory_ms).exp()
+}

@@ -2,5 +2,6 @@
 
 pub mod decision;
 pub mod fair;
+pub mod observation;
 pub mod puzzles;
 pub mod rules;

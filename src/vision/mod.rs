@@ -1,20 +1,21 @@
-//! Finds a hand and reads its shape.
+//! Finds the player's hand and reads its shape. It knows nothing of rounds or of the robot.
 
-use std::path::Path;
+mod classifier;
+mod finder;
+mod models;
+mod prepare;
+mod reader;
+mod search;
+mod tracker;
+
+use std::time::{Duration, Instant};
+
+pub(crate) use classifier::Classifier;
+pub(crate) use models::Models;
+pub(crate) use tracker::Tracker;
 
 use crate::game::rules::Seen;
-use crate::picture::{GreyView, Rect};
-
-/// The finder and the reader. Cheap to clone.
-#[derive(Clone)]
-pub(crate) struct Models;
-
-impl Models {
-    /// The networks in `folder` (`finder.onnx`, `reader.onnx`), or those built into the binary.
-    pub fn load(_folder: Option<&Path>) -> anyhow::Result<Self> {
-        Ok(Self)
-    }
-}
+use crate::picture::Rect;
 
 /// What one picture shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,15 +26,26 @@ pub(crate) struct Sighting {
     pub hand: Option<Rect>,
 }
 
-/// Reads single photos.
-pub(crate) struct Classifier;
+impl Sighting {
+    pub const NOTHING: Self = Self { seen: Seen::None, confidence: 1.0, hand: None };
+}
 
-impl Classifier {
-    pub fn new(_models: &Models) -> Self {
-        Self
-    }
+/// Real time spent in each stage of a step, up to the decision. It never feeds back into one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StageTimes {
+    /// Cropping and shrinking.
+    pub prepare: Duration,
+    /// The finder; zero while tracking.
+    pub find: Duration,
+    /// The reader.
+    pub read: Duration,
+    pub decide: Duration,
+}
 
-    pub fn classify(&mut self, _picture: GreyView<'_>) -> Sighting {
-        Sighting { seen: Seen::None, confidence: 0.0, hand: None }
-    }
+/// Runs `work` and adds the time that it took to `total`.
+pub(crate) fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let began = Instant::now();
+    let result = work();
+    *total += began.elapsed();
+    result
 }

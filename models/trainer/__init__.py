@@ -1,0 +1,1 @@
+"""Trains the finder and the reader. Run it through `models/train`."""

@@ -1,0 +1,235 @@
+//! Follows the pumping of a fist. The path is cut into legs at its turning points; which way is
+//! down is worked out, since a camera may lie on its side.
+
+use arrayvec::ArrayVec;
+
+use crate::game::observation::Observation;
+use crate::game::rules::Seen;
+use crate::place::Point;
+use crate::time::{Timestamp, blend};
+
+/// Distances are in units of the fist's square, about 13 cm. Less than this is jitter.
+const SHORTEST_LEG: f32 = 0.3;
+/// In squares a second: a leg must reach the first, and below the second the hand is at rest.
+const BRISK: f32 = 2.5;
+const RESTING: f32 = 1.3;
+/// A fist pauses for up to 200 ms at the bottom of a beat and somewhat longer at the top.
+const LONGEST_PAUSE_MS: f32 = 520.0;
+/// It may also be out of the picture for most of a slow beat.
+const LONGEST_ABSENCE_MS: f32 = 800.0;
+const MOST_LEGS: usize = 14;
+
+/// The path from one turning point to the next, or to the farthest point so far.
+#[derive(Clone, Copy, Debug)]
+struct Leg {
+    from: Point,
+    to: Point,
+    /// When the hand last moved along it at more than a resting pace.
+    arrived: Timestamp,
+    top_speed: f32,
+    /// Time-weighted evidence that the hand was a fist, less that it was not.
+    fist_ms: f32,
+    /// Whether it ended with the hand leaving the picture.
+    left: bool,
+}
+
+impl Leg {
+    fn span(&self) -> Point {
+        self.to - self.from
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Motion {
+    at: Point,
+    /// Pixels a second.
+    velocity: Point,
+    seen: Timestamp,
+    /// The side of the hand's square while it is a fist.
+    size: f32,
+    /// Where the first leg will start from.
+    origin: Point,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Beat {
+    motion: Option<Motion>,
+    /// The run of alternating legs so far; the last is in progress.
+    legs: ArrayVec<Leg, MOST_LEGS>,
+    /// When the hand last moved at more than a resting pace.
+    moved: Timestamp,
+    /// The direction of the last round's final stroke.
+    known_down: Point,
+}
+
+impl Beat {
+    pub fn update(&mut self, hand: Option<&Observation>, now: Timestamp) {
+        if self.motion.is_some_and(|motion| now.millis_since(motion.seen) > LONGEST_ABSENCE_MS) {
+            self.lose();
+        }
+        let Some(hand) = hand else { return };
+        let (square, fist) = (hand.reading.square, hand.reading.chances[Seen::Rock as usize]);
+        let (at, size) = (square.centre, square.side);
+        let motion =
+            self.motion.get_or_insert(Motion { at, velocity: Point::default(), seen: now, size, origin: at });
+        let elapsed = now.millis_since(motion.seen).max(0.1);
+        let step = (at - motion.at) * blend(elapsed, 8.0);
+        motion.velocity =
+            motion.velocity + (step * (1000.0 / elapsed) - motion.velocity) * blend(elapsed, 18.0);
+        motion.size += (size - motion.size) * blend(elapsed.min(50.0), 120.0) * fist;
+        (motion.at, motion.seen) = (motion.at + step, now);
+        let speed = motion.velocity.length() / motion.size;
+        // A hand that comes back after an absence has moved, even if it comes back to the same place.
+        if speed > RESTING || elapsed > 100.0 {
+            self.moved = now;
+        } else if self.legs.is_empty() {
+            motion.origin = motion.origin + (motion.at - motion.origin) * blend(elapsed, 120.0);
+        }
+        let motion = *motion;
+        self.extend(motion, now);
+        if let Some(leg) = self.legs.last_mut() {
+            leg.top_speed = leg.top_speed.max(motion.velocity.dot(leg.span().unit()) / motion.size);
+            if speed > RESTING {
+                leg.fist_ms += (2.0 * fist - hand.reading.presence()) * elapsed.min(50.0);
+            }
+            leg.left |= hand.at_edge && leg.to == motion.at;
+        }
+        if self.paused_ms(now) > LONGEST_PAUSE_MS {
+            self.restart();
+        }
+    }
+
+    fn extend(&mut self, motion: Motion, now: Timestamp) {
+        let Motion { at, size, .. } = motion;
+        let from = match self.legs.last_mut() {
+            Some(leg) => {
+                let (heading, length) = (leg.span().unit(), leg.span().length());
+                let gained = (at - leg.to).dot(heading);
+                if gained > 0.0 {
+                    leg.to = at;
+                    if motion.velocity.dot(heading) > RESTING * size {
+                        leg.arrived = now;
+                    }
+                }
+                // A long stroke may end in a bounce, which is no new leg.
+                if -gained < (SHORTEST_LEG * size).max(0.2 * length) {
+                    return;
+                }
+                leg.to
+            }
+            None if (at - motion.origin).length() < SHORTEST_LEG * size => return,
+            None => motion.origin,
+        };
+        // Only brisk legs of a fist belong to a wind-up; anything else ends the run.
+        if self
+            .legs
+            .last()
+            .is_some_and(|leg| leg.top_speed < BRISK || leg.fist_ms < 0.0 && self.legs.len() < 4)
+        {
+            self.legs.clear();
+        }
+        if self.legs.is_full() {
+            self.legs.drain(..2);
+        }
+        self.legs.push(Leg { from, to: at, arrived: now, top_speed: 0.0, fist_ms: 0.0, left: false });
+    }
+
+    /// Forgets the strokes so far, but keeps following the hand.
+    pub fn restart(&mut self) {
+        self.legs.clear();
+        if let Some(motion) = &mut self.motion {
+            motion.origin = motion.at;
+        }
+    }
+
+    /// Forgets the hand.
+    pub fn lose(&mut self) {
+        (self.motion, self.legs) = (None, ArrayVec::new());
+    }
+
+    /// Learns which way is down from a stroke that has proved to be a throw.
+    pub fn learn(&mut self, down: Point) {
+        self.known_down = down;
+    }
+
+    /// How long the hand has been at rest. It counts as moving while it is out of sight.
+    pub fn paused_ms(&self, now: Timestamp) -> f32 {
+        self.motion.map_or(0.0, |motion| motion.seen.min(now).millis_since(self.moved))
+    }
+
+    /// How many legs the run has, counting the one in progress.
+    pub fn legs(&self) -> usize {
+        self.legs.len()
+    }
+
+    /// Whether the run so far is a fist's, and long enough not to be a reach or a gesture.
+    pub fn is_wind_up(&self, legs: usize) -> bool {
+        let done = &self.legs[..self.legs.len().saturating_sub(1)];
+        self.legs.len() >= legs && done.iter().map(|leg| leg.fist_ms).sum::<f32>() > 30.0
+    }
+
+    /// Whether the first leg of the run, and so every second one, goes down.
+    fn starts_down(&self) -> bool {
+        let sign = |index: usize| if index.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let legs = || self.legs.iter().enumerate().map(|(index, leg)| (sign(index), leg));
+        let axis = legs().fold(Point::default(), |sum, (sign, leg)| sum + leg.span() * sign).unit();
+        let done = self.legs.len().saturating_sub(1);
+        let mean_speed = |parity: f32| {
+            let speeds = legs().take(done).filter(|(sign, _)| *sign == parity).map(|(_, leg)| leg.top_speed);
+            let (sum, count) = speeds.fold((0.0, 0.0), |(sum, count), speed| (sum + speed, count + 1.0));
+            (count > 0.0).then(|| sum / count)
+        };
+        // Strokes are faster than lifts, and the camera is aimed at where they land.
+        let faster = mean_speed(1.0)
+            .zip(mean_speed(-1.0))
+            .map_or(0.0, |(even, odd)| (even - odd) / (even + odd).max(0.1));
+        let leaves: f32 = legs().take(done).filter(|(_, leg)| leg.left).map(|(sign, _)| -sign).sum();
+        let upright = if axis.y.abs() > 0.6 { 2.0 * axis.y } else { 0.1 * axis.y };
+        upright + 1.5 * axis.dot(self.known_down) + faster + 0.3 * leaves.clamp(-2.0, 2.0) > 0.0
+    }
+
+    fn downstrokes(&self) -> impl DoubleEndedIterator<Item = &Leg> + Clone {
+        self.legs.iter().skip(usize::from(!self.starts_down())).step_by(2)
+    }
+
+    /// Where the wind-up stands.
+    pub fn stroke(&self) -> Stroke {
+        let (Some(motion), Some(leg)) = (self.motion, self.legs.last()) else { return Stroke::default() };
+        let falling = self.starts_down() == (self.legs.len() % 2 == 1);
+        let mut downs = self.downstrokes().rev();
+        let (Some(latest), before) = (downs.next(), downs.next()) else { return Stroke::default() };
+        let down = latest.span().unit();
+        let drop = if falling { before.map(|before| (before.to - leg.from).dot(down)) } else { None };
+        let speed = motion.velocity.dot(down);
+        Stroke {
+            count: self.downstrokes().count() as u8,
+            falling,
+            down,
+            landed: latest.arrived,
+            beat_ms: before.map(|before| latest.arrived.millis_since(before.arrived)),
+            landing_in_ms: drop.filter(|_| speed > RESTING * motion.size).map(|drop| {
+                let to_go = drop.max(0.6 * before.map_or(0.0, |before| before.span().length()))
+                    - (motion.at - leg.from).dot(down);
+                1000.0 * to_go / speed
+            }),
+            risen: (latest.to - motion.at).dot(down) / latest.span().length().max(1.0),
+        }
+    }
+}
+
+/// The latest downstroke of a wind-up.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stroke {
+    /// Its number, from 1; 0 before the first.
+    pub count: u8,
+    /// False once the hand has turned to go up again.
+    pub falling: bool,
+    pub down: Point,
+    /// When the hand last moved down along it.
+    pub landed: Timestamp,
+    pub beat_ms: Option<f32>,
+    /// While it falls: when it will reach the level of the stroke before, at its present speed.
+    pub landing_in_ms: Option<f32>,
+    /// How far the hand has come back up, as a share of the stroke.
+    pub risen: f32,
+}

@@ -1,0 +1,66 @@
+//! When the evidence is enough to name a shape. `certainty` runs from 0 (early) to 1 (sure).
+
+use super::beat::{Beat, Stroke};
+use super::belief::Belief;
+use crate::game::rules::Shape;
+use crate::time::Timestamp;
+
+/// Just over the longest rest of a fist between beats.
+const STILL_MS: f32 = 210.0;
+/// From this certainty up, rock is never inferred from the count of strokes.
+const NO_PREDICTION: f32 = 0.75;
+
+fn between(early: f32, sure: f32, certainty: f32) -> f32 {
+    early + (sure - early) * certainty
+}
+
+/// A wind-up as it stands.
+pub(super) struct Throw<'a> {
+    pub belief: &'a Belief,
+    pub beat: &'a Beat,
+    pub stroke: Stroke,
+    pub now: Timestamp,
+}
+
+impl Throw<'_> {
+    /// The shape being thrown, if it is time to say.
+    pub fn guess(&self, certainty: f32, final_stroke: u8) -> Option<Shape> {
+        if !self.beat.is_wind_up(3) {
+            return None;
+        }
+        let upcoming = self.stroke.count + u8::from(!self.stroke.falling);
+        // Blur can make a fist look open for a frame, so more is asked while no throw is expected.
+        let expected = upcoming >= final_stroke.min(3) && self.stroke.falling;
+        let needed = if expected { between(0.4, 0.8, certainty) } else { between(0.8, 0.92, certainty) };
+        match self.belief.at_least(needed) {
+            Some(Shape::Rock) | None => self.stays_shut(certainty, final_stroke).then_some(Shape::Rock),
+            open => open,
+        }
+    }
+
+    /// Rock shows only by fingers not opening: by the end of the final stroke, or in a fist that stops.
+    fn stays_shut(&self, certainty: f32, final_stroke: u8) -> bool {
+        let stroke = self.stroke;
+        let stopped = self.now.millis_since(stroke.landed);
+        let landing = stroke.landing_in_ms.map_or(stopped > 0.0, |ms| ms < between(40.0, -10.0, certainty));
+        let foreseen = certainty < NO_PREDICTION && stroke.count >= final_stroke && stroke.falling && landing;
+        let at_rest = stopped > STILL_MS && stroke.risen < 0.5 && self.beat.paused_ms(self.now) > 30.0;
+        self.belief.in_shape(Shape::Rock) > 0.7 && (foreseen || stroke.count >= 2 && at_rest)
+    }
+}
+
+/// The shape to answer instead of `guess`, once the hand has plainly shown another.
+pub(super) fn correction(belief: &Belief, guess: Shape, certainty: f32) -> Option<Shape> {
+    let shape = belief.at_least(between(0.55, 0.85, certainty)).filter(|&shape| shape != guess)?;
+    // Fingers that open late are common; ones that shut again are rare, and blur mimics them.
+    (shape != Shape::Rock || belief.steadily(shape) > 0.7).then_some(shape)
+}
+
+/// In react mode: the shape to answer, if it is not the one already `answered`.
+pub(super) fn reaction(belief: &Belief, answered: Option<Shape>, certainty: f32) -> Option<Shape> {
+    let needed = match answered {
+        Some(Shape::Rock) => between(0.35, 0.8, certainty),
+        _ => between(0.6, 0.9, certainty),
+    };
+    belief.at_least(needed).filter(|&shape| Some(shape) != answered)
+}

@@ -1,0 +1,216 @@
+//! Follows one player's hand through video. While it holds the hand, only the reader runs before
+//! the decision; the finder checks on it afterwards.
+
+use super::finder::{Finder, VIDEO_PIXELS};
+use super::reader::Reader;
+use super::search::{Bystanders, Find, Finds, SAME_HAND, search};
+use super::{Models, StageTimes};
+use crate::game::observation::{Observation, Reading};
+use crate::game::rules::Seen;
+use crate::picture::{Frame, Rect};
+use crate::place::{Point, Square};
+use crate::time::{Timestamp, blend};
+
+/// The reader's least belief in a hand for it to be followed without the finder.
+const HELD: f32 = 0.7;
+/// Searches are spaced by stream time, so that a fast camera is not swamped and replay agrees.
+const SEARCH_EVERY_MS: f32 = 8.0;
+const SURVEY_EVERY_MS: f32 = 60.0;
+const SURVEY_IN_PLAY_EVERY_MS: f32 = 160.0;
+/// A hand may be out of the picture for most of a slow beat.
+const ABSENCE_MS: f32 = 900.0;
+/// After a fist last pumped, no other hand can take its place for this long.
+const LOYALTY_MS: f32 = 1000.0;
+/// A track that the finder has not backed for this long has stuck to an elbow or a face.
+const UNBACKED_MS: f32 = 400.0;
+/// Beyond this, the last speed says nothing about where the hand is.
+const COAST_MS: f32 = 70.0;
+/// In squares a millisecond.
+const PUMPING_SPEED: f32 = 0.002;
+
+#[derive(Clone, Copy)]
+struct Track {
+    reading: Reading,
+    /// Pixels a millisecond.
+    velocity: Point,
+    seen: Timestamp,
+    /// When the finder last agreed that there is a hand here.
+    backed: Timestamp,
+    pumped: Option<Timestamp>,
+}
+
+impl Track {
+    fn new(find: &Find, now: Timestamp) -> Self {
+        let pumped = find.is_pumping().then_some(now);
+        Self { reading: find.reading, velocity: Point::default(), seen: now, backed: now, pumped }
+    }
+
+    fn expected(&self, now: Timestamp) -> Square {
+        let ahead = self.velocity * (0.8 * now.millis_since(self.seen).min(COAST_MS));
+        Square { centre: self.reading.square.centre + ahead, ..self.reading.square }
+    }
+
+    fn follow(&mut self, reading: Reading, now: Timestamp) {
+        let elapsed = now.millis_since(self.seen).max(0.1);
+        let velocity = (reading.square.centre - self.reading.square.centre) * (1.0 / elapsed);
+        self.velocity = self.velocity + (velocity - self.velocity) * blend(elapsed, 16.0);
+        if self.velocity.length() > PUMPING_SPEED * reading.square.side && reading.share(Seen::Rock) > 0.5 {
+            self.pumped = Some(now);
+        }
+        (self.reading, self.seen) = (reading, now);
+    }
+
+    fn in_play(&self, now: Timestamp) -> bool {
+        self.pumped.is_some_and(|pumped| now.millis_since(pumped) < LOYALTY_MS)
+    }
+}
+
+pub(crate) struct Tracker {
+    models: Models,
+    play_area: Rect,
+    reader: Reader,
+    /// Made for the first frame, and again if the picture's size changes.
+    finder: Option<Finder>,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    track: Option<Track>,
+    player: u32,
+    bystanders: Bystanders,
+    searched: Option<Timestamp>,
+}
+
+impl Tracker {
+    /// `play_area` is in shares of the picture.
+    pub fn new(models: &Models, play_area: Rect) -> Self {
+        Self {
+            models: models.clone(),
+            play_area,
+            reader: Reader::new(models),
+            finder: None,
+            state: State::default(),
+        }
+    }
+
+    /// Forgets all frames so far.
+    pub fn reset(&mut self, play_area: Rect) {
+        (self.play_area, self.state) = (play_area, State::default());
+        self.finder.iter_mut().for_each(Finder::forget);
+    }
+
+    /// The player's hand in this frame, by the quickest way that finds it.
+    pub fn observe(&mut self, frame: Frame<'_>, times: &mut StageTimes) -> Option<Observation> {
+        let (now, area) =
+            (frame.time, self.play_area.in_pixels(frame.picture.width(), frame.picture.height()));
+        if self.finder.as_ref().is_none_or(|finder| finder.area() != area) {
+            self.finder = Some(Finder::new(&self.models, area, VIDEO_PIXELS));
+            self.state.track = None;
+        }
+        let (state, finder) = (&mut self.state, self.finder.as_mut()?);
+        state.track.take_if(|track| now.millis_since(track.seen) > ABSENCE_MS);
+        let fresh = state.track.as_mut().filter(|track| now.millis_since(track.seen) <= 2.0 * COAST_MS);
+        let followed = fresh.and_then(|track| {
+            let reading = self.reader.read(frame.picture, track.expected(now), times);
+            let Square { centre, side } = reading.square;
+            let held = reading.presence() > HELD && (area.nearest(centre) - centre).length() < 0.2 * side;
+            held.then(|| track.follow(reading, now))
+        });
+        if followed.is_none() && state.is_due(SEARCH_EVERY_MS, now) {
+            state.recover(search(finder, &mut self.reader, frame, times), now);
+        }
+        let reading = state.track.filter(|track| track.seen == now)?.reading;
+        let core = reading.square.scaled(0.7).rect();
+        Some(Observation { reading, player: state.player, at_edge: core.within(area) != core })
+    }
+
+    /// The work on a frame that can wait until its command has gone out.
+    pub fn tidy(&mut self, frame: Frame<'_>) {
+        let (now, state) = (frame.time, &mut self.state);
+        let Some(finder) = &mut self.finder else { return };
+        let held = state.track.filter(|track| track.seen == now);
+        let period =
+            |track: Track| if track.in_play(now) { SURVEY_IN_PLAY_EVERY_MS } else { SURVEY_EVERY_MS };
+        if held.is_some_and(|track| state.is_due(period(track), now)) {
+            state.review(&search(finder, &mut self.reader, frame, &mut StageTimes::default()), now);
+        } else {
+            finder.remember(frame.picture, now);
+        }
+    }
+}
+
+fn most_appealing<'a>(finds: impl Iterator<Item = &'a Find>) -> Option<&'a Find> {
+    finds.max_by(|a, b| a.appeal().total_cmp(&b.appeal()))
+}
+
+impl State {
+    /// Whether a search is due, in which case it counts as made.
+    fn is_due(&mut self, period_ms: f32, now: Timestamp) -> bool {
+        let due = self.searched.is_none_or(|searched| now.millis_since(searched) >= period_ms);
+        self.searched = if due { Some(now) } else { self.searched };
+        due
+    }
+
+    fn adopt(&mut self, find: &Find, now: Timestamp) {
+        (self.track, self.player) = (Some(Track::new(find, now)), self.player.wrapping_add(1));
+    }
+
+    /// Picks the lost hand out of a search, or failing that a new one.
+    fn recover(&mut self, mut finds: Finds, now: Timestamp) {
+        let mut waiting = false;
+        if let Some(track) = &mut self.track {
+            let expected = track.expected(now);
+            self.bystanders.mark(&mut finds, expected, now);
+            // A throwing hand covers up to about one square in 20 ms.
+            let reach = (1.0 + now.millis_since(track.seen) / 30.0).min(5.0);
+            let gap = |find: &Find| find.reading.square.distance(expected);
+            let could_be = |find: &&Find| {
+                let there = if find.moving { gap(find) < reach && !find.bystander } else { gap(find) < 1.0 };
+                there
+                    && find.reading.square.size_ratio(expected) < 2.3
+                    && (!find.bystander || gap(find) < SAME_HAND)
+            };
+            let fit = |find: &Find| (find.score + find.reading.presence()) / (2.0 + gap(find));
+            if let Some(find) = finds.iter().filter(could_be).max_by(|a, b| fit(a).total_cmp(&fit(b))) {
+                track.follow(find.reading, now);
+                track.backed = now;
+                return self.review(&finds, now);
+            }
+            waiting = track.in_play(now) || now.millis_since(track.seen) < COAST_MS;
+        }
+        let could_start =
+            |find: &&Find| if waiting { false } else { find.is_credible() || find.is_pumping() };
+        if let Some(find) = most_appealing(finds.iter().filter(could_start)) {
+            self.adopt(find, now);
+            self.bystanders.note(&finds, find.reading.square, now);
+        }
+    }
+
+    /// Weighs the hand being followed against all that a search found.
+    fn review(&mut self, finds: &Finds, now: Timestamp) {
+        let Some(track) = &mut self.track else { return };
+        let square = track.reading.square;
+        let is_own = |find: &&Find| find.reading.square.distance(square) <= SAME_HAND;
+        let own = finds.iter().find(is_own);
+        if own.is_some() {
+            track.backed = now;
+        }
+        let doubted = now.millis_since(track.backed) > UNBACKED_MS && track.reading.presence() < 0.97;
+        let to_beat = match own {
+            _ if track.in_play(now) && !doubted => f32::INFINITY,
+            Some(own) => 1.6 * own.appeal(),
+            None => Find { reading: track.reading, score: 0.2, moving: false, bystander: false }.appeal(),
+        };
+        let rivals =
+            finds.iter().filter(|find| !is_own(find) && find.is_credible() && find.appeal() > to_beat);
+        match most_appealing(rivals) {
+            Some(rival) => self.adopt(rival, now),
+            None if doubted => self.track = None,
+            None => {}
+        }
+        if let Some(track) = &self.track {
+            self.bystanders.note(finds, track.reading.square, now);
+        }
+    }
+}
