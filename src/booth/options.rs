@@ -68,6 +68,12 @@ pub(crate) struct UnattendedArgs {
     heartbeat: Option<Duration>,
 }
 
+impl From<WebArgs> for BoothArgs {
+    fn from(web: WebArgs) -> Self {
+        Self { web, ..Self::default() }
+    }
+}
+
 impl BoothArgs {
     pub(super) fn rules(&self, tuning: Tuning, live: bool) -> anyhow::Result<Rules> {
         if tuning.mode == Mode::Fair && self.outcome != Aim::Win {
