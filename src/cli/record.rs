@@ -1,8 +1,210 @@
-//! `roshambot record`.
+//! `roshambot record`: keeps rounds as they are played, or prompts for them to make a labelled set.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::bail;
+use serde_json::json;
+
+use super::options::{ModelOptions, SettingsOptions, TuningOptions};
+use super::output::Output;
+use crate::camera::{Arrival, CameraArgs, Capture, LiveFrame};
+use crate::console::say;
+use crate::event::{Event, Round};
+use crate::game::rules::{Mode, Shape};
+use crate::picture::Frame;
+use crate::pipeline::{Pipeline, Tuning};
+use crate::recording::{Keep, LabelledSet, Next, Recorder, SizeCap, Take};
+use crate::run::{POLL, Stop};
+use crate::time::Timestamp;
+
+/// Time to read a prompt and get ready.
+const PAUSE: Duration = Duration::from_millis(1500);
+/// Time to react, to pump three times, and to hold the shape for a second.
+const TAKE: Duration = Duration::from_millis(4500);
+const BACKGROUNDS: usize = 4;
+const BETWEEN_BACKGROUNDS: Duration = Duration::from_millis(400);
+const PROMPTED_ROUNDS: u32 = 15;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Where to record; rounds that are there already are kept
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Ask for each shape in turn, and label the throws for eval and the trainer
+    #[arg(long)]
+    prompt: bool,
+    /// Stop after this many rounds [default: 15 with --prompt, else no limit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// Who is throwing, for the labels
+    #[arg(long, value_name = "NAME", default_value = "player", requires = "prompt")]
+    person: String,
+    #[command(flatten)]
+    cap: SizeCap,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    tuning: TuningOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+    #[command(flatten)]
+    settings: SettingsOptions,
+    #[command(flatten)]
+    camera: CameraArgs,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub fn run(mut args: Args) -> anyhow::Result<()> {
+    let settings = args.settings.load()?;
+    args.camera.camera = args.camera.camera.or(settings.camera);
+    let mut tuning = args.tuning.over(settings.tuning);
+    // Labels describe throws, and a fair game needs an opponent, which `play --record` has.
+    if args.prompt || tuning.mode == Mode::Fair {
+        tuning.mode = Mode::Throw;
+    }
+    let pipeline = Pipeline::new(&args.model.load()?, tuning);
+    let recorder = Recorder::open(&args.folder, args.cap, tuning, Keep::Eventful)?;
+    let feed = Feed { stop: Stop::on_signals()?, capture: Capture::open(&args.camera)? };
+    let mut session = Session { args: &args, tuning, pipeline, feed, rounds: 0 };
+    if args.prompt {
+        // It has shown that the folder can be written. Each take has a recorder of its own.
+        drop(recorder);
+        session.prompt()?;
+    } else {
+        session.watch(recorder)?;
+    }
+    say(format_args!("rounds recorded in {}: {}", args.folder.display(), session.rounds));
+    Ok(())
+}
+
+struct Feed {
+    capture: Capture,
+    stop: Stop,
+}
+
+impl Feed {
+    /// Shows frames to `each` until it is done. `false` if the camera ended or the user stopped first.
+    fn until(&mut self, mut each: impl FnMut(LiveFrame<'_>) -> anyhow::Result<bool>) -> anyhow::Result<bool> {
+        while !self.stop.is_set() {
+            match self.capture.next(POLL)? {
+                Arrival::Frame(live) if each(live)? => return Ok(true),
+                Arrival::Health(health) => say(health.message),
+                Arrival::Frame(_) | Arrival::Quiet => {}
+                Arrival::End => break,
+            }
+        }
+        Ok(false)
+    }
+
+    /// Lets `span` of frames go by, and shows the last to `then`.
+    fn after(&mut self, span: Duration, mut then: impl FnMut(Frame<'_>) -> anyhow::Result<()>) -> anyhow::Result<bool> {
+        let mut start = None;
+        self.until(|LiveFrame { frame, .. }| {
+            let over = frame.time - *start.get_or_insert(frame.time) >= span;
+            if over { then(frame).map(|()| true) } else { Ok(false) }
+        })
+    }
+}
+
+struct Session<'a> {
+    args: &'a Args,
+    tuning: Tuning,
+    pipeline: Pipeline,
+    feed: Feed,
+    rounds: u32,
+}
+
+impl Session<'_> {
+    /// Records rounds as they come.
+    fn watch(&mut self, mut recorder: Recorder) -> anyhow::Result<()> {
+        let Self { args, tuning, pipeline, feed, rounds } = self;
+        let mut report = |round: Round| {
+            *rounds += 1;
+            let text = format!("round {rounds}: {}", round.human);
+            args.output.print(&Event::Round(round), text).map(|()| Some(*rounds) == args.rounds)
+        };
+        let mut next = Next::Continue;
+        let ending = feed.until(|LiveFrame { frame, after_gap, .. }| {
+            if after_gap || next == Next::Restart {
+                pipeline.reset();
+                recorder.restart(*tuning);
+            }
+            let step = pipeline.step(frame, |_| ());
+            next = recorder.record(frame, &step);
+            recorder.notice().into_iter().for_each(say);
+            let enough = step.round.map_or(Ok(false), &mut report)?;
+            if let Some(command) = step.command.filter(|_| args.output.json) {
+                super::output::json(&Event::Command(command))?;
+            }
+            Ok(enough)
+        });
+        recorder.finish().into_iter().for_each(say);
+        ending?;
+        pipeline.finish().map_or(Ok(false), report).map(drop)
+    }
+
+    fn prompt(&mut self) -> anyhow::Result<()> {
+        let (output, wanted) = (self.args.output, self.args.rounds.unwrap_or(PROMPTED_ROUNDS));
+        let set = LabelledSet::new(&self.args.folder, &self.args.person);
+        if !self.feed.until(|_| Ok(true))? {
+            return Ok(());
+        }
+        output.print(&json!({"event": "prompt", "shape": "none"}), "Stand in place, with your hands out of view.")?;
+        self.feed.after(PAUSE, |_| Ok(()))?;
+        for _ in 0..BACKGROUNDS {
+            self.feed.after(BETWEEN_BACKGROUNDS, |frame| set.add_background(frame.picture))?;
+        }
+        while self.rounds < wanted {
+            let shape = Shape::ALL[self.rounds as usize % 3];
+            output.summary(format_args!("\n{} of {wanted}: get ready for {shape}.", self.rounds + 1))?;
+            if !self.feed.after(PAUSE, |_| Ok(()))? {
+                break;
+            }
+            let go = format!("Go: one, two, {}! Hold it.", shape.name().to_uppercase());
+            output.print(&json!({"event": "prompt", "shape": shape}), go)?;
+            self.take(&set, shape)?;
+        }
+        Ok(())
+    }
+
+    /// Records one throw, and labels it or throws it away.
+    fn take(&mut self, set: &LabelledSet, shape: Shape) -> anyhow::Result<()> {
+        let Self { args, tuning, pipeline, feed, rounds } = self;
+        let (mut take, before) = (Take::new(shape, TAKE), set.newest_clip());
+        let mut recorder = Recorder::open(&args.folder, args.cap, *tuning, Keep::All)?;
+        let (mut start, mut whole) = (None, false);
+        pipeline.reset();
+        let ending = feed.until(|LiveFrame { frame, after_gap, .. }| {
+            let (index, time) = *start.get_or_insert((frame.index, frame.time));
+            let frame = Frame { index: frame.index - index, time: Timestamp::ZERO + (frame.time - time), ..frame };
+            let step = pipeline.step(frame, |_| ());
+            // A take is one stretch, however idle it looks.
+            let _ = recorder.record(frame, &step);
+            whole = take.observe(frame, &step) && !after_gap;
+            Ok(whole || after_gap)
+        });
+        let notices = recorder.finish();
+        let clip = set.newest_clip().filter(|&clip| Some(clip) != before);
+        let outcome = match clip.filter(|_| whole && notices.is_empty()) {
+            Some(clip) => set.add(clip, &take)?,
+            None => Err("the take was cut short"),
+        };
+        match outcome {
+            Ok(label) => {
+                *rounds += 1;
+                let mut event = json!(label);
+                event["event"] = "label".into();
+                let doubt = (label.seen != shape.into()).then(|| format!(" The model saw: {}.", label.seen));
+                args.output.print(&event, format_args!("Saved {}.{}", label.file, doubt.unwrap_or_default()))?;
+            }
+            Err(reason) => {
+                clip.into_iter().for_each(|clip| set.discard(clip));
+                if let Some(notice) = notices.first() {
+                    bail!("{notice}");
+                }
+                say(format_args!("not saved: {reason}"));
+            }
+        }
+        ending.map(drop)
+    }
 }

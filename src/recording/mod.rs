@@ -5,15 +5,20 @@
 //! reset every few seconds, and a stretch in which nothing happened is deleted.
 
 mod format;
+mod labelled;
 mod playback;
 mod recorder;
+mod take;
 mod writer;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use playback::{Cues, Playback};
-pub(crate) use recorder::{Next, RecordArgs, Recorder};
+pub(crate) use recorder::{Next, RecordArgs, Recorder, SizeCap};
+pub(crate) use labelled::LabelledSet;
+pub(crate) use take::Take;
+pub(crate) use writer::Keep;
 
 const EXTENSION: &str = "rec";
 

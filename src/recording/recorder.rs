@@ -1,6 +1,6 @@
 //! The deciding thread's end of a recording. It never waits for the disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use anyhow::Context;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::format::FIRST_PLAN;
-use super::writer::{Job, Writer};
+use super::writer::{Job, Keep, Writer};
 use crate::game::decision::{Phase, Plan};
 use crate::picture::{Frame, GreyImage};
 use crate::pipeline::{Step, Tuning};
@@ -31,6 +31,13 @@ pub(crate) struct RecordArgs {
     /// Keep each round's frames and events in this folder, for `roshambot replay`
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub cap: SizeCap,
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct SizeCap {
     /// Stop recording when the folder's recordings take this many megabytes
     #[arg(long, value_name = "MB", default_value_t = 4000, value_parser = clap::value_parser!(u32).range(1..))]
     pub record_max_mb: u32,
@@ -62,18 +69,21 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Starts to record a pipeline that has had no frame yet. `None` without `--record`. Rounds already in the
-    /// folder are kept.
+    /// Starts to record the rounds of a pipeline that has had no frame yet. `None` without `--record`.
     pub fn start(args: &RecordArgs, tuning: Tuning) -> anyhow::Result<Option<Self>> {
-        let Some(folder) = &args.record else { return Ok(None) };
+        args.record.as_ref().map(|folder| Self::open(folder, args.cap, tuning, Keep::Eventful)).transpose()
+    }
+
+    /// Adds to the stretches that `folder` holds.
+    pub fn open(folder: &Path, cap: SizeCap, tuning: Tuning, keep: Keep) -> anyhow::Result<Self> {
         let (jobs, queue) = bounded(BACKLOG_FRAMES);
         let (returns, spares) = bounded(BACKLOG_FRAMES);
         let (announce, notices) = bounded(16);
-        let writer = Writer::new(folder, u64::from(args.record_max_mb) * 1_000_000, announce)
+        let writer = Writer::new(folder, u64::from(cap.record_max_mb) * 1_000_000, keep, announce)
             .with_context(|| format!("cannot record in {}; choose another folder", folder.display()))?;
         let thread = thread::Builder::new().name("recorder".into());
         thread.spawn(move || writer.run(&queue, &returns)).context("cannot start the recorder's thread")?;
-        Ok(Some(Self::with_channels(jobs, spares, notices, tuning)))
+        Ok(Self::with_channels(jobs, spares, notices, tuning))
     }
 
     pub(super) fn with_channels(

@@ -28,6 +28,14 @@ pub(super) struct Job {
     pub command: Option<Command>,
 }
 
+/// Which stretches stay on the disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Keep {
+    /// Those with a command or a round in them.
+    Eventful,
+    All,
+}
+
 struct Stretch {
     file: File,
     path: PathBuf,
@@ -40,6 +48,7 @@ pub(super) struct Writer {
     folder: PathBuf,
     next_number: u64,
     cap_bytes: u64,
+    keep: Keep,
     /// The size of the stretches that are closed.
     kept_bytes: u64,
     /// `None` from a failure until the next restart.
@@ -50,7 +59,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn new(folder: &Path, cap_bytes: u64, notices: Sender<String>) -> io::Result<Self> {
+    pub fn new(folder: &Path, cap_bytes: u64, keep: Keep, notices: Sender<String>) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         // A folder that cannot be written is better found now than after the first round.
         tempfile::tempfile_in(folder)?;
@@ -59,6 +68,7 @@ impl Writer {
             folder: folder.to_owned(),
             next_number: earlier.last().map_or(1, |(number, _)| number + 1),
             cap_bytes,
+            keep,
             kept_bytes: earlier
                 .iter()
                 .filter_map(|(_, path)| path.metadata().ok())
@@ -124,7 +134,7 @@ impl Writer {
     fn close(&mut self) {
         let Some(Stretch { file, path, bytes, eventful, .. }) = self.stretch.take() else { return };
         // Neither failure matters: a torn end and an idle stretch both replay well.
-        if eventful {
+        if eventful || self.keep == Keep::All {
             let _ = file.set_len(bytes);
             self.kept_bytes += bytes;
             self.next_number += 1;

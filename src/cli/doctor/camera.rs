@@ -1,0 +1,207 @@
+//! Lists the cameras, and watches one of them for a few seconds.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use serde::Serialize;
+
+use super::{Finding, millis};
+use crate::camera::{Arrival, CameraArgs, Capture, Description, Device, LiveFrame, Mode, Role};
+use crate::picture::GreyView;
+use crate::pipeline::Pipeline;
+use crate::run::{POLL, Stop};
+
+/// A stream can take this long to connect.
+const FIRST_FRAME: Duration = Duration::from_secs(15);
+
+/// A camera, with the mode that play would use.
+#[derive(Serialize)]
+#[serde(tag = "event", rename = "camera")]
+pub(super) struct Listing<'a> {
+    #[serde(flatten)]
+    device: &'a Device,
+    best_mode: Option<Mode>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(device: &'a Device) -> Self {
+        Self { device, best_mode: device.best_mode() }
+    }
+}
+
+impl fmt::Display for Listing<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Device { index, name, stable_path, role, modes, .. } = self.device;
+        let remark = match role {
+            Role::Camera => "",
+            Role::Infrared => " (infrared)",
+            Role::Other => " (gives no pictures that can be read)",
+            Role::Forbidden => " (no permission)",
+        };
+        write!(formatter, "camera {index}: {name}{remark}")?;
+        if let Some(path) = stable_path {
+            write!(formatter, "\n  lasting name: {}", path.display())?;
+        }
+        for format in modes.chunk_by(|a, b| a.format == b.format) {
+            write!(formatter, "\n  {:6}", format[0].format)?;
+            for size in format.chunk_by(|a, b| (a.width, a.height) == (b.width, b.height)) {
+                let fastest = size.iter().map(|mode| mode.fps).fold(0.0, f64::max);
+                write!(formatter, " {}x{}@{fastest:.0}", size[0].width, size[0].height)?;
+            }
+        }
+        self.best_mode.map_or(Ok(()), |mode| write!(formatter, "\n  least delay: {mode}"))
+    }
+}
+
+/// What a few seconds of frames showed.
+pub(super) struct Watched {
+    pub source: Description,
+    pub fps: f64,
+    /// From the driver's stamp until the frame is ready. `None` without such stamps.
+    pub transfer_ms: Option<f64>,
+    /// From then until the decision.
+    pub compute_ms: f64,
+    light: Light,
+    /// The change of brightness from one frame to the next, in grey levels.
+    flicker: f64,
+    dropped_share: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Light {
+    /// From 0 to 255.
+    mean: f64,
+    white_share: f64,
+}
+
+impl Light {
+    fn of(picture: GreyView<'_>) -> Self {
+        // YUV's white is 235.
+        const WHITE: u8 = 233;
+        let (mut sum, mut white, mut count) = (0.0, 0.0, 0.0);
+        for y in (0..picture.height()).step_by(8) {
+            for &grey in picture.row(y).iter().step_by(8 * picture.step()) {
+                sum += f64::from(grey);
+                white += f64::from(grey >= WHITE);
+                count += 1.0;
+            }
+        }
+        Self { mean: sum / count, white_share: white / count }
+    }
+}
+
+struct Sample {
+    index: u64,
+    captured: Instant,
+    transfer_ms: Option<f64>,
+    compute_ms: f64,
+    light: Light,
+}
+
+/// Runs the real pipeline on the camera's frames for `span`. The error names the remedy.
+pub(super) fn watch(args: &CameraArgs, mut pipeline: Pipeline, span: Duration, stop: &Stop) -> anyhow::Result<Watched> {
+    let mut capture = Capture::open(args)?;
+    let (mut samples, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
+    while Instant::now() < deadline && !stop.is_set() {
+        match capture.next(POLL)? {
+            Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, .. }) => {
+                if samples.is_empty() {
+                    deadline = arrived + span;
+                }
+                let started = Instant::now();
+                pipeline.step(frame, |_| ());
+                samples.push(Sample {
+                    compute_ms: millis(started.elapsed()),
+                    index: frame.index,
+                    captured,
+                    transfer_ms: driver_stamped.then(|| millis(arrived - captured)),
+                    light: Light::of(frame.picture),
+                });
+            }
+            Arrival::Health(health) if !health.condition.is_working() => bail!(health.message),
+            Arrival::Health(_) | Arrival::Quiet => {}
+            Arrival::End => break,
+        }
+    }
+    const SILENT: &str = "the camera sent too few frames to measure; check its cable or its address";
+    ensure!(samples.len() >= 2, SILENT);
+    let source = capture.description().context(SILENT)?.clone();
+    // A camera takes a moment to set its exposure, and a pipe may start with a burst.
+    let settled = &samples[(samples.len() - 2) / 4..];
+    let (first, last) = (&settled[0], &settled[settled.len() - 1]);
+    let frames = (last.index - first.index) as f64;
+    let median_of = |value: fn(&Sample) -> Option<f64>| median(settled.iter().filter_map(value));
+    let changes = settled.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
+    Ok(Watched {
+        source,
+        fps: frames / (last.captured - first.captured).as_secs_f64().max(1e-6),
+        transfer_ms: median_of(|sample| sample.transfer_ms),
+        compute_ms: median_of(|sample| Some(sample.compute_ms)).unwrap_or_default(),
+        light: last.light,
+        flicker: median(changes).unwrap_or_default(),
+        dropped_share: 1.0 - (settled.len() - 1) as f64 / frames,
+    })
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
+}
+
+impl Watched {
+    pub fn findings(&self) -> Vec<Finding> {
+        let Description { name, format, width, height, notes, .. } = &self.source;
+        let notes = (!notes.is_empty()).then(|| notes.join("; "));
+        let dropping = self.dropped_share > 0.01;
+        let compute = format!(
+            "{:.2} ms a frame; {:.0}% of frames dropped",
+            self.compute_ms,
+            self.dropped_share * 100.0
+        );
+        vec![
+            Finding::new("camera", format!("{name}: {format} {width}x{height}"), notes.as_deref()),
+            self.rate(),
+            self.stamps(),
+            self.lighting(),
+            Finding::new("computing", compute, dropping.then_some("close other programs, or lower --camera-fps")),
+        ]
+    }
+
+    fn rate(&self) -> Finding {
+        let Description { requested_fps, granted_fps, .. } = self.source;
+        let fix = if granted_fps.is_some_and(|granted| self.fps < 0.8 * granted) {
+            Some("add light, fix the exposure with --exposure-ms, or give the camera a USB port of its own")
+        } else if requested_fps.zip(granted_fps).is_some_and(|(asked, granted)| granted < 0.95 * asked) {
+            Some("a smaller --camera-size may allow the rate")
+        } else if self.fps < 24.0 {
+            Some("fingers open within three frames at 30 fps, so use a faster camera")
+        } else {
+            None
+        };
+        Finding::new("rate", self.source.rates(Some(self.fps)), fix)
+    }
+
+    fn stamps(&self) -> Finding {
+        let fact = match self.transfer_ms {
+            Some(age) => format!("from the driver; a frame is {age:.1} ms old when it is ready"),
+            None => "taken on arrival, so any earlier delay is unknown; `roshambot latency` can measure the loop".into(),
+        };
+        Finding::new("time stamps", fact, None)
+    }
+
+    fn lighting(&self) -> Finding {
+        let Light { mean, white_share } = self.light;
+        let fix = if mean < 50.0 {
+            Some("it is dark: put a lamp beside the camera, and check the lens cover")
+        } else if white_share > 0.25 {
+            Some("much of it is burnt out: turn the camera away from windows and lamps")
+        } else if self.flicker > 3.0 {
+            Some("the light flickers: use a flicker-free lamp, or --exposure-ms 10 (8.33 on 60 Hz mains)")
+        } else {
+            None
+        };
+        Finding::new("light", format!("mean grey {mean:.0} of 255, {:.0}% white", white_share * 100.0), fix)
+    }
+}

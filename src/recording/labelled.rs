@@ -1,0 +1,117 @@
+//! A folder of prompted throws, laid out for `eval` and for the trainer.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use image::ColorType;
+use image::codecs::jpeg::JpegEncoder;
+use serde::Serialize;
+use serde_json::json;
+
+use super::take::{Landing, Still, Take};
+use crate::game::rules::{Seen, Shape};
+use crate::picture::{GreyImage, GreyView};
+
+/// The trainer balances its sets by the folder that a photo is in.
+const SET: &str = "venue";
+
+/// A row of labels.jsonl.
+#[derive(Debug, Serialize)]
+pub(crate) struct ClipLabel {
+    pub file: String,
+    kind: &'static str,
+    shape: Shape,
+    onset_ms: Option<f64>,
+    formed_ms: f64,
+    timed_by: &'static str,
+    fps: f64,
+    person: String,
+    /// What the model read in the held shape, which may differ from what was asked for.
+    pub seen: Seen,
+}
+
+pub(crate) struct LabelledSet {
+    folder: PathBuf,
+    person: String,
+}
+
+impl LabelledSet {
+    /// Adds to whatever `folder` holds.
+    pub fn new(folder: &Path, person: &str) -> Self {
+        Self { folder: folder.to_owned(), person: person.to_owned() }
+    }
+
+    /// The number of the newest clip.
+    pub fn newest_clip(&self) -> Option<u64> {
+        super::stretches_in(&self.folder).ok()?.last().map(|&(number, _)| number)
+    }
+
+    /// Deletes a clip that gets no label.
+    pub fn discard(&self, clip: u64) {
+        // Left behind, it would only take up room.
+        let _ = fs::remove_file(self.folder.join(super::stretch_name(clip)));
+    }
+
+    /// Stores a picture of the scene with no hand in it.
+    pub fn add_background(&self, view: GreyView<'_>) -> anyhow::Result<()> {
+        let mut picture = GreyImage::new(1, 1);
+        picture.copy_from(view);
+        let paths = (1_u64..).map(|number| self.folder.join(format!("backgrounds/{SET}/{number:06}.jpg")));
+        paths.filter(|path| !path.exists()).take(1).try_for_each(|path| save_jpeg(&path, &picture))
+    }
+
+    /// Labels a clip and stores its stills. The inner error says why the throw has to be made again.
+    pub fn add(&self, clip: u64, take: &Take) -> anyhow::Result<Result<ClipLabel, &'static str>> {
+        let Landing { ms, timed_by } = match take.landing() {
+            Ok(landing) => landing,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        // Each file is written before the row that names it, so that a kill leaves a set that can be read.
+        for (number, Still { picture, hand }) in take.stills.iter().enumerate() {
+            let file = format!("{SET}/{clip:06}-{number}.jpg");
+            save_jpeg(&self.folder.join("train").join(&file), picture)?;
+            let share = |at: f32, side: usize| (f64::from(at) / side as f64 * 1000.0).round().clamp(0.0, 1000.0) / 1000.0;
+            let (width, height) = (picture.width(), picture.height());
+            let shares = hand.map(|hand| {
+                [share(hand.x0, width), share(hand.y0, height), share(hand.x1, width), share(hand.y1, height)]
+            });
+            let row = json!({"file": file, "marks": [{"label": take.shape, "box": shares}], "landmarks": []});
+            append(&self.folder.join("train/labels.jsonl"), &row)?;
+        }
+        let label = ClipLabel {
+            file: super::stretch_name(clip),
+            kind: "throw",
+            shape: take.shape,
+            onset_ms: None,
+            formed_ms: ms.round(),
+            timed_by,
+            fps: take.fps(),
+            person: self.person.clone(),
+            seen: take.seen,
+        };
+        append(&self.folder.join("labels.jsonl"), &label)?;
+        Ok(Ok(label))
+    }
+}
+
+fn save_jpeg(path: &Path, picture: &GreyImage) -> anyhow::Result<()> {
+    let mut bytes = Vec::new();
+    let (width, height) = (picture.width() as u32, picture.height() as u32);
+    JpegEncoder::new_with_quality(&mut bytes, 95).encode(picture.pixels(), width, height, ColorType::L8.into())?;
+    let saved = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
+    saved.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Adds a whole line or nothing, even after an editor has dropped the last line end.
+fn append(path: &Path, row: &impl Serialize) -> anyhow::Result<()> {
+    let before = fs::read(path).unwrap_or_default();
+    let start = if before.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+    let line = format!("{start}{}\n", serde_json::to_string(row)?);
+    let appended = OpenOptions::new().append(true).create(true).open(path).and_then(|mut file| {
+        let length = file.metadata()?.len();
+        file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length)))
+    });
+    appended.with_context(|| format!("cannot write {}", path.display()))
+}
