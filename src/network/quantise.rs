@@ -119,7 +119,7 @@ impl Range {
     fn of((min, max): (f32, f32), residual_bits: Option<i32>) -> Option<Self> {
         let scaled = |value: f32, bits: i32| (f64::from(value) * 2f64.powi(bits)).round();
         let fits = |&bits: &i32| scaled(min.abs().max(max.abs()), bits) <= WORD_LIMIT;
-        let fraction_bits = residual_bits.or_else(|| (0..=14).rev().find(fits)).filter(fits)?;
+        let fraction_bits = residual_bits.or_else(|| (0..=10).rev().find(fits)).filter(fits)?;
         Some(Self {
             min: scaled(min, fraction_bits) as i16,
             max: scaled(max, fraction_bits) as i16,
