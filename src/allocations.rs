@@ -2,10 +2,8 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 thread_local!(static MADE: Cell<u64> = const { Cell::new(0) });
-static HELD: AtomicUsize = AtomicUsize::new(0);
 
 /// How many allocations this thread has made so far.
 pub(crate) fn made() -> u64 {
@@ -19,11 +17,6 @@ pub(crate) fn count(work: impl FnOnce()) -> u64 {
     made() - before
 }
 
-/// The bytes that the whole process holds.
-pub(crate) fn held_bytes() -> usize {
-    HELD.load(Ordering::Relaxed)
-}
-
 struct Counting;
 
 #[global_allocator]
@@ -34,12 +27,10 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         MADE.set(MADE.get() + 1);
-        HELD.fetch_add(layout.size(), Ordering::Relaxed);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HELD.fetch_sub(layout.size(), Ordering::Relaxed);
         unsafe { System.dealloc(pointer, layout) }
     }
 }

@@ -15,7 +15,10 @@ pub(super) fn list_frames(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
             frames.push(path);
         }
     }
-    ensure!(!frames.is_empty(), "the folder holds no recorded rounds, and no JPEG, PNG, WebP, BMP, TIFF or PNM frames");
+    ensure!(
+        !frames.is_empty(),
+        "the folder holds no recorded rounds, and no JPEG, PNG, WebP, BMP, TIFF or PNM frames"
+    );
     let numbered = |path: &PathBuf| stem(path).contains(|letter: char| letter.is_ascii_digit());
     if frames.iter().filter(|path| numbered(path)).count() * 2 > frames.len() {
         // A `cover.jpg` among numbered pictures is no frame.

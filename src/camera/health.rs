@@ -51,7 +51,11 @@ impl Health {
     pub(super) fn working(source: &Description, measured_fps: Option<f64>, slow: bool) -> Self {
         let Description { name, format, width, height, .. } = source;
         let mut message = format!("{name}: {format} {width}x{height}");
-        message.extend(Some(source.rates(measured_fps)).filter(|rates| !rates.is_empty()).map(|rates| format!(", {rates}")));
+        message.extend(
+            Some(source.rates(measured_fps))
+                .filter(|rates| !rates.is_empty())
+                .map(|rates| format!(", {rates}")),
+        );
         let share =
             measured_fps.zip(source.granted_fps).map_or(1.0, |(measured, granted)| measured / granted);
         if slow && source.reconnects {

@@ -38,7 +38,7 @@ pub(crate) use capture::{Arrival, Capture, LiveFrame};
 pub(crate) use clip::Clip;
 pub(crate) use devices::{Device, Role};
 pub(crate) use health::{Condition, Health};
-pub(crate) use modes::Mode;
+pub(crate) use modes::{Mode, PixelFormat};
 pub(crate) use photo::load_photo;
 pub(crate) use source::{Description, Fault, Grab, Shot, Source};
 

@@ -39,8 +39,10 @@ pub(crate) struct Description {
 impl Description {
     /// The requested, granted and measured rates in words, as far as they are known.
     pub fn rates(&self, measured_fps: Option<f64>) -> String {
-        let rates = [("requested", self.requested_fps), ("granted", self.granted_fps), ("measured", measured_fps)];
-        let words = rates.map(|(label, rate)| Some(format!("{label} {} fps", (rate? * 100.0).round() / 100.0)));
+        let rates =
+            [("requested", self.requested_fps), ("granted", self.granted_fps), ("measured", measured_fps)];
+        let words =
+            rates.map(|(label, rate)| Some(format!("{label} {} fps", (rate? * 100.0).round() / 100.0)));
         words.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }

@@ -1,8 +1,160 @@
-//! `roshambot latency`.
+//! `roshambot latency`: where the time goes between a frame and a move.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Context;
+
+use super::options::GameOptions;
+use super::output::Output;
+use crate::booth::{Booth, WebArgs};
+use crate::camera::{CameraArgs, Capture, PixelFormat};
+use crate::console::say;
+use crate::hand::{Hand, HandKind};
+use crate::latency::{self, Bench, RealRig, Sample, Scene, Signal, SimulatedRig, Subject, Summary, Target};
+use crate::pipeline::Tuning;
+use crate::render::Optics;
+use crate::run::{RealtimeArgs, Stop};
+use crate::usage::UsageError;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Without --camera the frames are rendered: 640x480, grey, at 500 fps (120 with --loop), \
+    unless --camera-size, --camera-format (grey or yuyv) or --camera-fps say otherwise. Without --hand the \
+    native driver writes to a pseudo-terminal, and the pose is read back at its far end."
+)]
+pub struct Args {
+    /// How many frames to time
+    #[arg(long, value_name = "N", default_value_t = 2000, conflicts_with = "signal")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// What the rendered frames show
+    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["camera", "signal"])]
+    scene: Subject,
+    /// Write every frame's stages as CSV
+    #[arg(long, value_name = "FILE", conflicts_with = "signal")]
+    csv: Option<PathBuf>,
+    /// Write a trace that Perfetto opens
+    #[arg(long, value_name = "FILE", conflicts_with = "signal")]
+    trace: Option<PathBuf>,
+    /// Command the hand, watch for the change through the camera, and time the whole round trip
+    #[arg(long = "loop", value_name = "SIGNAL", num_args = 0..=1, default_missing_value = "fingers")]
+    #[arg(conflicts_with_all = ["web", "realtime", "pin"], help_heading = "Loop")]
+    signal: Option<Signal>,
+    /// How many round trips to time
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "signal", help_heading = "Loop")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    trials: u32,
+    /// The delay of the simulated rig that --loop measures when it has no --camera
+    #[arg(long, value_name = "MS", default_value_t = 40, requires = "signal", help_heading = "Loop")]
+    #[arg(value_parser = clap::value_parser!(u64).range(..=latency::LONGEST_DELAY.as_millis() as u64))]
+    #[arg(conflicts_with_all = ["camera", "hand"])]
+    rig_delay_ms: u64,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    game: GameOptions,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    realtime: RealtimeArgs,
+    #[command(flatten)]
+    web: WebArgs,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> anyhow::Result<()> {
+    match args.signal {
+        Some(signal) => time_loop(&args, signal),
+        None => time_stages(args),
+    }
+}
+
+fn time_stages(args: Args) -> anyhow::Result<()> {
+    let (models, settings) = args.game.load()?;
+    let (is_rendered, spin) = (args.camera.camera.is_none(), args.camera.spin);
+    // A stored play area describes the real camera's view.
+    let tuning = if is_rendered { args.game.tuning.over(Tuning::default()) } else { settings.tuning };
+    let format = args.camera.camera_format.unwrap_or(PixelFormat::Grey);
+    let optics = optics(&args.camera, 500.0);
+    let scene = is_rendered.then(|| Scene::render(args.scene, optics, format)).transpose()?;
+    let target = match args.game.hand.hand {
+        Some(_) => Target::Hand(settings.hand.clone(), settings.calibration(settings.hand.kind)),
+        None => Target::Terminal,
+    };
+    let csv = args.csv.as_deref().map(Export::prepare).transpose()?;
+    let trace = args.trace.as_deref().map(Export::prepare).transpose()?;
+    let booth = Booth::start(&args.web.into(), None, tuning)?;
+
+    say(format_args!("timing {} frames; Ctrl-C reports those so far", args.frames));
+    let bench = Bench { models, tuning, target, booth, realtime: args.realtime };
+    let measurement = bench.run(args.frames as usize, &Stop::on_signals()?, || match scene {
+        Some(scene) => Capture::start(scene, spin),
+        None => Capture::open(&args.camera),
+    })?;
+    let exports = [
+        csv.map(|csv| csv.write(&measurement.samples, latency::write_csv)),
+        trace.map(|trace| trace.write(&measurement.samples, latency::write_trace)),
+    ];
+    let summary = Summary::new(&measurement, is_rendered, spin)?;
+    args.output.print(&summary, &summary)?;
+    exports.into_iter().flatten().collect()
+}
+
+fn time_loop(args: &Args, signal: Signal) -> anyhow::Result<()> {
+    let (_, settings) = args.game.load()?;
+    let kind = if args.game.hand.hand.is_some() { settings.hand.kind } else { HandKind::Sim };
+    let calibration = settings.calibration(kind);
+    let travel = if signal == Signal::Led { Duration::ZERO } else { calibration.travel };
+    let refuse = |message: &str| Err(UsageError(message.into()).into());
+    let trips = match (&args.camera.camera, kind) {
+        (None, HandKind::Sim) => {
+            let delay = Duration::from_millis(args.rig_delay_ms);
+            let mut rig = SimulatedRig::new(signal, optics(&args.camera, 120.0), delay, travel);
+            latency::measure_round_trips(&mut rig, args.trials, travel)?
+        }
+        (None, _) | (Some(_), HandKind::Sim) => {
+            return refuse("--loop needs both --camera and a real --hand, or neither for a simulated rig");
+        }
+        _ if signal == Signal::Led && kind != HandKind::Native => {
+            return refuse("only a native board has an LED to switch; use `--loop fingers`");
+        }
+        (Some(_), _) => {
+            let stop = Stop::on_signals()?;
+            let hand = Hand::open(&settings.hand, calibration)?;
+            say("learning how the change looks, then timing it; keep everything else in view still");
+            let mut rig = RealRig::new(signal, hand, Capture::open(&args.camera)?, stop);
+            latency::measure_round_trips(&mut rig, args.trials, travel)?
+        }
+    };
+    args.output.print(&trips, &trips)
+}
+
+fn optics(camera: &CameraArgs, default_fps: f64) -> Optics {
+    let (width, height) = camera.camera_size.unwrap_or((640, 480));
+    Optics::new(width as usize, height as usize, camera.camera_fps.unwrap_or(default_fps))
+}
+
+/// An output file. A bad path is found before the measurement, and an older file survives a failed one.
+struct Export<'a>(&'a Path);
+
+impl<'a> Export<'a> {
+    fn prepare(path: &'a Path) -> anyhow::Result<Self> {
+        File::options().append(true).create(true).open(path).with_context(|| Self(path).failure())?;
+        Ok(Self(path))
+    }
+
+    fn write(
+        self,
+        samples: &[Sample],
+        format: fn(&[Sample], BufWriter<File>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let file = File::create(self.0).with_context(|| self.failure())?;
+        format(samples, BufWriter::new(file)).with_context(|| self.failure())
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.0.display())
+    }
 }

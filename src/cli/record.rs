@@ -97,7 +97,11 @@ impl Feed {
     }
 
     /// Lets `span` of frames go by, and shows the last to `then`.
-    fn after(&mut self, span: Duration, mut then: impl FnMut(Frame<'_>) -> anyhow::Result<()>) -> anyhow::Result<bool> {
+    fn after(
+        &mut self,
+        span: Duration,
+        mut then: impl FnMut(Frame<'_>) -> anyhow::Result<()>,
+    ) -> anyhow::Result<bool> {
         let mut start = None;
         self.until(|LiveFrame { frame, .. }| {
             let over = frame.time - *start.get_or_insert(frame.time) >= span;
@@ -149,7 +153,10 @@ impl Session<'_> {
         if !self.feed.until(|_| Ok(true))? {
             return Ok(());
         }
-        output.print(&json!({"event": "prompt", "shape": "none"}), "Stand in place, with your hands out of view.")?;
+        output.print(
+            &json!({"event": "prompt", "shape": "none"}),
+            "Stand in place, with your hands out of view.",
+        )?;
         self.feed.after(PAUSE, |_| Ok(()))?;
         for _ in 0..BACKGROUNDS {
             self.feed.after(BETWEEN_BACKGROUNDS, |frame| set.add_background(frame.picture))?;
@@ -176,7 +183,8 @@ impl Session<'_> {
         pipeline.reset();
         let ending = feed.until(|LiveFrame { frame, after_gap, .. }| {
             let (index, time) = *start.get_or_insert((frame.index, frame.time));
-            let frame = Frame { index: frame.index - index, time: Timestamp::ZERO + (frame.time - time), ..frame };
+            let frame =
+                Frame { index: frame.index - index, time: Timestamp::ZERO + (frame.time - time), ..frame };
             let step = pipeline.step(frame, |_| ());
             // A take is one stretch, however idle it looks.
             let _ = recorder.record(frame, &step);
@@ -195,7 +203,8 @@ impl Session<'_> {
                 let mut event = json!(label);
                 event["event"] = "label".into();
                 let doubt = (label.seen != shape.into()).then(|| format!(" The model saw: {}.", label.seen));
-                args.output.print(&event, format_args!("Saved {}.{}", label.file, doubt.unwrap_or_default()))?;
+                args.output
+                    .print(&event, format_args!("Saved {}.{}", label.file, doubt.unwrap_or_default()))?;
             }
             Err(reason) => {
                 clip.into_iter().for_each(|clip| set.discard(clip));

@@ -1,6 +1,6 @@
 //! `roshambot replay`: a game from a file, the same on every run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -19,9 +19,9 @@ const BAR_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A video file, a folder of frames or a recording
+    /// A video file, a folder of frames, a recording, or - for YUV4MPEG2 on standard input
     source: PathBuf,
-    /// The frame rate of a folder of frames [default: 30]
+    /// The frame rate of a folder of frames [default: 30], or the true rate of a slow-motion video
     #[arg(long, value_parser = frame_rate)]
     fps: Option<f64>,
     /// Also write a video with the box, the evidence and the moment of commitment drawn in
@@ -38,7 +38,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     let tuning = settings.tuning;
-    let mut clip = Clip::open(&args.source, args.fps)?;
+    let is_piped = cfg!(unix) && args.source == Path::new("-");
+    let mut clip = Clip::open(if is_piped { Path::new("/dev/stdin") } else { &args.source }, args.fps)?;
     let booth = Booth::start(&args.booth, None, tuning)?;
     let mut annotator =
         args.annotate.as_deref().map(|out| Annotator::create(out, &args.source)).transpose()?;

@@ -72,7 +72,9 @@ impl LabelledSet {
         for (number, Still { picture, hand }) in take.stills.iter().enumerate() {
             let file = format!("{SET}/{clip:06}-{number}.jpg");
             save_jpeg(&self.folder.join("train").join(&file), picture)?;
-            let share = |at: f32, side: usize| (f64::from(at) / side as f64 * 1000.0).round().clamp(0.0, 1000.0) / 1000.0;
+            let share = |at: f32, side: usize| {
+                (f64::from(at) / side as f64 * 1000.0).round().clamp(0.0, 1000.0) / 1000.0
+            };
             let (width, height) = (picture.width(), picture.height());
             let shares = hand.map(|hand| {
                 [share(hand.x0, width), share(hand.y0, height), share(hand.x1, width), share(hand.y1, height)]
@@ -99,7 +101,12 @@ impl LabelledSet {
 fn save_jpeg(path: &Path, picture: &GreyImage) -> anyhow::Result<()> {
     let mut bytes = Vec::new();
     let (width, height) = (picture.width() as u32, picture.height() as u32);
-    JpegEncoder::new_with_quality(&mut bytes, 95).encode(picture.pixels(), width, height, ColorType::L8.into())?;
+    JpegEncoder::new_with_quality(&mut bytes, 95).encode(
+        picture.pixels(),
+        width,
+        height,
+        ColorType::L8.into(),
+    )?;
     let saved = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
     saved.with_context(|| format!("cannot write {}", path.display()))
 }

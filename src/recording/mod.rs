@@ -14,9 +14,9 @@ mod writer;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use labelled::LabelledSet;
 pub(crate) use playback::{Cues, Playback};
 pub(crate) use recorder::{Next, RecordArgs, Recorder, SizeCap};
-pub(crate) use labelled::LabelledSet;
 pub(crate) use take::Take;
 pub(crate) use writer::Keep;
 

@@ -49,7 +49,16 @@ pub(crate) struct Take {
 impl Take {
     pub fn new(shape: Shape, length: Duration) -> Self {
         let last = (0, Timestamp::ZERO);
-        Self { shape, stills: Vec::new(), length, round: None, seen: Seen::None, cells: None, motion: Vec::new(), last }
+        Self {
+            shape,
+            stills: Vec::new(),
+            length,
+            round: None,
+            seen: Seen::None,
+            cells: None,
+            motion: Vec::new(),
+            last,
+        }
     }
 
     /// Takes in a frame, numbered and timed from the start of the take. Returns whether the take is over.
@@ -59,7 +68,8 @@ impl Take {
         if self.cells.as_ref().is_none_or(|(time, _)| frame.time - *time >= MOTION_STEP) {
             let cells = cell_means(frame.picture);
             if let Some((_, before)) = &self.cells {
-                let change = cells.iter().zip(before).map(|(now, then)| ((now - then).abs() - NOISE).max(0.0));
+                let change =
+                    cells.iter().zip(before).map(|(now, then)| ((now - then).abs() - NOISE).max(0.0));
                 self.motion.push((frame.time, change.sum()));
             }
             self.cells = Some((frame.time, cells));
@@ -102,7 +112,8 @@ fn cell_means(picture: GreyView<'_>) -> Vec<f32> {
     for y in 0..SPOTS {
         let row = picture.row(y * picture.height() / SPOTS);
         for x in 0..SPOTS {
-            cells[y / 4 * GRID + x / 4] += f32::from(row[x * picture.width() / SPOTS * picture.step()]) / 16.0;
+            cells[y / 4 * GRID + x / 4] +=
+                f32::from(row[x * picture.width() / SPOTS * picture.step()]) / 16.0;
         }
     }
     cells

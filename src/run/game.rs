@@ -5,12 +5,14 @@ use std::time::Instant;
 use super::report::{Dispatch, Report, RoundReport, Totals};
 use crate::booth::{Booth, Health, Monitor, Order, Part};
 use crate::console::say;
-use crate::event::{Command, Round};
+use crate::event::Round;
+use crate::game::decision::Phase;
 use crate::game::rules::Pose;
 use crate::hand::{Hand, HandMonitor};
 use crate::picture::Frame;
 use crate::pipeline::{Pipeline, Step, Tuning};
 use crate::recording::{Cues, Next, Recorder};
+use crate::time::Timestamp;
 use crate::vision::Models;
 
 /// How poses go to the hand.
@@ -56,6 +58,8 @@ pub(crate) struct Game<'a> {
     delivery: Delivery,
     sink: Sink<'a>,
     pose: Pose,
+    /// Of the last frame played.
+    time: Timestamp,
     /// Of the last shape sent.
     dispatch: Option<Dispatch>,
     totals: Totals,
@@ -74,6 +78,7 @@ impl<'a> Game<'a> {
             delivery,
             sink,
             pose: Pose::Rest,
+            time: Timestamp::ZERO,
             dispatch: None,
             totals,
         }
@@ -118,8 +123,7 @@ impl<'a> Game<'a> {
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then_some(self.pose);
         let (mut decided, mut written) = (captured, Ok(None));
-        let step = self.pipeline.step(frame, |command: &Command| {
-            let command = Some(command);
+        let step = self.pipeline.step_with(frame, |command| {
             decided = Instant::now();
             if let Some(pose) = command.map(|command| command.pose).or(repeat) {
                 written = deliver(&mut self.hand, self.delivery, pose).map(|sent| sent.then(Instant::now));
@@ -133,6 +137,8 @@ impl<'a> Game<'a> {
     /// Everything that can wait until the pose has left.
     fn follow_up(&mut self, frame: Frame<'_>, turn: &Turn, captured: Instant) -> anyhow::Result<()> {
         let latency = turn.written.unwrap_or(turn.decided).saturating_duration_since(captured);
+        self.time = frame.time;
+        self.hand.set_in_round(matches!(turn.step.progress.phase, Phase::WindUp | Phase::Commit));
         self.booth.observe(&frame, &turn.step, latency);
         let next = self.recorder.as_mut().map(|recorder| recorder.record(frame, &turn.step));
         if let Some(round) = turn.step.round {
@@ -157,7 +163,11 @@ impl<'a> Game<'a> {
     /// Drops the round in progress, and relaxes the hand so that it is not left showing an old move.
     pub fn abandon(&mut self) -> anyhow::Result<()> {
         self.restart();
-        if self.pose == Pose::Rest { Ok(()) } else { self.send(Pose::Rest) }
+        if self.pose == Pose::Rest {
+            return Ok(());
+        }
+        self.send(Pose::Rest)?;
+        (self.sink)(Report::Relax { t_ms: self.time.as_millis() })
     }
 
     /// Judges a round that is still open, relaxes the hand, and writes out the recording and the log.
@@ -184,6 +194,7 @@ impl<'a> Game<'a> {
 
     fn restart(&mut self) {
         self.pipeline.reset();
+        self.hand.set_in_round(false);
         self.recorder.iter_mut().for_each(|recorder| recorder.restart(self.tuning));
     }
 

@@ -24,6 +24,7 @@ pub(crate) struct Journey {
     pub received: Instant,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 pub(crate) enum Advance {
     Played(Journey, Turn),
     /// No frame came, or play is paused.

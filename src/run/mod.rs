@@ -10,11 +10,12 @@ mod reel;
 mod replay;
 mod report;
 mod stop;
+#[cfg(all(test, unix))]
+mod tests;
 mod watch;
 
 pub(crate) use game::{Delivery, Game, Parts, Turn};
 pub(crate) use live::{Advance, Journey, Live, play};
-pub(crate) use pace::Pace;
 pub(crate) use realtime::RealtimeArgs;
 pub(crate) use reel::Reel;
 pub(crate) use replay::replay;

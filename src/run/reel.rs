@@ -1,8 +1,12 @@
 //! A rendered film in place of a camera, shown in real time.
 
+use std::time::{Duration, Instant};
+
 use super::pace::Pace;
 use crate::camera::{Buffer, Description, Fault, Grab, Shot, Source};
 use crate::render::Film;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Reel {
     film: Film,
@@ -29,11 +33,12 @@ impl Source for Reel {
         if self.shown >= frames && !self.repeat {
             return Ok(Grab::End);
         }
-        // Frames keep the film's own times, so a busy computer shows slow motion and not a jerky throw.
         let time = self.film.optics().time_of(self.shown);
         buffer.copy_from(self.film.frame(self.shown % frames).picture);
         self.shown += 1;
         self.pace.wait_for(time);
-        Ok(Grab::Frame(Shot { time: Some(time), ..Shot::now() }))
+        // Frames keep the film's own times and wait to be read, so a busy computer shows the same throws in
+        // slow motion.
+        Ok(Grab::Frame(Shot { time: Some(time), due: Some(Instant::now() + LONGEST_WAIT), ..Shot::now() }))
     }
 }

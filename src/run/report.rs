@@ -15,6 +15,10 @@ use crate::game::rules::Seen;
 pub(crate) enum Report {
     Command(Command),
     Round(RoundReport),
+    /// Play was interrupted, and the hand was sent to rest.
+    Relax {
+        t_ms: f64,
+    },
     #[serde(untagged)]
     Gesture(Gesture),
 }
@@ -71,6 +75,9 @@ impl fmt::Display for Report {
                 write!(formatter, "{:7.2} s  saw {seen}, sent {pose}", t_ms / 1000.0)
             }
             Self::Round(report) => report.fmt(formatter),
+            Self::Relax { t_ms } => {
+                write!(formatter, "{:7.2} s  interrupted; the hand relaxes", t_ms / 1000.0)
+            }
             Self::Gesture(gesture) => write!(formatter, "{:7.2} s  {gesture}", gesture.t_ms / 1000.0),
         }
     }

@@ -151,6 +151,14 @@ impl Running {
         self.stdout.find(|_| true).unwrap_or_else(|| panic!("no more output:\n{}", self.stderr.all()))
     }
 
+    /// The lines of standard output that come within `span`.
+    pub fn lines_within(&mut self, span: Duration) -> Vec<String> {
+        thread::sleep(span);
+        let lines: Vec<_> = self.stdout.incoming.try_iter().collect();
+        self.stdout.seen.extend(lines.iter().flat_map(|line| [line, "\n"]));
+        lines
+    }
+
     /// Waits for the next JSON event of this kind.
     pub fn event(&mut self, kind: &str) -> Value {
         let line = self.stdout.find(|line| parse(line)["event"] == kind);

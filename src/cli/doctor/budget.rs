@@ -73,9 +73,13 @@ impl Budget {
         ];
         let [exposure, transfer, _, compute, wire, travel] = std::array::from_fn(|index| stages[index].ms);
         let fast_frame_ms = 1000.0 / FAST_FPS;
-        let camera_saving = [exposure - fast_frame_ms / 2.0, transfer - fast_frame_ms, frame_ms - fast_frame_ms];
+        let camera_saving =
+            [exposure - fast_frame_ms / 2.0, transfer - fast_frame_ms, frame_ms - fast_frame_ms];
         let upgrades = [
-            (camera_saving.iter().map(|ms| ms.max(0.0)).sum(), "a camera that gives 120 fps, with enough light"),
+            (
+                camera_saving.iter().map(|ms| ms.max(0.0)).sum(),
+                "a camera that gives 120 fps, with enough light",
+            ),
             (travel - FAST_TRAVEL_MS / 2.0, "faster servos, or a shorter stroke from a half-open ready pose"),
             (wire - FAST_WIRE_MS, "a faster serial line, such as the native board's"),
             (compute - FAST_COMPUTE_MS, "a faster or less busy computer, and a release build"),
@@ -112,7 +116,11 @@ impl fmt::Display for Budget {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(formatter, "From the human's first finger movement to the robot's last:")?;
         for Stage { stage, ms, measured } in &self.stages {
-            writeln!(formatter, "  {stage:22} {ms:6.1} ms  {}", if *measured { "measured" } else { "modelled" })?;
+            writeln!(
+                formatter,
+                "  {stage:22} {ms:6.1} ms  {}",
+                if *measured { "measured" } else { "modelled" }
+            )?;
         }
         writeln!(formatter, "  {:22} {:6.1} ms", "total", self.total_ms)?;
         writeln!(formatter, "  {:22} {:6.1} ms  typical", "the human takes", self.head_start_ms)?;

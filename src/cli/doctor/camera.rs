@@ -100,7 +100,12 @@ struct Sample {
 }
 
 /// Runs the real pipeline on the camera's frames for `span`. The error names the remedy.
-pub(super) fn watch(args: &CameraArgs, mut pipeline: Pipeline, span: Duration, stop: &Stop) -> anyhow::Result<Watched> {
+pub(super) fn watch(
+    args: &CameraArgs,
+    mut pipeline: Pipeline,
+    span: Duration,
+    stop: &Stop,
+) -> anyhow::Result<Watched> {
     let mut capture = Capture::open(args)?;
     let (mut samples, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
     while Instant::now() < deadline && !stop.is_set() {
@@ -165,7 +170,11 @@ impl Watched {
             self.rate(),
             self.stamps(),
             self.lighting(),
-            Finding::new("computing", compute, dropping.then_some("close other programs, or lower --camera-fps")),
+            Finding::new(
+                "computing",
+                compute,
+                dropping.then_some("close other programs, or lower --camera-fps"),
+            ),
         ]
     }
 
@@ -186,7 +195,10 @@ impl Watched {
     fn stamps(&self) -> Finding {
         let fact = match self.transfer_ms {
             Some(age) => format!("from the driver; a frame is {age:.1} ms old when it is ready"),
-            None => "taken on arrival, so any earlier delay is unknown; `roshambot latency` can measure the loop".into(),
+            None => {
+                "taken on arrival, so any earlier delay is unknown; `roshambot latency` can measure the loop"
+                    .into()
+            }
         };
         Finding::new("time stamps", fact, None)
     }

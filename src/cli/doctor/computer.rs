@@ -19,12 +19,20 @@ fn scheduling() -> Finding {
         return Finding::new("scheduling", "real-time priority is allowed; `play --realtime` uses it", None);
     }
     let fix = "add `USER - rtprio 20` to /etc/security/limits.conf, log in again, and play with --realtime";
-    Finding::new("scheduling", "no real-time priority, so a busy computer can delay a move by 1 to 2 ms", Some(fix))
+    Finding::new(
+        "scheduling",
+        "no real-time priority, so a busy computer can delay a move by 1 to 2 ms",
+        Some(fix),
+    )
 }
 
 fn governor(name: Option<&str>) -> Finding {
     let Some(name) = name.map(str::trim) else {
-        return Finding::new("governor", "none; the processor's speed is not under this system's control", None);
+        return Finding::new(
+            "governor",
+            "none; the processor's speed is not under this system's control",
+            None,
+        );
     };
     let fix = "it slows down between frames: run \
                `echo performance | sudo tee /sys/devices/system/cpu/cpu*/cpufreq/scaling_governor`";

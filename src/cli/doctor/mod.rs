@@ -123,7 +123,8 @@ fn check_hand(settings: &Settings) -> (Vec<Finding>, HandDelays) {
     let mut findings = vec![Finding::new("hand", fact, None)];
     // A slower timer comes with its fix in the advice.
     let prompt_timer = probe.ftdi_timer_ms.filter(|&timer| timer <= 1);
-    findings.extend(prompt_timer.map(|timer| Finding::new("ftdi", format!("latency timer {timer} ms"), None)));
+    findings
+        .extend(prompt_timer.map(|timer| Finding::new("ftdi", format!("latency timer {timer} ms"), None)));
     let warning = |message| Finding { check: "hand", status: Status::Warning, message };
     findings.extend(probe.advice.into_iter().map(warning));
     (findings, delays)

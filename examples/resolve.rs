@@ -1,0 +1,16 @@
+//! Resolves every round that two players can have: `cargo run --example resolve`.
+
+use roshambot::{Outcome, Shape, resolve};
+
+fn main() {
+    for first in Shape::ALL {
+        for second in Shape::ALL {
+            let verb = match resolve(first, second) {
+                Outcome::Win => "beats",
+                Outcome::Lose => "loses to",
+                Outcome::Tie => "ties with",
+            };
+            println!("{first} {verb} {second}");
+        }
+    }
+}

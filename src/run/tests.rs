@@ -1,0 +1,135 @@
+//! The live loop, with real threads, networks and a real port.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use serialport::{SerialPort, TTYPort};
+
+use super::printer::Printer;
+use super::*;
+use crate::allocations;
+use crate::booth::{Booth, BoothArgs};
+use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
+use crate::game::rules::Pose;
+use crate::hand::{Calibration, Hand, HandKind, HandSpec};
+use crate::pipeline::Tuning;
+use crate::render::{Film, Optics};
+use crate::time::Timestamp;
+use crate::vision::Models;
+
+const FPS: f64 = 30.0;
+
+/// The built-in throws, as fast as they are taken and with none dropped.
+struct Lockstep {
+    film: Film,
+    next: u64,
+    /// Before this frame the computer sleeps for twelve hours.
+    night: u64,
+    /// How many allocations the capture thread has made.
+    allocations: Arc<AtomicU64>,
+}
+
+impl Lockstep {
+    fn new(night: u64) -> Self {
+        Self { film: Film::demo(Optics::new(320, 240, FPS)), next: 0, night, allocations: Arc::default() }
+    }
+
+    fn frame_of_landing(&self, throw: usize) -> u64 {
+        (self.film.script().throws()[throw].formed_ms * FPS / 1000.0) as u64
+    }
+}
+
+impl Source for Lockstep {
+    fn describe(&self) -> Description {
+        Description::default()
+    }
+
+    fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {
+        self.allocations.store(allocations::made(), Ordering::Relaxed);
+        if self.next == self.film.frames() {
+            return Ok(Grab::End);
+        }
+        let frame = self.film.frame(self.next);
+        let slept = Duration::from_secs(if self.next >= self.night { 12 * 3600 } else { 0 });
+        buffer.copy_from(frame.picture);
+        self.next += 1;
+        let due = Some(Instant::now() + Duration::from_secs(60));
+        Ok(Grab::Frame(Shot { time: Some(frame.time + slept), due, ..Shot::now() }))
+    }
+}
+
+fn start<'a>(camera: Lockstep, hand: &HandSpec, sink: game::Sink<'a>) -> Live<'a> {
+    let tuning = Tuning::default();
+    let parts = Parts {
+        models: Models::load(None).unwrap(),
+        tuning,
+        hand: Hand::open(hand, Calibration::preset(hand.kind)).unwrap(),
+        booth: Booth::start(&BoothArgs::default(), None, tuning).unwrap(),
+        recorder: None,
+    };
+    let game = Game::new(parts, Delivery::Newest, sink);
+    Live::start(game, RealtimeArgs::default(), || Capture::start(camera, false)).unwrap()
+}
+
+#[test]
+fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
+    let (mut far, near) = TTYPort::pair().unwrap();
+    let hand = HandSpec { kind: HandKind::Dextra, port: near.name() };
+    let camera = Lockstep::new(u64::MAX);
+    let (warm, on_capture_thread) = (camera.frame_of_landing(1), Arc::clone(&camera.allocations));
+    let printer = Printer::start(|_| Ok(())).unwrap();
+    let mut sink = |report| {
+        printer.offer(report);
+        Ok(())
+    };
+    let mut live = start(camera, &hand, &mut sink);
+
+    let (mut moves, mut rounds, mut when_warm) = (0, 0, 0);
+    loop {
+        let mut advance = Advance::End;
+        let made = allocations::count(|| advance = live.advance().unwrap());
+        match advance {
+            Advance::Played(journey, _) if journey.index < warm => {
+                when_warm = on_capture_thread.load(Ordering::Relaxed);
+            }
+            Advance::Played(journey, Turn { step, .. }) => {
+                assert_eq!(made, 0, "on the deciding thread, in frame {}", journey.index);
+                moves += usize::from(step.command.is_some_and(|command| command.pose.shape().is_some()));
+                rounds += usize::from(step.round.is_some());
+            }
+            Advance::Waited => {}
+            Advance::End => break,
+        }
+    }
+    assert_eq!(on_capture_thread.load(Ordering::Relaxed), when_warm, "on the capture thread");
+    live.finish().unwrap();
+    let mut bytes = Vec::new();
+    let _ = far.read_to_end(&mut bytes);
+    let written = bytes.iter().filter(|byte| b"123".contains(byte)).count();
+    assert!(moves >= 4 && rounds >= 4 && written >= 4, "{moves} moves, {rounds} rounds, {written} written");
+}
+
+#[test]
+fn a_night_of_sleep_abandons_the_round_and_play_goes_on() {
+    let landing = Lockstep::new(0).frame_of_landing(0);
+    let mut reports = Vec::new();
+    let mut sink = |report| {
+        reports.push(report);
+        Ok(())
+    };
+    let mut live = start(Lockstep::new(landing), &HandSpec::default(), &mut sink);
+    while !matches!(live.advance().unwrap(), Advance::End) {}
+    live.finish().unwrap();
+
+    let morning_ms = (Timestamp::ZERO + Duration::from_secs(12 * 3600)).as_millis();
+    let relaxed = reports.iter().position(|report| matches!(report, Report::Relax { .. })).unwrap();
+    assert!(matches!(reports[relaxed - 1], Report::Command(command) if command.pose != Pose::Rest));
+    let rounds = reports.iter().filter_map(|report| match report {
+        Report::Round(report) => Some(report.round),
+        _ => None,
+    });
+    let commits: Vec<_> = rounds.filter_map(|round| round.commit_ms).collect();
+    assert!(commits.len() == 5 && commits.iter().all(|&ms| ms > morning_ms), "{commits:?}");
+}

@@ -1,0 +1,117 @@
+use std::io::Write;
+use std::thread;
+use std::time::Duration;
+
+use crate::board::{Board, Trouble};
+use crate::common::{Running, Sandbox, wait_for};
+use crate::film::{Film, write_frame};
+
+/// Feeds the throw again and again, at its own rate, until the program ends.
+fn throw_for_ever(running: &mut Running) {
+    let (mut camera, film) = (running.take_stdin(), Film::paper());
+    thread::spawn(move || {
+        camera.write_all(film.header().as_bytes())?;
+        film.frames.iter().cycle().try_for_each(|frame| {
+            thread::sleep(Duration::from_secs_f64(1.0 / Film::FPS));
+            write_frame(&mut camera, frame)
+        })
+    });
+}
+
+fn wait_for_pose(board: &Board, pose: Option<&str>) {
+    wait_for("the hand's pose", || (board.state().pose() == pose).then_some(()));
+}
+
+#[test]
+fn a_stream_is_played_to_its_end_and_logged() {
+    let sandbox = Sandbox::new();
+    let args = ["play", "--camera", "-", "--json", "--log", "rounds.jsonl"];
+    let rounds = sandbox.run_with_input(&args, Film::paper().bytes()).ok().events("round");
+    assert!(rounds.len() == 1 && rounds[0]["result"] == "robot", "{rounds:?}");
+    assert!(rounds[0]["latency_us"].is_u64() && rounds[0]["finger_lead_ms"].is_f64(), "{rounds:?}");
+    assert_eq!(std::fs::read_to_string(sandbox.path("rounds.jsonl")).unwrap().lines().count(), 1);
+}
+
+#[test]
+fn a_signal_relaxes_the_hand_and_ends_play() {
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        let sandbox = Sandbox::new();
+        let board = Board::start(sandbox.path("hand"), None);
+        let mut running = sandbox.spawn(&["play", "--camera", "-", "--hand", &board.flag()]);
+        throw_for_ever(&mut running);
+        wait_for_pose(&board, Some("scissors"));
+        running.signal(signal);
+        running.finish().ok();
+        wait_for_pose(&board, None);
+    }
+}
+
+#[test]
+fn with_no_terminal_it_waits_for_a_late_camera_and_a_late_hand() {
+    let sandbox = Sandbox::new();
+    let board = Board::start(sandbox.path("hand"), Some(Trouble::Unplugged));
+    let mut command = sandbox.command(&["play", "--json", "--camera", "./eye", "--hand", &board.flag()]);
+    command.stdin(std::process::Stdio::null());
+    let mut running = Running::start(command);
+    let first = running.message(" fault: ");
+    running.message(if first.contains("camera fault") { "hand fault" } else { "camera fault" });
+    board.set(None);
+    running.message("hand ready");
+    std::fs::rename(sandbox.write("clip", Film::paper().bytes()), sandbox.path("eye")).unwrap();
+    running.message("camera ready");
+    assert_eq!(running.finish().ok().events("round").len(), 1);
+    assert!(board.state().moves.iter().any(|&(_, pose)| pose == "scissors"));
+}
+
+#[test]
+fn a_camera_that_stalls_in_mid_round_leaves_no_pose_held() {
+    let sandbox = Sandbox::new();
+    let (board, mut film) = (Board::start(sandbox.path("hand"), None), Film::paper());
+    let mut running = sandbox.spawn(&["play", "--json", "--camera", "-", "--hand", &board.flag()]);
+    film.frames.truncate(55);
+    running.stdin().write_all(&film.bytes()).unwrap();
+    assert_eq!(running.event("command")["move"], "ready");
+    running.event("relax");
+    running.message("camera fault");
+    wait_for("a resting hand", || matches!(board.state().pose(), None | Some("rest")).then_some(()));
+    assert!(running.finish().ok().events("round").is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_is_full_or_unread_stops_no_move() {
+    use std::os::fd::AsRawFd;
+
+    let (_unread, mut pipe) = std::io::pipe().unwrap();
+    // SAFETY: the descriptor is open, and the call takes no pointer.
+    let capacity = unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_GETPIPE_SZ) };
+    pipe.write_all(&vec![0; capacity as usize]).unwrap();
+    let full_disk = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    for stdout in [std::process::Stdio::from(pipe), full_disk.into()] {
+        let sandbox = Sandbox::new();
+        let board = Board::start(sandbox.path("hand"), None);
+        let mut command = sandbox.command(&["play", "--json", "--camera", "-", "--hand", &board.flag()]);
+        command.stdout(stdout);
+        let mut running = Running::start(command);
+        throw_for_ever(&mut running);
+        let answers = || board.state().moves.iter().filter(|&&(_, pose)| pose == "scissors").count();
+        wait_for("two answers", || (answers() >= 2).then_some(()));
+        running.signal(libc::SIGTERM);
+        assert!(running.finish().ok().stderr.matches("events are lost").count() <= 1);
+    }
+}
+
+#[test]
+fn what_is_not_a_stream_is_refused() {
+    Sandbox::new().run_with_input(&["play", "--camera", "-"], "GIF89a and so on\n").fails(1, "YUV4MPEG2");
+}
+
+#[test]
+fn the_demo_wins_every_round_and_leaves_a_stored_hand_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roshambot.toml", "version = 1\nhand = \"native:./gone\"\n");
+    let rounds = sandbox.run(&["demo", "--json"]).ok().events("round");
+    let thrown: Vec<_> = rounds.iter().map(|round| round["human"].as_str().unwrap()).collect();
+    assert_eq!(thrown, ["paper", "scissors", "rock", "scissors", "rock", "paper"]);
+    assert!(rounds.iter().all(|round| round["result"] == "robot"), "{rounds:?}");
+}
