@@ -28,6 +28,8 @@ mod console;
 mod duel;
 mod eval;
 mod event;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod game;
 mod hand;
 mod latency;

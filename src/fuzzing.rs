@@ -1,0 +1,18 @@
+//! The parsers of outside bytes, by the names of their targets in `fuzz/`. Only fuzzing builds have this module.
+
+type Parser = fn(&[u8]);
+
+pub const BOOTH_OPTIONS: Parser = crate::booth::fuzz_options;
+pub const BOT_MOVES: Parser = crate::cli::fuzz_bot;
+pub const CAMERA_PIXELS: Parser = crate::camera::fuzz_pixels;
+pub const HAND_REPLIES: Parser = crate::hand::fuzz;
+pub const LABELS: Parser = crate::eval::labels::fuzz;
+pub const MODEL: Parser = crate::network::fuzz;
+pub const PHOTO: Parser = crate::camera::fuzz_photo;
+pub const RECORDING: Parser = crate::recording::fuzz_recording;
+pub const RESOLVE_MOVES: Parser = crate::cli::fuzz_resolve;
+pub const ROUND_LOG: Parser = crate::booth::fuzz_log;
+pub const SETTINGS: Parser = crate::settings::fuzz;
+pub const VIDEO_CONTAINER: Parser = crate::camera::fuzz_container;
+pub const WEB_REQUEST: Parser = crate::booth::fuzz_request;
+pub const Y4M: Parser = crate::camera::fuzz_y4m;
