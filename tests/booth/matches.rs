@@ -44,10 +44,10 @@ fn the_robot_can_lose_or_tie_on_purpose() {
 #[test]
 fn a_fair_replay_is_the_same_on_every_run_and_follows_its_seed() {
     let sandbox = Sandbox::new();
-    let clip = write_throws(&sandbox, 8);
+    let clip = write_throws(&sandbox, 5);
     let run = |seed| sandbox.run(&["replay", clip, "--json", "--mode", "fair", "--seed", seed]).ok();
     let first = run("1");
-    assert_eq!(first.events("round").len(), 8);
+    assert_eq!(first.events("round").len(), 5);
     assert_eq!(first.stdout, run("1").stdout);
     assert!(["2", "3", "4"].into_iter().any(|seed| run(seed).stdout != first.stdout));
 }

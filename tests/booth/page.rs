@@ -75,7 +75,7 @@ fn operate_a_booth(sandbox: &Sandbox, browser: &Browser) -> Booth {
     browser.resize(1100, 1000);
     browser.click("#stop");
     browser.wait_until("text('status') === 'Stopped'");
-    browser.drag("#picture", 400, 300);
+    browser.drag("#picture", 240, 185);
     browser.wait_until("text('area') === '--play-area 0.5,0.5,1,1'");
     browser.click("#whole");
     browser.click("#mode [value=fair]");

@@ -18,7 +18,8 @@ fn attract_moves_reach_the_hand_and_stay_out_of_the_score() {
     let mut play = sandbox.spawn(&["play", "--json", "--camera", "-", "--hand", &hand, "--attract", "1"]);
     play.stdin().write_all(b"YUV4MPEG2 W160 H120 F30:1 Cmono\n").unwrap();
     assert_eq!(moves(&mut play, "attract", 3), ["paper", "scissors", "rest"]);
-    line.read_until(|bytes| bytes.windows(2).any(|pair| pair == b"23"));
+    // Paper, scissors, and the open hand in which a Dextra rests.
+    line.read_until(|bytes| bytes.windows(3).any(|moves| moves == b"121"));
     let finished = play.finish().ok();
     assert!(finished.json().iter().all(|event| event["event"] == "attract"), "{}", finished.stdout);
     assert_eq!(sandbox.run(&["stats"]).ok().stdout, "No rounds yet.\n");
