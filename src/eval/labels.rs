@@ -92,14 +92,29 @@ fn read(path: &Path, folder: &Path, inner: &Path) -> Result<Vec<Label>> {
     Ok(parse(&text::decode(&bytes))?.into_iter().map(label).collect())
 }
 
-/// Objects may span lines, as they do after an editor has formatted the file.
+/// Also takes what editors and scripts make of the format: objects that span lines, one array of them,
+/// and lines of comment.
 fn parse(text: &str) -> Result<Vec<(String, Content)>, UsageError> {
-    let mut rows = serde_json::Deserializer::from_str(text).into_iter::<Row>();
+    let is_comment = |line: &str| ["#", "//", "```"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let text: String =
+        text.split_inclusive('\n').map(|line| if is_comment(line) { "\n" } else { line }).collect();
+    let not_json = |error| UsageError(format!("{error}; write one JSON object a line"));
+    if text.trim_start().starts_with('[') {
+        let rows: Vec<Row> = serde_json::from_str(&text).map_err(not_json)?;
+        let checked = |(number, row): (usize, Row)| {
+            row.checked().map_err(|problem| UsageError(format!("entry {number}: {problem}")))
+        };
+        return (1..).zip(rows).map(checked).collect();
+    }
+    let mut rows = serde_json::Deserializer::from_str(&text).into_iter::<Row>();
     let mut labels = Vec::new();
     while let Some(row) = rows.next() {
-        let row = row.map_err(|error| UsageError(format!("{error}; write one JSON object a line")))?;
         let line = || text[..rows.byte_offset()].lines().count();
-        labels.push(row.checked().map_err(|problem| UsageError(format!("line {}: {problem}", line())))?);
+        labels.push(
+            row.map_err(not_json)?
+                .checked()
+                .map_err(|problem| UsageError(format!("line {}: {problem}", line())))?,
+        );
     }
     Ok(labels)
 }
@@ -185,6 +200,12 @@ mod tests {
                 Content::Photo { shape: Seen::Rock, set: Some("phone".into()) },
             ]
         );
+    }
+
+    #[test]
+    fn an_array_with_comments_means_the_same() {
+        let array = format!("# the hall\n[\n{}\n]", SAMPLE.trim_end().replace('\n', ",\n  // next\n"));
+        assert_eq!(parse(&array).unwrap(), parse(SAMPLE).unwrap());
     }
 
     #[test]

@@ -13,6 +13,10 @@ use super::kernels::{BLOCK, Line, depthwise_taps, lane};
 /// been clipped anyway.
 const WORD_LIMIT: f64 = 16384.0;
 
+/// Tensors within -16..16 all get this scale, so that any of them can be added to any other. A finer one
+/// would only take bits from the weights.
+const MAX_FRACTION_BITS: i32 = 10;
+
 /// Inputs are clamped to this, and stored with 12 bits after the point.
 pub const INPUT: Range = Range { min: -16384, max: 16384, fraction_bits: 12 };
 
@@ -119,7 +123,8 @@ impl Range {
     fn of((min, max): (f32, f32), residual_bits: Option<i32>) -> Option<Self> {
         let scaled = |value: f32, bits: i32| (f64::from(value) * 2f64.powi(bits)).round();
         let fits = |&bits: &i32| scaled(min.abs().max(max.abs()), bits) <= WORD_LIMIT;
-        let fraction_bits = residual_bits.or_else(|| (0..=10).rev().find(fits)).filter(fits)?;
+        let fraction_bits =
+            residual_bits.or_else(|| (0..=MAX_FRACTION_BITS).rev().find(fits)).filter(fits)?;
         Some(Self {
             min: scaled(min, fraction_bits) as i16,
             max: scaled(max, fraction_bits) as i16,

@@ -166,13 +166,31 @@ fn random_networks_match_rten_at_any_size() {
         let mut random = Rng::with_seed(seed);
         let (channels, height, width) = (random.usize(1..=3), random.usize(9..40), random.usize(9..40));
         let mut builder = Builder::new(seed, channels);
-        builder.conv(Some(16), 3, 2).clip(RELU6).conv(Some(32), 3, random.usize(1..=2)).clip(LINEAR);
+        builder.conv(Some(16), 3, 2).clip(RELU6).conv(Some(32), 3, random.usize(1..=2));
+        builder.clip(if random.bool() { RELU6 } else { LINEAR });
         for _ in 0..3 {
             let kernel = [3, 5, 3, 5, 7][random.usize(..5)];
             builder.inverted_residual(48, 16 * random.usize(2..=3), kernel, random.usize(2..=4) / 2);
         }
         builder.conv(Some(random.usize(1..40)), 1, 1).clip(LINEAR.filter(|_| random.bool()));
         assert_matches_rten(&builder.bytes(), &noise(seed, height * width * channels), height, width, 0.005);
+    }
+}
+
+#[test]
+fn the_built_in_networks_match_rten() {
+    for (name, height, width) in [("reader", 64, 64), ("finder", 48, 72)] {
+        let bytes = std::fs::read(format!("{}/models/{name}.onnx", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let channels = Network::from_onnx(&bytes).unwrap().input_channels();
+        for seed in 1..6 {
+            // Waves with some noise are more like a picture than noise alone.
+            let wave = |pixel: usize| {
+                (((pixel / width).pow(2) / 16 + pixel % width) as f32 * 0.1 * seed as f32).sin()
+            };
+            let input = noise(seed, height * width * channels).into_iter().enumerate();
+            let input: Vec<_> = input.map(|(index, noise)| wave(index / channels) + noise / 20.0).collect();
+            assert_matches_rten(&bytes, &input, height, width, 0.01);
+        }
     }
 }
 
