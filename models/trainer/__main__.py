@@ -14,8 +14,8 @@ from .sprites import Sprites
 
 _MODELS = Path(__file__).resolve().parents[1]
 _TASKS = {
-    "reader": Task(networks.reader, reading.samples, reading.loss, reading.validate, batch_share=1.0),
-    "finder": Task(networks.finder, finding.samples, finding.loss, finding.validate, batch_share=0.25),
+    "reader": Task(networks.reader, reading.Samples, reading.loss, reading.validate, batch_share=1.0),
+    "finder": Task(networks.finder, finding.Samples, finding.loss, finding.validate, batch_share=0.25),
 }
 
 

@@ -52,11 +52,13 @@ def expose(pictures: Tensor, blurriest: float) -> Tensor:
     return (pictures * 255 + 0.6 * torch.randn_like(pictures)).round().clamp(0, 255) / 255
 
 
-def frame_edge(count: int, side: int, share: float) -> Tensor:
-    """Which pixels lie inside the frame, for views that overlap its edge by chance."""
+def frame_edge(count: int, side: int, share: float, keep: Tensor | None = None) -> Tensor:
+    """Which pixels lie inside the frame, for views that overlap its edge by chance; `keep` points do."""
     grid = pixel_grid(side)
     cut = sometimes(share, count, 1, 1, 1) & sometimes(0.4, count, 1, 1, 4)
     reach = torch.where(cut, uniform(0.1, 0.5, count, 1, 1, 4), 1)
+    if keep is not None:
+        reach = torch.maximum(reach, torch.cat([keep, -keep], 1)[:, None, None] + 0.07)
     return (torch.cat([grid, -grid], 3) < reach).all(3)
 
 

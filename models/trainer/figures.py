@@ -32,7 +32,7 @@ class Figures:
 
 def backdrops(photos: Photos, count: int, grid: Tensor) -> Tensor:
     """Rooms and faces from near and far, some faded to plain walls, some patterned like floors."""
-    picture, placement = photos.anywhere(photos.backdrop_weights, count, 0.08, 1.3)
+    picture, placement = photos.anywhere(photos.backdrop_weights, count, 0.14, 1.4)
     grey = photos.sample(picture, placement, grid)[0]
     contrast = torch.where(sometimes(0.35, count, 1, 1), 0.4 * torch.rand(count, 1, 1) ** 2, 1)
     grey = uniform(0.08, 0.92, count, 1, 1).lerp(grey, contrast)
@@ -107,8 +107,8 @@ def _forearm(photos: Photos, points: Tensor, arm: Tensor, grey: Tensor, grid: Te
 def set_off(layers: Tensor, backdrop: Tensor) -> Tensor:
     """Shifts most backdrops that would hide their figure, since invisible hands teach guessing."""
     area = layers[:, 1].sum((1, 2), keepdim=True).clamp(min=1)
-    figure, behind = (part.sum((1, 2), keepdim=True) / area for part in (layers[:, 0], layers[:, 1] * backdrop))
-    hidden = ((figure - behind).abs() < 0.1) & sometimes(0.7, len(layers), 1, 1)
+    figure, behind = (part.sum((-2, -1), keepdim=True) / area for part in (layers[:, 0], layers[:, 1] * backdrop))
+    hidden = ((figure - behind.view(-1, *figure.shape)[0]).abs() < 0.1) & (area > 1) & sometimes(0.7, len(layers), 1, 1)
     return torch.where(hidden, torch.where(figure > 0.45, backdrop * 0.55, 0.4 + backdrop * 0.6), backdrop)
 
 

@@ -40,12 +40,25 @@ def _stir(count: int, centre: Tensor, size: Tensor) -> Tensor:
     return (-(away.square().sum(3, keepdim=True) ** 2)).exp() * travel[:, None, None] + shake[:, None, None]
 
 
-def samples(photos: Photos, sprites: Sprites, network: Network, count: int) -> tuple[Tensor, ...]:
-    """Scenes; for each cell the score that it should give, its weight, and its box."""
+class Samples:
+    def __init__(self, photos: Photos, sprites: Sprites, _network: Network) -> None:
+        self.photos, self.sprites = photos, sprites
+
+    def draw(self, count: int) -> tuple[Tensor, ...]:
+        """Scenes; for each cell the score that it should give, its weight, and its box."""
+        return _scenes(self.photos, self.sprites, count)
+
+    def flipped(self, drawn: tuple[Tensor, ...], way: int) -> tuple[Tensor, ...]:
+        *maps, boxes = drawn
+        boxes = geometry.flip_pictures(geometry.flip_points(boxes, way).movedim(3, 1), way)
+        return *(geometry.flip_pictures(part, way) for part in maps), boxes
+
+
+def _scenes(photos: Photos, sprites: Sprites, count: int) -> tuple[Tensor, ...]:
     grid, real, bare = geometry.pixel_grid(SIDE), round(0.45 * count), round(0.3 * count)
     views = [_photographed(photos, real), photos.anywhere(photos.backdrop_weights, bare, 0.35, 1.6)]
     picture = torch.cat([view[0] for view in views])
-    placement = Placement(*(torch.cat([getattr(view[1], part) for view in views]) for part in ("matrix", "offset")))
+    placement = Placement.joined([view[1] for view in views])
     grey, inside = photos.sample(picture, placement, grid)
     points, present = photos.hands_in_view(picture, placement)
     rest = count - real - bare
@@ -62,9 +75,9 @@ def samples(photos: Photos, sprites: Sprites, network: Network, count: int) -> t
     stir = _stir(count, stirred, torch.where(own, sizes[:, 0], log_uniform(0.1, 0.6, count)))
     now, before = grey[:, 0], figures.shifted(grey, stir)[:, 0]
 
-    centre, size = uniform(-0.56, 0.56, count, 2), _sizes(count)
+    centre, size = uniform(-0.53, 0.53, count, 2), _sizes(count)
     drawn = figures.draw(photos, sprites, centre, size, grid)
-    pasted = torch.where(torch.arange(count) < real, sometimes(0.12, count), sometimes(0.78, count))
+    pasted = torch.where(torch.arange(count) < real, sometimes(0.12, count), sometimes(0.72, count))
     speed = 1.3 * size * torch.rand(count) ** 1.7 * sometimes(0.75, count) * torch.where(sometimes(0.5, count), 1, -1)
     travel = drawn.stroke() * speed[:, None]
     smear = travel * SIDE * uniform(0.05, 0.75, count, 1)
@@ -73,6 +86,7 @@ def samples(photos: Photos, sprites: Sprites, network: Network, count: int) -> t
     from_hand = ((grid - centre[:, None, None]) * drawn.arm[:, None, None]).sum(3, keepdim=True)
     swing = (1 - from_hand / (size * uniform(2, 5, count))[:, None, None, None]).clamp(0, 1.2)
     shadow = figures.cast_shadow(layers, size)
+    now, before = figures.set_off(layers, torch.stack([now, before])).unbind()
     now = figures.over(layers, now * shadow)
     before = figures.over(figures.shifted(layers, travel[:, None, None] * swing), before * shadow)
     before = before * (1 + 0.012 * torch.randn(count, 1, 1))
@@ -82,8 +96,7 @@ def samples(photos: Photos, sprites: Sprites, network: Network, count: int) -> t
     scenes = torch.stack([pair[:, 0], change], 1).clamp(-camera.INPUT_LIMIT, camera.INPUT_LIMIT)
     centres, sizes = torch.cat([centres, centre[:, None]], 1), torch.cat([sizes, size[:, None]], 1)
     targets = _targets(centres, sizes, torch.cat([present, pasted[:, None]], 1), inside)
-    order = torch.randperm(count)
-    return tuple(part[order] for part in (scenes, *targets))
+    return scenes, *targets
 
 
 def _targets(centres: Tensor, sizes: Tensor, present: Tensor, inside: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -95,6 +108,9 @@ def _targets(centres: Tensor, sizes: Tensor, present: Tensor, inside: Tensor) ->
     heat = (-beyond_nearest / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)).exp() * present[..., None, None]
     heat = heat * inside[:, None, CELL // 2 :: CELL, CELL // 2 :: CELL]
     in_range = (pixels > 0.8 * _SMALLEST) & (pixels < 1.15 * _LARGEST)
+    # A hand that is mostly out of the picture may be found or not.
+    middle = functional.grid_sample(inside[:, None].float(), 2 * centres[:, None], "nearest", align_corners=False)
+    in_range &= middle[:, 0, 0, :, None, None] > 0
     weight = ((heat * ~in_range).amax(1) < 0.02).float()
     heat, nearest = (heat * in_range).max(1, keepdim=True)
     boxes = torch.cat([offset * CELL / pixels[..., None], (pixels / _USUAL_SIZE).log().expand_as(distance)[..., None]], 4)
@@ -106,9 +122,9 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
     score = output[:, 0]
     wrong = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
     scoring = (wrong * (score.sigmoid() - heat).square() * weight).sum()
-    error = functional.smooth_l1_loss(output[:, 1:].permute(0, 2, 3, 1), boxes, reduction="none", beta=0.05)
+    error = functional.smooth_l1_loss(output[:, 1:], boxes, reduction="none", beta=0.05)
     share = heat * (heat > 0.15)
-    placing = (error.sum(3) * share / share.sum((1, 2), keepdim=True).clamp(min=1)).sum()
+    placing = (error.sum(1) * share / share.sum((1, 2), keepdim=True).clamp(min=1)).sum()
     return (scoring + placing) / len(output)
 
 

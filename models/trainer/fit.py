@@ -7,17 +7,27 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
 from . import export
 from .networks import Network
+from .optimiser import Optimiser
 from .photos import Photos
 from .sprites import Sprites
 
 _SAVE_EVERY_SECONDS = 45
 _WARM_UP_SHARE = 0.02
+# Drawing a sample costs more than learning from it, so each is used under several flips.
+_USES = 3
+
+
+class Samples(Protocol):
+    def draw(self, count: int) -> tuple[Tensor, ...]: ...
+
+    def flipped(self, drawn: tuple[Tensor, ...], way: int) -> tuple[Tensor, ...]: ...
 
 
 @dataclass
@@ -25,7 +35,7 @@ class Task:
     """A network and what it learns from."""
 
     network: Callable[[], Network]
-    samples: Callable[[Photos, Sprites, Network, int], tuple[Tensor, ...]]
+    samples: Callable[[Photos, Sprites, Network], Samples]
     loss: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
     validate: Callable[[Photos, Network], dict[str, float]]
     # Its batch, as a share of the schedule's.
@@ -49,13 +59,6 @@ class Schedule:
         return self.rate * min(1, 0.02 + progress / _WARM_UP_SHARE) * min(1, 0.005 + (1 - progress) / 0.7)
 
 
-def _optimiser(network: nn.Module, on_gpu: bool) -> torch.optim.AdamW:
-    kernels = [value for value in network.parameters() if value.dim() > 1]
-    scalars = [value for value in network.parameters() if value.dim() == 1]
-    groups = [{"params": kernels, "weight_decay": 0.04}, {"params": scalars, "weight_decay": 0.0}]
-    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=on_gpu)
-
-
 def _save(content: object, path: Path) -> None:
     partial = path.with_suffix(".partial")
     torch.save(content, partial)
@@ -66,12 +69,12 @@ def fit(task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start:
     """Trains from `out`'s own checkpoint if it has one, else from the weights in `start`, else from nothing."""
     on_gpu = photos.pixels.is_cuda
     network = task.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser, step, seconds = _optimiser(network, on_gpu), 0, 0.0
+    optimiser, step, seconds = Optimiser(network), 0, 0.0
     checkpoint = out / f"{network.role}.resume"
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=photos.pixels.device)
         network.load_state_dict(saved["weights"])
-        optimiser.load_state_dict(saved["optimiser"])
+        optimiser.restore(saved["optimiser"])
         step, seconds = saved["step"], saved["seconds"]
         print(f"{network.role}: resuming at step {step}", file=sys.stderr)
     elif start:
@@ -83,36 +86,38 @@ def fit(task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start:
         return task.loss(output, first, second, third)
 
     compute = torch.compile(forward, mode="reduce-overhead") if on_gpu else forward
-    # Samples are made many batches at a time, since a GPU takes no longer over many than over few.
+    # Samples are drawn many batches at a time, since a GPU takes no longer over many than over few.
     batch, batches = max(8, round(schedule.batch * task.batch_share)), 16 if on_gpu else 4
-    saved_at = time.monotonic()
+    samples, saved_at = task.samples(photos, sprites, network), time.monotonic()
     while (progress := schedule.progress(step, seconds)) < 1:
         began = time.monotonic()
         torch.manual_seed(schedule.seed * 1_000_003 + step)
-        chunk = task.samples(photos, sprites, network.eval(), batch * batches)
+        network.eval()
+        drawn = samples.draw(batch * batches)
         network.train()
-        for group in optimiser.param_groups:
-            group["lr"] = schedule.rate_at(progress)
-        # The compiled step takes long to start, and cannot run under a default device.
-        device = torch.get_default_device()
-        torch.set_default_device(None)
-        for parts in zip(*(part.split(batch) for part in chunk), strict=True):
-            optimiser.zero_grad()
-            loss = compute(*parts)
-            loss.backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-            optimiser.step()
-        torch.set_default_device(device)
+        for way in torch.randperm(8)[:_USES].tolist():
+            order = torch.randperm(batch * batches)
+            chunk = [part[order].split(batch) for part in samples.flipped(drawn, way)]
+            # The compiled step cannot run under a default device.
+            device = torch.get_default_device()
+            torch.set_default_device(None)
+            for parts in zip(*chunk, strict=True):
+                network.zero_grad()
+                loss = compute(*parts)
+                loss.backward()  # type: ignore[no-untyped-call]
+                nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+                optimiser.step(schedule.rate_at(progress))
+            torch.set_default_device(device)
         latest = loss.item()
         if not math.isfinite(latest):
             raise ArithmeticError(f"the {network.role}'s loss is {latest} at step {step}; lower --rate")
         # The first samples include compiling, which is not training time.
-        step, seconds = step + batches, seconds + min(time.monotonic() - began, 1.0 if on_gpu else math.inf)
+        step, seconds = step + _USES * batches, seconds + min(time.monotonic() - began, 2.0 if on_gpu else math.inf)
         if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or schedule.progress(step, seconds) >= 1:
             with torch.no_grad():
                 figures = {"loss": latest, **task.validate(photos, network.eval())}
             weights = network.state_dict()
-            _save({"weights": weights, "optimiser": optimiser.state_dict(), "step": step, "seconds": seconds}, checkpoint)
+            _save({"weights": weights, "optimiser": optimiser.state(), "step": step, "seconds": seconds}, checkpoint)
             _save({name: value.cpu() for name, value in weights.items()}, out / f"{network.role}.pt")
             export.write(network, out / f"{network.role}.onnx")
             report = {"network": network.role, "step": step, "done": min(1, schedule.progress(step, seconds))} | figures

@@ -42,6 +42,18 @@ def random_turn(count: int, upright_share: float = 0.0) -> Tensor:
     return torch.stack(entries, 1).view(count, 2, 2)
 
 
+def flip_pictures(pictures: Tensor, way: int) -> Tensor:
+    """One of the eight flips and quarter turns of the last two dimensions."""
+    pictures = pictures.flip([axis for bit, axis in ((1, -1), (2, -2)) if way & bit])
+    return (pictures.mT if way & 4 else pictures).contiguous()
+
+
+def flip_points(points: Tensor, way: int) -> Tensor:
+    """The same flip, of points or offsets whose last dimension starts with x and y."""
+    x, y = points[..., :1] * (-1 if way & 1 else 1), points[..., 1:2] * (-1 if way & 2 else 1)
+    return torch.cat([y, x, points[..., 2:]] if way & 4 else [x, y, points[..., 2:]], -1)
+
+
 def _times(matrix: Tensor, points: Tensor) -> Tensor:
     matrix = matrix.view(len(matrix), *[1] * (points.dim() - 2), 2, 2)
     return matrix[..., 0] * points[..., :1] + matrix[..., 1] * points[..., 1:2]
@@ -66,6 +78,18 @@ class Placement:
         """Fills the view with the source's square of this centre and side."""
         matrix = turn / side[:, None, None]
         return Placement(matrix, -_times(matrix, centre))
+
+    @staticmethod
+    def joined(parts: list["Placement"]) -> "Placement":
+        return Placement(torch.cat([part.matrix for part in parts]), torch.cat([part.offset for part in parts]))
+
+    def __getitem__(self, chosen: Tensor | slice) -> "Placement":
+        return Placement(self.matrix[chosen], self.offset[chosen])
+
+    def then(self, turn: Tensor, centre: Tensor, side: Tensor) -> "Placement":
+        """A view of the square of this centre and side within this view."""
+        inner = Placement.around(centre, turn, side)
+        return Placement(inner.matrix @ self.matrix, inner.to_view(self.offset))
 
     def _determinant(self) -> Tensor:
         return self.matrix[:, 0, 0] * self.matrix[:, 1, 1] - self.matrix[:, 0, 1] * self.matrix[:, 1, 0]

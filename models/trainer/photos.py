@@ -95,7 +95,7 @@ class Photos:
         """Random pictures and squares in them, sized in shares of each picture's shorter side."""
         picture = pick(weights, count)
         size = self.sizes[picture, 0]
-        side = size.amin(1) * log_uniform(smallest, largest, count)
+        side = (size.amin(1) * log_uniform(smallest, largest, count)).maximum(uniform(24, 56, count))
         centre = size * (torch.rand(count, 2) * 0.6 + torch.rand(count, 2) * 0.4)
         return picture, Placement.around(centre, random_turn(count, upright_share=0.7), side)
 

@@ -16,6 +16,9 @@ from .rig import JOINTS, LANDMARKS, TIPS, Rig, pose_joints, rotation
 _CANVAS = 128
 # Under the width of a canvas pixel, so that the lattice leaves no holes.
 _LATTICE_METRES = 0.00115
+# The last two landmarks of the index and middle fingers, and how deep they lie under the skin.
+_FINGER_ENDS = [7, 8, 11, 12]
+_FINGER_DEPTH_METRES = 0.02
 _FAR = 1 << 40
 _POINT_BITS = 20
 
@@ -129,8 +132,8 @@ class Renderer:
         alpha = hit[:, 0] * ((0.035 - marks[..., 2]) / 0.04).clamp(0, 1)
         return light * skin * alpha, alpha
 
-    def render(self, poses: Poses) -> tuple[Tensor, Tensor]:
-        """Sprites [hands, 2, SIZE, SIZE] of grey times alpha and alpha, and landmarks in sprite sides."""
+    def render(self, poses: Poses) -> tuple[Tensor, Tensor, Tensor]:
+        """Sprites of grey times alpha and alpha; landmarks in sprite sides; whether the fingers show."""
         moments, count = poses.angles.shape[:2]
         vertices, normals, landmarks = self._skin(poses)
         middle = landmarks.unflatten(0, (moments, count))[moments // 2]
@@ -141,7 +144,13 @@ class Renderer:
         sprite = torch.stack(self._shade(point, depth, normals, moments), 1).unflatten(0, (moments, count)).mean(0)
         sprite = functional.interpolate(sprite, (SIZE, SIZE), mode="bilinear", antialias=True)
         sprite[:, 0] *= 0.5 * sprite[:, 1].sum((1, 2), keepdim=True) / sprite[:, 0].sum((1, 2), keepdim=True)
-        return sprite, (middle - origin) / side
+        points = (middle - origin) / side
+        ends = points[:, _FINGER_ENDS]
+        surface = functional.grid_sample(
+            depth.unflatten(0, (moments, count))[moments // 2], 2 * ends[:, None, :, :2], "nearest", align_corners=False
+        )
+        shown = (ends[..., 2] - surface[:, 0, 0]) * side[:, 0] < _FINGER_DEPTH_METRES
+        return sprite, points, shown.any(1)
 
 
 def _shadow(depth: Tensor, toward: Tensor) -> Tensor:

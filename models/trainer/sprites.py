@@ -7,12 +7,13 @@ from torch.nn import functional
 from . import geometry, poses, rig
 from .chance import pick
 from .cutouts import SIZE, SPAN
+from .labels import ROCK
 from .photos import Photos
 from .renderer import Renderer
 
 _REAL_SHARE = 0.3
-_CAPSULE_SHARE = 0.25
-_OPENING_SHARE = 0.35
+_CAPSULE_SHARE = 0.22
+_OPENING_SHARE = 0.33
 
 
 class Sprites:
@@ -28,7 +29,9 @@ class Sprites:
             for opening, part in ((False, 1 - _OPENING_SHARE), (True, _OPENING_SHARE)):
                 for _ in range(max(1, round(renders * share * part / chunk))):
                     posed = poses.sample(chunk, opening)
-                    pixels, points = renderer.render(posed)
+                    pixels, points, fingers_show = renderer.render(posed)
+                    # A fist that opens behind its own back still looks like a fist.
+                    posed.allowed[:, ROCK] |= ~fingers_show
                     parts.append((_to_bytes(pixels), points, posed.allowed))
         rendered = len(parts) * chunk
         weights = torch.full((rendered,), (1 - _REAL_SHARE) / rendered)
