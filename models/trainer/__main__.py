@@ -29,7 +29,12 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("models/train", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, help="a folder with train/labels.jsonl, and optionally backgrounds/ and mesh/")
-    add("--out", type=Path, default=_MODELS / "runs/latest", help="for the results; an unfinished run there resumes")
+    add(
+        "--out",
+        type=Path,
+        default=_MODELS / "runs/latest",
+        help="for the results; an unfinished run there resumes",
+    )
     add("--pack", type=Path, help="where the prepared data is kept (default: in --out); used if it exists")
     add("--start", type=Path, default=_MODELS / "checkpoints", help="the weights to start from")
     add("--from-scratch", action="store_true", help="start from random weights")
@@ -63,7 +68,9 @@ def _train(options: argparse.Namespace) -> None:
     torch.manual_seed(options.seed)
     photos = Photos(packed, options.hold_out.split(","))
     sprites = Sprites(photos, options.renders, chunk=256 if on_gpu else 8)
-    print(f"{len(photos.points)} photographed hands, {len(sprites.points)} sprites", file=sys.stderr, flush=True)
+    print(
+        f"{len(photos.points)} photographed hands, {len(sprites.points)} sprites", file=sys.stderr, flush=True
+    )
     schedule = Schedule(options.steps, options.minutes, options.batch, options.rate, options.seed)
     for role in roles:
         fit(_TASKS[role], photos, sprites, schedule, start, options.out)

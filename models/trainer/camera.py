@@ -33,14 +33,20 @@ def shading(count: int, side: int) -> Tensor:
     grid = pixel_grid(side)
     ripple = ((grid * 4 * torch.randn(count, 1, 1, 2)).sum(3) + uniform(0, 7, count, 1, 1)).sin()
     edge = (grid * heading(uniform(0, 7, count, 1, 1))).sum(3) + uniform(-0.4, 0.4, count, 1, 1)
-    shadow = sometimes(0.15, count, 1, 1) * uniform(0, 0.5, count, 1, 1) * (edge * log_uniform(10, 90, count, 1, 1)).sigmoid()
+    shadow = (
+        sometimes(0.15, count, 1, 1)
+        * uniform(0, 0.5, count, 1, 1)
+        * (edge * log_uniform(10, 90, count, 1, 1)).sigmoid()
+    )
     return (0.35 * torch.rand(count, 1, 1) ** 2 * ripple).exp() * (1 - shadow)
 
 
 def expose(pictures: Tensor, blurriest: float) -> Tensor:
     """Light, tone curve, noise and softness, alike for all channels of [count, channels, side, side]."""
     count, side = len(pictures), pictures.shape[-1]
-    pictures = (pictures * shading(count, side)[:, None] * log_uniform(0.8, 1.35, count, 1, 1, 1)).clamp(1e-3, 1)
+    pictures = (pictures * shading(count, side)[:, None] * log_uniform(0.8, 1.35, count, 1, 1, 1)).clamp(
+        1e-3, 1
+    )
     pictures = pictures ** log_uniform(0.6, 1.7, count, 1, 1, 1)
     pictures = pictures * torch.where(sometimes(0.3, count, 1, 1, 1), log_uniform(0.2, 1, count, 1, 1, 1), 1)
     grain = 0.04 * torch.rand(count, 1, 1, 1) ** 3

@@ -32,7 +32,9 @@ class _Graph:
     def conv(self, source: str, conv: nn.Conv2d, weight: Tensor, bias: Tensor) -> str:
         inputs = [source, self.constant(weight), self.constant(bias)]
         shape, strides, pads = list(conv.kernel_size), list(conv.stride), list(conv.padding) * 2
-        node = helper.make_node("Conv", inputs, [], kernel_shape=shape, strides=strides, pads=pads, group=conv.groups)
+        node = helper.make_node(
+            "Conv", inputs, [], kernel_shape=shape, strides=strides, pads=pads, group=conv.groups
+        )
         return self.add(node)
 
     def clip(self, source: str, low: float, high: float) -> str:
@@ -66,7 +68,9 @@ def write(network: Network, path: Path) -> None:
         "finder": ([1, 2, "height", "width"], [1, network.outputs, "rows", "columns"]),
     }
     ends = zip(("input", last), shapes[network.role], strict=True)
-    source, sink = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in ends)
+    source, sink = (
+        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in ends
+    )
     body = helper.make_graph(graph.nodes, network.role, [source], [sink], graph.constants)
     model = helper.make_model(body, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
     helper.set_model_props(model, {"roshambot.role": network.role, "roshambot.version": str(FORMAT_VERSION)})

@@ -41,12 +41,18 @@ def backdrops(photos: Photos, count: int, grid: Tensor) -> Tensor:
     lines = (along + uniform(0, 1, count, 1, 1) ** 3 * 3 * (across * 0.3).sin()).sin()
     lines = torch.where(sometimes(0.4, count, 1, 1), torch.maximum(lines, across.sin()), lines)
     pattern = ((lines - uniform(0, 0.95, count, 1, 1)) * 8).sigmoid()
-    speckle = camera.blur(torch.randn_like(grey)[:, None], camera.random_smear(count, 14, 0.5), uniform(0.3, 1.2, count))
+    speckle = camera.blur(
+        torch.randn_like(grey)[:, None], camera.random_smear(count, 14, 0.5), uniform(0.3, 1.2, count)
+    )
     texture = pattern * uniform(-0.3, 0.3, count, 1, 1) * sometimes(0.12, count, 1, 1)
-    return (grey + texture + speckle[:, 0] * 0.25 * torch.rand(count, 1, 1) ** 2 * sometimes(0.15, count, 1, 1)).clamp(0, 1)
+    return (
+        grey + texture + speckle[:, 0] * 0.25 * torch.rand(count, 1, 1) ** 2 * sometimes(0.15, count, 1, 1)
+    ).clamp(0, 1)
 
 
-def draw(photos: Photos, sprites: Sprites, centre: Tensor, size: Tensor, grid: Tensor, reach_out: bool = False) -> Figures:
+def draw(
+    photos: Photos, sprites: Sprites, centre: Tensor, size: Tensor, grid: Tensor, reach_out: bool = False
+) -> Figures:
     """Random hands whose boxes have these centres and sizes in the view.
 
     With `reach_out`, each points away from the view's middle, so that its arm crosses the view.
@@ -72,12 +78,20 @@ def draw(photos: Photos, sprites: Sprites, centre: Tensor, size: Tensor, grid: T
     limb, sleeve = _forearm(photos, points, arm, wrist_grey, grid)
     skin = hand + limb * (1 - hand[:, 1:])
     contrast = log_uniform(0.6, 1.35, count, 1, 1)
-    tone = torch.where(sometimes(0.3, count, 1, 1), uniform(0.08, 0.4, count, 1, 1), uniform(0.3, 0.85, count, 1, 1))
+    tone = torch.where(
+        sometimes(0.3, count, 1, 1), uniform(0.08, 0.4, count, 1, 1), uniform(0.3, 0.85, count, 1, 1)
+    )
     skin[:, 0] = (tone * (skin[:, 1] + contrast * (2 * skin[:, 0] - skin[:, 1]))).clamp(min=0)
+    # Some sleeves are as light or dark as the skin, so that only the outline tells them apart.
+    cloth = sleeve[:, 0].sum((1, 2), keepdim=True) / sleeve[:, 1].sum((1, 2), keepdim=True).clamp(min=1)
+    matched = (tone * uniform(0.6, 1.2, count, 1, 1) / cloth.clamp(min=0.02)).clamp(max=4)
+    sleeve[:, 0] *= torch.where(sometimes(0.3, count, 1, 1), matched, 1)
     return Figures(sleeve + skin * (1 - sleeve[:, 1:]), points, sprites.allowed[chosen], arm)
 
 
-def _forearm(photos: Photos, points: Tensor, arm: Tensor, grey: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
+def _forearm(
+    photos: Photos, points: Tensor, arm: Tensor, grey: Tensor, grid: Tensor
+) -> tuple[Tensor, Tensor]:
     """The layers of a bare arm that bends at the elbow, and of the sleeve or watch over it."""
     count = len(points)
     palm = geometry.palm_length(points).clamp(min=1e-3)[:, None, None]
@@ -93,8 +107,10 @@ def _forearm(photos: Photos, points: Tensor, arm: Tensor, grey: Tensor, grid: Te
     side = (across / radius).clamp(-1.3, 1.3)
     roundness = 1 + uniform(-0.35, 0.35, count, 1, 1) * side - uniform(0, 0.4, count, 1, 1) * (side**2 - 0.3)
     bare = ((radius - distance) / pixel + 0.5).clamp(0, 1)
-    cuff = torch.where(sometimes(0.55, count, 1, 1), 1.6 * torch.rand(count, 1, 1) ** 2, uniform(2, 5, count, 1, 1))
-    hem = torch.where(sometimes(0.15, count, 1, 1), cuff + uniform(0.08, 0.35, count, 1, 1), 99)
+    cuff = torch.where(
+        sometimes(0.55, count, 1, 1), 1.6 * torch.rand(count, 1, 1) ** 2, uniform(2, 5, count, 1, 1)
+    )
+    hem = torch.where(sometimes(0.2, count, 1, 1), cuff + uniform(0.08, 0.35, count, 1, 1), 99)
     folds = 0.04 * (along * uniform(2, 9, count, 1, 1) + side * uniform(-2, 2, count, 1, 1)).sin()
     loose = torch.where(hem > 50, uniform(0.02, 0.28, count, 1, 1) + folds, 0.02)
     slanted = along + across * uniform(-0.3, 0.3, count, 1, 1)
@@ -107,8 +123,14 @@ def _forearm(photos: Photos, points: Tensor, arm: Tensor, grey: Tensor, grid: Te
 def set_off(layers: Tensor, backdrop: Tensor) -> Tensor:
     """Shifts most backdrops that would hide their figure, since invisible hands teach guessing."""
     area = layers[:, 1].sum((1, 2), keepdim=True).clamp(min=1)
-    figure, behind = (part.sum((-2, -1), keepdim=True) / area for part in (layers[:, 0], layers[:, 1] * backdrop))
-    hidden = ((figure - behind.view(-1, *figure.shape)[0]).abs() < 0.1) & (area > 1) & sometimes(0.7, len(layers), 1, 1)
+    figure, behind = (
+        part.sum((-2, -1), keepdim=True) / area for part in (layers[:, 0], layers[:, 1] * backdrop)
+    )
+    hidden = (
+        ((figure - behind.view(-1, *figure.shape)[0]).abs() < 0.1)
+        & (area > 1)
+        & sometimes(0.7, len(layers), 1, 1)
+    )
     return torch.where(hidden, torch.where(figure > 0.45, backdrop * 0.55, 0.4 + backdrop * 0.6), backdrop)
 
 

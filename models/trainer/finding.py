@@ -78,7 +78,13 @@ def _scenes(photos: Photos, sprites: Sprites, count: int) -> tuple[Tensor, ...]:
     centre, size = uniform(-0.53, 0.53, count, 2), _sizes(count)
     drawn = figures.draw(photos, sprites, centre, size, grid)
     pasted = torch.where(torch.arange(count) < real, sometimes(0.12, count), sometimes(0.72, count))
-    speed = 1.3 * size * torch.rand(count) ** 1.7 * sometimes(0.75, count) * torch.where(sometimes(0.5, count), 1, -1)
+    speed = (
+        1.3
+        * size
+        * torch.rand(count) ** 1.7
+        * sometimes(0.75, count)
+        * torch.where(sometimes(0.5, count), 1, -1)
+    )
     travel = drawn.stroke() * speed[:, None]
     smear = travel * SIDE * uniform(0.05, 0.75, count, 1)
     layers = camera.blur(drawn.layers, smear, torch.zeros(count)) * pasted[:, None, None, None]
@@ -99,21 +105,29 @@ def _scenes(photos: Photos, sprites: Sprites, count: int) -> tuple[Tensor, ...]:
     return scenes, *targets
 
 
-def _targets(centres: Tensor, sizes: Tensor, present: Tensor, inside: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _targets(
+    centres: Tensor, sizes: Tensor, present: Tensor, inside: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
     cells = SIDE // CELL
     offset = (centres[:, :, None, None] - geometry.pixel_grid(cells)) * cells
     pixels = (sizes * SIDE).clamp(min=1)[..., None, None]
     distance = offset.square().sum(4)
     beyond_nearest = distance - distance.amin((2, 3), keepdim=True).clamp(max=0.5)
-    heat = (-beyond_nearest / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)).exp() * present[..., None, None]
+    heat = (-beyond_nearest / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)).exp() * present[
+        ..., None, None
+    ]
     heat = heat * inside[:, None, CELL // 2 :: CELL, CELL // 2 :: CELL]
     in_range = (pixels > 0.8 * _SMALLEST) & (pixels < 1.15 * _LARGEST)
     # A hand that is mostly out of the picture may be found or not.
-    middle = functional.grid_sample(inside[:, None].float(), 2 * centres[:, None], "nearest", align_corners=False)
+    middle = functional.grid_sample(
+        inside[:, None].float(), 2 * centres[:, None], "nearest", align_corners=False
+    )
     in_range &= middle[:, 0, 0, :, None, None] > 0
     weight = ((heat * ~in_range).amax(1) < 0.02).float()
     heat, nearest = (heat * in_range).max(1, keepdim=True)
-    boxes = torch.cat([offset * CELL / pixels[..., None], (pixels / _USUAL_SIZE).log().expand_as(distance)[..., None]], 4)
+    boxes = torch.cat(
+        [offset * CELL / pixels[..., None], (pixels / _USUAL_SIZE).log().expand_as(distance)[..., None]], 4
+    )
     return heat[:, 0], weight, boxes.gather(1, nearest[..., None].expand(-1, -1, -1, -1, 3))[:, 0]
 
 
@@ -140,4 +154,10 @@ def validate(photos: Photos, network: Network) -> dict[str, float]:
     best = geometry.pixel_grid(SIDE // CELL).view(-1, 2)[network(scenes)[:, 0].flatten(1).argmax(1)]
     points, present = photos.hands_in_view(picture, placement)
     centre, extent = geometry.box_of(points)
-    return {"found": (present & ((centre - best[:, None]).abs().amax(2) < 0.3 * extent)).any(1).float().mean().item()}
+    return {
+        "found": (present & ((centre - best[:, None]).abs().amax(2) < 0.3 * extent))
+        .any(1)
+        .float()
+        .mean()
+        .item()
+    }

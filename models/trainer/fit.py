@@ -65,7 +65,9 @@ def _save(content: object, path: Path) -> None:
     partial.replace(path)
 
 
-def fit(task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start: Path | None, out: Path) -> None:
+def fit(
+    task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start: Path | None, out: Path
+) -> None:
     """Trains from `out`'s own checkpoint if it has one, else from the weights in `start`, else from nothing."""
     on_gpu = photos.pixels.is_cuda
     network = task.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -112,14 +114,32 @@ def fit(task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start:
         if not math.isfinite(latest):
             raise ArithmeticError(f"the {network.role}'s loss is {latest} at step {step}; lower --rate")
         # The first samples include compiling, which is not training time.
-        step, seconds = step + _USES * batches, seconds + min(time.monotonic() - began, 2.0 if on_gpu else math.inf)
+        step, seconds = (
+            step + _USES * batches,
+            seconds + min(time.monotonic() - began, 2.0 if on_gpu else math.inf),
+        )
         if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or schedule.progress(step, seconds) >= 1:
             with torch.no_grad():
                 figures = {"loss": latest, **task.validate(photos, network.eval())}
             weights = network.state_dict()
-            _save({"weights": weights, "optimiser": optimiser.state(), "step": step, "seconds": seconds}, checkpoint)
+            _save(
+                {"weights": weights, "optimiser": optimiser.state(), "step": step, "seconds": seconds},
+                checkpoint,
+            )
             _save({name: value.cpu() for name, value in weights.items()}, out / f"{network.role}.pt")
             export.write(network, out / f"{network.role}.onnx")
-            report = {"network": network.role, "step": step, "done": min(1, schedule.progress(step, seconds))} | figures
-            print(json.dumps({key: round(value, 3) if isinstance(value, float) else value for key, value in report.items()}), flush=True)
+            report = {
+                "network": network.role,
+                "step": step,
+                "done": min(1, schedule.progress(step, seconds)),
+            } | figures
+            print(
+                json.dumps(
+                    {
+                        key: round(value, 3) if isinstance(value, float) else value
+                        for key, value in report.items()
+                    }
+                ),
+                flush=True,
+            )
             saved_at = time.monotonic()

@@ -35,7 +35,9 @@ def pixel_grid(size: int) -> Tensor:
 
 def random_turn(count: int, upright_share: float = 0.0) -> Tensor:
     """2x2 matrices that turn, mirror and slightly stretch."""
-    angle = torch.where(sometimes(upright_share, count), 0.25 * torch.randn(count), uniform(0, 2 * math.pi, count))
+    angle = torch.where(
+        sometimes(upright_share, count), 0.25 * torch.randn(count), uniform(0, 2 * math.pi, count)
+    )
     stretch, mirror = (0.06 * torch.randn(count)).exp(), torch.where(sometimes(0.5, count), -1, 1)
     wide, tall = stretch * mirror, 1 / stretch
     entries = [angle.cos() * wide, -angle.sin() * tall, angle.sin() * wide, angle.cos() * tall]
@@ -81,7 +83,9 @@ class Placement:
 
     @staticmethod
     def joined(parts: list["Placement"]) -> "Placement":
-        return Placement(torch.cat([part.matrix for part in parts]), torch.cat([part.offset for part in parts]))
+        return Placement(
+            torch.cat([part.matrix for part in parts]), torch.cat([part.offset for part in parts])
+        )
 
     def __getitem__(self, chosen: Tensor | slice) -> "Placement":
         return Placement(self.matrix[chosen], self.offset[chosen])

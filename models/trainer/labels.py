@@ -106,7 +106,11 @@ def hands_in(row: dict[str, Any], width: int, height: int) -> list[Hand]:
         near = list(range(len(free)))
         if box is not None:
             box = box * [width, height]
-            near = [i for i in near if np.all(np.abs(free[i][:, :2].mean(0) - box.mean(0)) < (box[1] - box[0]) / 2)]
+            near = [
+                i
+                for i in near
+                if np.all(np.abs(free[i][:, :2].mean(0) - box.mean(0)) < (box[1] - box[0]) / 2)
+            ]
         if not near:
             if box is not None and np.min(box[1] - box[0]) > 4:
                 hands.append(Hand(_outline(box), named or ANY_HAND, jointed=False))

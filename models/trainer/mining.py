@@ -46,13 +46,21 @@ class FalseAlarms:
             output = self._read(read, picture, placement)
             doubt = output[:, :5].softmax(1)[:, NONE]
             hardest = torch.where(clear_of_hands(self.photos, picture, placement), doubt, 2).argsort()[:keep]
-            picture, placement, box = picture[hardest], placement[hardest], output[hardest, 5:8].clamp(-1.5, 1.5)
+            picture, placement, box = (
+                picture[hardest],
+                placement[hardest],
+                output[hardest, 5:8].clamp(-1.5, 1.5),
+            )
             if keep == count // 4:
-                placement = placement.then(torch.eye(2).repeat(keep, 1, 1), box[:, :2] / 4, (box[:, 2] / 2).exp())
+                placement = placement.then(
+                    torch.eye(2).repeat(keep, 1, 1), box[:, :2] / 4, (box[:, 2] / 2).exp()
+                )
         self.picture = torch.cat([picture, self.picture])[:_KEPT]
         self.placement = Placement.joined([placement, self.placement])[:_KEPT]
 
     def draw(self, count: int) -> tuple[Tensor, Placement]:
         chosen = torch.randint(len(self.picture), (count,))
         nudge, zoom = 0.04 * torch.randn(count, 2), (0.1 * torch.randn(count)).exp()
-        return self.picture[chosen], self.placement[chosen].then(geometry.random_turn(count, 0.7), nudge, zoom)
+        return self.picture[chosen], self.placement[chosen].then(
+            geometry.random_turn(count, 0.7), nudge, zoom
+        )

@@ -15,7 +15,9 @@ class Layer(nn.Module):
     def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1, mixed: bool = True) -> None:
         super().__init__()
         padding = kernel // 2 if kernel % 2 else 0
-        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, padding, groups=1 if mixed else inputs, bias=False)
+        self.conv = nn.Conv2d(
+            inputs, outputs, kernel, stride, padding, groups=1 if mixed else inputs, bias=False
+        )
         self.norm = nn.BatchNorm2d(outputs)
 
     def linear(self, x: Tensor) -> Tensor:

@@ -39,8 +39,12 @@ class Optimiser:
         # All layers are padded with zeros into one stack, which the iteration leaves as zeros.
         rows, columns = (max(matrix.shape[axis] for matrix in self.matrices) for axis in (0, 1))
         self.stack, self.momentum = torch.zeros(2, len(self.mixers), rows, columns).unbind()
-        self.slots = [self.stack[i, : matrix.shape[0], : matrix.shape[1]] for i, matrix in enumerate(self.matrices)]
-        self.sizes = _ADAM_SIZE * torch.tensor([matrix.shape[1] for matrix in self.matrices]).sqrt()[:, None, None]
+        self.slots = [
+            self.stack[i, : matrix.shape[0], : matrix.shape[1]] for i, matrix in enumerate(self.matrices)
+        ]
+        self.sizes = (
+            _ADAM_SIZE * torch.tensor([matrix.shape[1] for matrix in self.matrices]).sqrt()[:, None, None]
+        )
 
     @torch.no_grad()
     def step(self, rate: float) -> None:

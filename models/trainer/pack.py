@@ -24,7 +24,9 @@ def _load(path: Path) -> cv2.typing.MatLike:
     if picture is None:
         raise InputError(f"{path} is missing or is not a picture; restore it or remove it from the set")
     scale = LONGEST_SIDE / max(picture.shape)
-    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else picture
+    return (
+        cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) if scale < 1 else picture
+    )
 
 
 def _encode(colour: cv2.typing.MatLike) -> bytes:

@@ -56,7 +56,9 @@ class Photos:
         self.hand_weights = self._balance(stored["allowed"].tolist()) * ~self.held_out
         self.hands_of = self._hands_by_picture(stored["hand_pictures"].tolist())
         sizes = Counter(sources)
-        self.picture_weights = torch.tensor([sizes[name] ** -0.4 * (name not in held_out) for name in sources])
+        self.picture_weights = torch.tensor(
+            [sizes[name] ** -0.4 * (name not in held_out) for name in sources]
+        )
         handless = self.hands_of[:, 0] < 0
         self.backdrop_weights = self.picture_weights * handless if handless.any() else self.picture_weights
 
@@ -65,7 +67,10 @@ class Photos:
         kinds = [row.index(True) if sum(row) == 1 else len(ANY_HAND) for row in allowed]
         groups = list(zip(self.hand_sources, kinds, strict=True))
         sizes = Counter(groups)
-        weights, kind = torch.tensor([max(sizes[group], 40) ** -0.55 for group in groups]), torch.tensor(kinds)
+        weights, kind = (
+            torch.tensor([max(sizes[group], 40) ** -0.55 for group in groups]),
+            torch.tensor(kinds),
+        )
         totals = torch.zeros(len(_CLASS_SHARES)).index_add(0, kind, weights)
         return weights * (torch.tensor(_CLASS_SHARES) / totals)[kind]
 
@@ -91,7 +96,9 @@ class Photos:
         bottom = self.pixels[first + width].float().lerp(self.pixels[first + width + 1].float(), across)
         return top.lerp(bottom, down) / 255, inside
 
-    def anywhere(self, weights: Tensor, count: int, smallest: float, largest: float) -> tuple[Tensor, Placement]:
+    def anywhere(
+        self, weights: Tensor, count: int, smallest: float, largest: float
+    ) -> tuple[Tensor, Placement]:
         """Random pictures and squares in them, sized in shares of each picture's shorter side."""
         picture = pick(weights, count)
         size = self.sizes[picture, 0]

@@ -48,7 +48,7 @@ def _angles(shape: Tensor, straight: Tensor) -> Tensor:
     relaxed = torch.rand(count, 1) ** 3 * torch.tensor([25.0, 25, 12])
     flat = relaxed + uniform(-12, 6, count, 1) * torch.tensor([1.0, 0.2, 0.2])
     fan = torch.where(sometimes(0.3, count), uniform(-5, -2, count), uniform(-2, 9, count))
-    vee = torch.where(sometimes(0.12, count), uniform(-2, 4, count), uniform(4, 19, count))
+    vee = torch.where(sometimes(0.12, count), uniform(-2, 4, count), uniform(4, 24, count))
     scissors = shape == SCISSORS
     for finger, (fanned, veed) in enumerate([(1.0, 1.1), (0.0, -0.7), (-1.0, 0.0), (-2.2, 0.0)]):
         knuckle, out = 6 + 5 * finger, straight[:, finger]
@@ -75,11 +75,15 @@ def sample(count: int, opening: bool) -> Poses:
         return Poses(final[None], allowed)
     fist = _angles(torch.full_like(shape, ROCK), torch.zeros_like(straight))
     progress = 0.9 * torch.rand(count) ** 1.25
-    allowed[progress < _STILL_ROCK] = False
-    allowed[:, ROCK] = progress < _CLEARLY_OPENING
     # Fingers open out of step, and so do the joints along one finger.
     finger_pace = (0.2 * torch.randn(count, 5)).repeat_interleave(5, 1)
-    joint_pace = (0.3 * torch.randn(count, 5)).repeat(1, 5)
+    knuckles_first = sometimes(0.45, count, 1) * torch.tensor([0, -0.55, 0.3, 0.3, 0])
+    joint_pace = (0.25 * torch.randn(count, 5) + knuckles_first).repeat(1, 5)
     smear = 0.25 * torch.rand(count) ** 2 * (progress * 4).clamp(max=1)
     moments = (progress + torch.tensor([-1.0, 0, 1])[:, None] * smear).clamp(0, 1)
-    return Poses(fist.lerp(final, (moments[..., None] ** (finger_pace + joint_pace).exp())[..., None]), allowed)
+    opened = moments[..., None] ** (finger_pace + joint_pace).exp()
+    # The first two joints of the index and middle fingers say how far it has got.
+    shown = opened[1][:, [6, 7, 11, 12]].mean(1)
+    allowed[shown < _STILL_ROCK] = False
+    allowed[:, ROCK] = shown < _CLEARLY_OPENING
+    return Poses(fist.lerp(final, opened[..., None]), allowed)

@@ -34,7 +34,7 @@ def _misplace(count: int) -> tuple[Tensor, Tensor]:
     """Where a hand lies in a crop: mostly near the middle, sometimes as badly as a lagging track."""
     bad = sometimes(0.25, count)
     centre = (torch.where(bad, 0.19, 0.06)[:, None] * torch.randn(count, 2)).clamp(-0.34, 0.34)
-    return centre, (torch.where(bad, 0.3, 0.13) * torch.randn(count)).clamp(-0.7, 0.55).exp() / SPAN
+    return centre, (torch.where(bad, 0.36, 0.13) * torch.randn(count)).clamp(-0.7, 0.75).exp() / SPAN
 
 
 def _finish(grey: Tensor, inside: Tensor | None = None, hand: Tensor | None = None) -> Tensor:
@@ -62,8 +62,12 @@ def _photographed(photos: Photos, count: int) -> Batch:
 def _compose(photos: Photos, drawn: figures.Figures, size: Tensor) -> tuple[Tensor, Tensor]:
     """The figures in motion over backdrops, and how far each stands out."""
     count = len(size)
-    length = camera.random_smear(count, _LONGEST_SMEAR, 0.55).square().sum(1, keepdim=True).sqrt()
-    layers = camera.blur(drawn.layers, drawn.stroke() * length, uniform(0, 0.6, count))
+    length = camera.random_smear(count, _LONGEST_SMEAR, 0.6).square().sum(1, keepdim=True).sqrt()
+    smear, softness = drawn.stroke() * length * (size[:, None] * SPAN), uniform(0, 0.6, count)
+    # The hand swings about the elbow and the wrist, so its fingers smear more than its cuff.
+    slow, fast = (camera.blur(drawn.layers, smear * share, softness) for share in (0.65, 1.2))
+    ahead = ((drawn.points[:, None, None, 0, :2] - _grid()) * drawn.arm[:, None, None]).sum(3)
+    layers = slow.lerp(fast, (ahead / size[:, None, None]).clamp(0, 1)[:, None])
     backdrop = figures.set_off(layers, figures.backdrops(photos, count, _grid()))
     backdrop = backdrop * figures.cast_shadow(layers, size)
     scene = figures.over(layers, backdrop)
@@ -104,8 +108,12 @@ class Samples:
         real, hard, easy, bare, arms = (max(1, round(count * share)) for share in _SHARES)
         self.false_alarms.mine(self._read, count)
         views = [self.false_alarms.draw(hard), mining.scenery(photos, easy)]
-        scenery = _from_photo(photos, torch.cat([view[0] for view in views]), Placement.joined([view[1] for view in views]))
-        empty = torch.cat([scenery, _finish(figures.backdrops(photos, bare, _grid())), _arms(photos, sprites, arms)])
+        scenery = _from_photo(
+            photos, torch.cat([view[0] for view in views]), Placement.joined([view[1] for view in views])
+        )
+        empty = torch.cat(
+            [scenery, _finish(figures.backdrops(photos, bare, _grid())), _arms(photos, sprites, arms)]
+        )
         none = torch.eye(5, dtype=torch.bool)[NONE].repeat(len(empty), 1)
         negatives = (empty, none, torch.ones(len(empty), 21, 3), torch.zeros(len(empty), dtype=torch.bool))
         kinds = _photographed(photos, real), _pasted(photos, sprites, count - real - len(empty)), negatives
@@ -127,7 +135,9 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> T
     naming = -0.993 * log_chance.masked_fill(~allowed, -1e4).logsumexp(1) - 0.007 * log_chance.mean(1)
     error = functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1)
     box, fingers, landmarks = (part.mean(1) for part in error.tensor_split([3, READER_OUTPUTS - 5], 1))
-    return (naming + box * (0.3 * ~allowed[:, NONE] + 1.3 * jointed) + (1.2 * fingers + 1.2 * landmarks) * jointed).mean()
+    return (
+        naming + box * (0.3 * ~allowed[:, NONE] + 1.3 * jointed) + (1.2 * fingers + 1.2 * landmarks) * jointed
+    ).mean()
 
 
 def validate(photos: Photos, network: Network) -> dict[str, float]:

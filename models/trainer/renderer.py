@@ -53,7 +53,10 @@ class Renderer:
         counts = rows * columns
         face = torch.repeat_interleave(counts)
         within = torch.arange(len(face)) - (counts.cumsum(0) - counts)[face]
-        down, across = (within // columns[face] + 0.5) / rows[face], (within % columns[face] + 0.5) / columns[face]
+        down, across = (
+            (within // columns[face] + 0.5) / rows[face],
+            (within % columns[face] + 0.5) / columns[face],
+        )
         return faces[face], torch.stack([1 - down, down * across, down * (1 - across)], 1)
 
     def _surface_marks(self) -> Tensor:
@@ -82,11 +85,17 @@ class Renderer:
         joints = view.repeat(moments, 1, 1)[:, None] @ joints
         blended = (rig.weights @ (joints @ rig.rest.inverse()).flatten(2)).unflatten(2, (4, 4))[..., :3, :]
         flesh = uniform(-0.001, 0.002, count, 1, 1).repeat(moments, 1, 1)
-        vertices = (blended[..., :3] * (rig.vertices + flesh * rig.normals)[:, :, None]).sum(3) + blended[..., 3]
+        vertices = (blended[..., :3] * (rig.vertices + flesh * rig.normals)[:, :, None]).sum(3) + blended[
+            ..., 3
+        ]
         normals = (blended[..., :3] * rig.normals[None, :, None]).sum(3)
         nearness = uniform(0, 3, count, 1, 1).repeat(moments, 1, 1)
         landmarks = joints[:, LANDMARKS, :3, 3]
-        return vertices / (1 + nearness * vertices[..., 2:]), normals, landmarks / (1 + nearness * landmarks[..., 2:])
+        return (
+            vertices / (1 + nearness * vertices[..., 2:]),
+            normals,
+            landmarks / (1 + nearness * landmarks[..., 2:]),
+        )
 
     def _splat(self, vertices: Tensor) -> tuple[Tensor, Tensor]:
         """The nearest lattice point at each pixel (-1 for none) and its depth in canvas sides."""
@@ -96,7 +105,9 @@ class Renderer:
         side = _CANVAS + 2
         target = (torch.arange(count) * side + pixel[:, 1]) * side + pixel[:, 0]
         keys = ((points[:, 2] + 4) * 4096).long() << _POINT_BITS | torch.arange(len(points))[:, None]
-        nearest = torch.full((count * side * side,), _FAR).scatter_reduce_(0, target.flatten(), keys.flatten(), "amin")
+        nearest = torch.full((count * side * side,), _FAR).scatter_reduce_(
+            0, target.flatten(), keys.flatten(), "amin"
+        )
         nearest = nearest.view(count, 1, side, side)[..., 1:-1, 1:-1]
         hit = nearest < _FAR
         depth = torch.where(hit, (nearest >> _POINT_BITS) / 4096 - 4, 4)
@@ -110,7 +121,11 @@ class Renderer:
 
         hand = torch.arange(len(point))[:, None, None, None]
         normal = (normals[hand, self.corners[point]] * self.shares[point][..., None]).sum(3)
-        normal, marks, hit = functional.normalize(normal, dim=3), self.surface[point], (point >= 0)[:, None].float()
+        normal, marks, hit = (
+            functional.normalize(normal, dim=3),
+            self.surface[point],
+            (point >= 0)[:, None].float(),
+        )
         light = each(0.08, 0.8)
         for strength in (each(0.2, 1.0), each(0, 0.7) ** 2):
             bearing, height = heading(each(0, 2 * math.pi)), each(-0.15, 1.0, 1)
@@ -124,7 +139,12 @@ class Renderer:
             around = _box_blur(depth * hit, radius) / _box_blur(hit, radius).clamp(min=1e-3)
             light = light * (1 - each(0.1, 0.75) * ((depth - around)[:, 0] * strength).clamp(0, 1))
         light = light * (1 - each(0, 0.55) * (1 - normal[..., 2].abs()) ** 2)
-        skin = 1 + each(0, 1) ** 2 * marks[..., 3] * 0.7 - each(0, 0.4) * marks[..., 4] + each(-0.2, 0.5) * marks[..., 5]
+        skin = (
+            1
+            + each(0, 1) ** 2 * marks[..., 3] * 0.7
+            - each(0, 0.4) * marks[..., 4]
+            + each(-0.2, 0.5) * marks[..., 5]
+        )
         for waves_per_metre in (80, 200, 450, 700):
             phase = (marks[..., :3] * each(-1, 1, 3)).sum(3) * waves_per_metre + each(0, 7)
             skin = skin + each(0, 0.07) * (phase + 2 * (marks[..., 0] * each(-250, 250)).sin()).sin()
@@ -141,13 +161,18 @@ class Renderer:
         origin = functional.pad(centre, (0, 1))[:, None]
         side = (size * SPAN)[:, None, None]
         point, depth = self._splat((vertices - origin.repeat(moments, 1, 1)) / side.repeat(moments, 1, 1))
-        sprite = torch.stack(self._shade(point, depth, normals, moments), 1).unflatten(0, (moments, count)).mean(0)
+        sprite = (
+            torch.stack(self._shade(point, depth, normals, moments), 1).unflatten(0, (moments, count)).mean(0)
+        )
         sprite = functional.interpolate(sprite, (SIZE, SIZE), mode="bilinear", antialias=True)
         sprite[:, 0] *= 0.5 * sprite[:, 1].sum((1, 2), keepdim=True) / sprite[:, 0].sum((1, 2), keepdim=True)
         points = (middle - origin) / side
         ends = points[:, _FINGER_ENDS]
         surface = functional.grid_sample(
-            depth.unflatten(0, (moments, count))[moments // 2], 2 * ends[:, None, :, :2], "nearest", align_corners=False
+            depth.unflatten(0, (moments, count))[moments // 2],
+            2 * ends[:, None, :, :2],
+            "nearest",
+            align_corners=False,
         )
         shown = (ends[..., 2] - surface[:, 0, 0]) * side[:, 0] < _FINGER_DEPTH_METRES
         return sprite, points, shown.any(1)

@@ -33,9 +33,18 @@ pub(super) struct Find {
 pub(super) type Finds = ArrayVec<Find, MOST_FINDS>;
 
 impl Find {
+    /// How far both networks agree that this is a hand, from 0 to 1.
+    pub fn strength(&self) -> f32 {
+        self.score * self.reading.presence().powi(2)
+    }
+
     /// Sure enough to start following.
     pub fn is_credible(&self) -> bool {
-        self.score.sqrt() * self.reading.presence().powi(2) > 0.42
+        self.strength() > 0.3
+    }
+
+    pub fn is_sure(&self) -> bool {
+        self.strength() > 0.5
     }
 
     /// Sure enough to be a player's hand that was lost a moment ago. A blurred fist has so few
@@ -53,7 +62,7 @@ impl Find {
     pub fn appeal(&self) -> f32 {
         let reading = &self.reading;
         let shape = if self.is_pumping() { 3.0 } else { 1.0 - 0.6 * reading.share(Seen::Other) };
-        shape * reading.presence().powi(2) * (self.score * reading.square.side).sqrt()
+        shape * self.strength() * reading.square.side.sqrt()
     }
 }
 

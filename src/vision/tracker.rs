@@ -13,8 +13,11 @@ use crate::time::{Timestamp, blend};
 
 /// The reader's least belief in a hand for it to be followed without the finder.
 const HELD: f32 = 0.7;
+/// Below this belief, a track is checked more often.
+const CLEAR: f32 = 0.93;
 /// Searches are spaced by stream time, so that a fast camera is not swamped and replay agrees.
 const SEARCH_EVERY_MS: f32 = 8.0;
+const SURVEY_IN_DOUBT_EVERY_MS: f32 = 30.0;
 const SURVEY_EVERY_MS: f32 = 60.0;
 const SURVEY_IN_PLAY_EVERY_MS: f32 = 160.0;
 /// A hand may be out of the picture for most of a slow beat.
@@ -31,6 +34,8 @@ const PUMPING_SPEED: f32 = 0.002;
 #[derive(Clone, Copy)]
 struct Track {
     reading: Reading,
+    /// The side of its square when it was last clear. Unclear readings misjudge size.
+    side: f32,
     /// Pixels a millisecond.
     velocity: Point,
     seen: Timestamp,
@@ -42,12 +47,12 @@ struct Track {
 impl Track {
     fn new(find: &Find, now: Timestamp) -> Self {
         let pumped = find.is_pumping().then_some(now);
-        Self { reading: find.reading, velocity: Point::default(), seen: now, backed: now, pumped }
+        Self { reading: find.reading, side: find.reading.square.side, velocity: Point::default(), seen: now, backed: now, pumped }
     }
 
     fn expected(&self, now: Timestamp) -> Square {
         let ahead = self.velocity * (0.8 * now.millis_since(self.seen).min(COAST_MS));
-        Square { centre: self.reading.square.centre + ahead, ..self.reading.square }
+        Square { centre: self.reading.square.centre + ahead, side: self.side }
     }
 
     fn follow(&mut self, reading: Reading, now: Timestamp) {
@@ -57,6 +62,9 @@ impl Track {
         if self.velocity.length() > PUMPING_SPEED * reading.square.side && reading.share(Seen::Rock) > 0.5 {
             self.pumped = Some(now);
         }
+        // A hand that opens grows at once; otherwise its size changes slowly.
+        let memory_ms = if reading.square.side > self.side { 12.0 } else { 80.0 };
+        self.side += (reading.square.side - self.side) * blend(elapsed.min(50.0), memory_ms) * reading.presence().powi(8);
         (self.reading, self.seen) = (reading, now);
     }
 
@@ -130,8 +138,11 @@ impl Tracker {
         let (now, state) = (frame.time, &mut self.state);
         let Some(finder) = &mut self.finder else { return };
         let held = state.track.filter(|track| track.seen == now);
-        let period =
-            |track: Track| if track.in_play(now) { SURVEY_IN_PLAY_EVERY_MS } else { SURVEY_EVERY_MS };
+        let period = |track: Track| match track.in_play(now) {
+            _ if track.reading.presence() < CLEAR => SURVEY_IN_DOUBT_EVERY_MS,
+            true => SURVEY_IN_PLAY_EVERY_MS,
+            false => SURVEY_EVERY_MS,
+        };
         if held.is_some_and(|track| state.is_due(period(track), now)) {
             state.review(&search(finder, &mut self.reader, frame, &mut StageTimes::default()), now);
         } else {
@@ -166,12 +177,12 @@ impl State {
             let reach = (1.0 + now.millis_since(track.seen) / 30.0).min(5.0);
             let gap = |find: &Find| find.reading.square.distance(expected);
             let could_be = |find: &&Find| {
-                let there = if find.moving { gap(find) < reach && !find.bystander } else { gap(find) < 1.0 };
-                there
-                    && find.reading.square.size_ratio(expected) < 2.3
-                    && (!find.bystander || gap(find) < SAME_HAND)
+                let ratio = find.reading.square.size_ratio(expected);
+                let in_place = gap(find) < if find.bystander { SAME_HAND } else { 1.0 };
+                let flown = find.moving && !find.bystander && (gap(find) < reach || find.is_sure());
+                (in_place || flown) && ratio < if find.is_sure() { 3.0 } else { 1.9 }
             };
-            let fit = |find: &Find| (find.score + find.reading.presence()) / (2.0 + gap(find));
+            let fit = |find: &Find| find.score * (0.3 + find.reading.presence()) / (6.0 + gap(find));
             if let Some(find) = finds.iter().filter(could_be).max_by(|a, b| fit(a).total_cmp(&fit(b))) {
                 track.follow(find.reading, now);
                 track.backed = now;
@@ -179,8 +190,7 @@ impl State {
             }
             waiting = track.in_play(now) || now.millis_since(track.seen) < COAST_MS;
         }
-        let could_start =
-            |find: &&Find| if waiting { false } else { find.is_credible() || find.is_pumping() };
+        let could_start = |find: &&Find| !waiting && (find.is_credible() || find.is_pumping());
         if let Some(find) = most_appealing(finds.iter().filter(could_start)) {
             self.adopt(find, now);
             self.bystanders.note(&finds, find.reading.square, now);
@@ -197,14 +207,16 @@ impl State {
             track.backed = now;
         }
         let doubted = now.millis_since(track.backed) > UNBACKED_MS && track.reading.presence() < 0.97;
-        let to_beat = match own {
-            _ if track.in_play(now) && !doubted => f32::INFINITY,
-            Some(own) => 1.6 * own.appeal(),
-            None => Find { reading: track.reading, score: 0.2, moving: false, bystander: false }.appeal(),
+        let unbacked = Find { reading: track.reading, score: 0.2, moving: false, bystander: false };
+        let (own, in_play) = (own.unwrap_or(&unbacked), track.in_play(now) && !doubted);
+        let outdoes = |rival: &&Find| match in_play {
+            // The track may have slipped from the fist to its cuff or its shadow.
+            true => rival.is_pumping() && rival.strength() > 1.4 * own.strength() && !own.is_sure(),
+            false => rival.appeal() > 1.5 * own.appeal(),
         };
-        let rivals =
-            finds.iter().filter(|find| !is_own(find) && find.is_credible() && find.appeal() > to_beat);
-        match most_appealing(rivals) {
+        let rivals = finds.iter().filter(|find| !is_own(find) && find.is_credible());
+        match most_appealing(rivals.filter(outdoes)) {
+            Some(rival) if in_play => *track = Track::new(rival, now),
             Some(rival) => self.adopt(rival, now),
             None if doubted => self.track = None,
             None => {}

@@ -24,10 +24,11 @@ const MOST_LEGS: usize = 14;
 struct Leg {
     from: Point,
     to: Point,
-    /// When the hand last moved along it at more than a resting pace.
+    /// When the hand last moved along it at a fair share of its top speed.
     arrived: Timestamp,
     top_speed: f32,
-    /// Time-weighted evidence that the hand was a fist, less that it was not.
+    /// For how long a hand was seen along it, and for how much of that a fist.
+    seen_ms: f32,
     fist_ms: f32,
     /// Whether it ended with the hand leaving the picture.
     left: bool,
@@ -86,12 +87,11 @@ impl Beat {
             motion.origin = motion.origin + (motion.at - motion.origin) * blend(elapsed, 120.0);
         }
         let motion = *motion;
-        self.extend(motion, now);
+        self.extend(motion, now, elapsed);
         if let Some(leg) = self.legs.last_mut() {
             leg.top_speed = leg.top_speed.max(motion.velocity.dot(leg.span().unit()) / motion.size);
-            if speed > RESTING {
-                leg.fist_ms += (2.0 * fist - hand.reading.presence()) * elapsed.min(50.0);
-            }
+            leg.seen_ms += hand.reading.presence() * elapsed.min(50.0);
+            leg.fist_ms += fist * elapsed.min(50.0);
             leg.left |= hand.at_edge && leg.to == motion.at;
         }
         if self.paused_ms(now) > LONGEST_PAUSE_MS {
@@ -99,7 +99,7 @@ impl Beat {
         }
     }
 
-    fn extend(&mut self, motion: Motion, now: Timestamp) {
+    fn extend(&mut self, motion: Motion, now: Timestamp, elapsed_ms: f32) {
         let Motion { at, size, .. } = motion;
         let from = match self.legs.last_mut() {
             Some(leg) => {
@@ -107,8 +107,12 @@ impl Beat {
                 let gained = (at - leg.to).dot(heading);
                 if gained > 0.0 {
                     leg.to = at;
-                    if motion.velocity.dot(heading) > RESTING * size {
-                        leg.arrived = now;
+                    let speed = gained * 1000.0 / elapsed_ms / size;
+                    let pace = speed / leg.top_speed.max(BRISK);
+                    if pace > 0.25 && motion.velocity.dot(heading) > RESTING * size {
+                        // A short last step means that the hand stopped part of the way through the frame.
+                        let stopped_ms = elapsed_ms.min(50.0) * (1.0 - pace).max(0.0);
+                        leg.arrived = Timestamp::from_millis(now.as_millis() - f64::from(stopped_ms));
                     }
                 }
                 // A long stroke may end in a bounce, which is no new leg.
@@ -121,17 +125,23 @@ impl Beat {
             None => motion.origin,
         };
         // Only brisk legs of a fist belong to a wind-up; anything else ends the run.
-        if self
-            .legs
-            .last()
-            .is_some_and(|leg| leg.top_speed < BRISK || leg.fist_ms < 0.0 && self.legs.len() < 4)
-        {
+        if self.legs.last().is_some_and(|leg| {
+            leg.top_speed < BRISK || leg.fist_ms < 0.2 * leg.seen_ms && self.legs.len() < 4
+        }) {
             self.legs.clear();
         }
         if self.legs.is_full() {
             self.legs.drain(..2);
         }
-        self.legs.push(Leg { from, to: at, arrived: now, top_speed: 0.0, fist_ms: 0.0, left: false });
+        self.legs.push(Leg {
+            from,
+            to: at,
+            arrived: now,
+            top_speed: 0.0,
+            seen_ms: 0.0,
+            fist_ms: 0.0,
+            left: false,
+        });
     }
 
     /// Forgets the strokes so far, but keeps following the hand.
@@ -165,7 +175,7 @@ impl Beat {
     /// Whether the run so far is a fist's, and long enough not to be a reach or a gesture.
     pub fn is_wind_up(&self, legs: usize) -> bool {
         let done = &self.legs[..self.legs.len().saturating_sub(1)];
-        self.legs.len() >= legs && done.iter().map(|leg| leg.fist_ms).sum::<f32>() > 30.0
+        self.legs.len() >= legs && done.iter().map(|leg| leg.fist_ms - 0.4 * leg.seen_ms).sum::<f32>() > 15.0
     }
 
     /// Whether the first leg of the run, and so every second one, goes down.

@@ -4,7 +4,7 @@ mod beat;
 mod belief;
 mod guess;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 use serde::Serialize;
 
@@ -314,7 +314,7 @@ impl Decider {
             State::Commit(commitment) => (Phase::Commit, commitment.stroke),
             State::Result { .. } => (Phase::Result, Stroke::default()),
         };
-        let in_the_air = stroke.falling && Some(stroke.landed) == self.now;
+        let in_the_air = stroke.falling && self.now.is_some_and(|now| now.millis_since(stroke.landed) < 30.0);
         Progress {
             phase,
             strokes: stroke.count.saturating_sub(u8::from(in_the_air)),
