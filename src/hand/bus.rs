@@ -5,28 +5,28 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::Ordering::SeqCst;
+use std::thread;
 use std::time::{Duration, Instant};
-
-use crossbeam_channel::{Receiver, Sender};
 
 use super::calibration::Calibration;
 use super::drivers::Move;
 use super::inbox::Inbox;
 use super::line::{Line, Order};
-use super::port::{self, Connection, Inlet};
+use super::port::Connection;
+use super::reader::Reader;
 use super::shared::{Shared, lock};
 use super::status::Acknowledgement;
 use crate::game::rules::Pose;
 
 /// How often the supervisor looks at the line when nothing wakes it.
-pub(super) const TICK: Duration = Duration::from_millis(20);
+const TICK: Duration = Duration::from_millis(20);
 /// An FTDI adapter alone can hold an answer for 16 ms, and a busy computer adds more.
 const ANSWER_PATIENCE: Duration = Duration::from_millis(150);
 /// Added to the travel time before the fingers count as still.
 const SETTLING: Duration = Duration::from_millis(100);
+/// The longest wait for the last pose of a replay; the slowest make needs 2 s.
+const LAST_LOOK: Duration = Duration::from_millis(2100);
 /// How long to leave a port alone that took nothing.
 const RETRY: Duration = Duration::from_millis(2);
 /// A set-up can take dozens of questions, and one damaged answer should not start it afresh.
@@ -48,8 +48,6 @@ pub(super) enum Fault {
     Closing,
 }
 
-type Arrival = io::Result<(Instant, Vec<u8>)>;
-
 pub(super) struct Bus<'a> {
     shared: &'a Shared,
     pub calibration: &'a Calibration,
@@ -59,20 +57,14 @@ pub(super) struct Bus<'a> {
     /// Whether the port has stopped taking bytes.
     pub stalled: bool,
     pub setting_up: bool,
-    arrivals: Receiver<Arrival>,
     last_arrival: Instant,
     round_trips: VecDeque<Duration>,
-    reader: Option<(JoinHandle<()>, Arc<AtomicBool>)>,
+    reader: Reader,
 }
 
 impl<'a> Bus<'a> {
     pub fn new(shared: &'a Shared, connection: Connection) -> io::Result<Self> {
-        let (sender, arrivals) = crossbeam_channel::bounded(64);
-        let (done, supervisor) = (Arc::new(AtomicBool::new(false)), thread::current());
-        let reader = thread::Builder::new().name("hand-reader".into()).spawn({
-            let done = Arc::clone(&done);
-            move || read_until(&done, connection.inlet, &sender, &supervisor)
-        })?;
+        let reader = Reader::start(connection.inlet)?;
         lock(&shared.line).replace_outlet(Some(connection.outlet));
         shared.update(|report| (report.answers, report.status.round_trip) = (0, None));
         Ok(Self {
@@ -82,10 +74,9 @@ impl<'a> Bus<'a> {
             must_await_boot: connection.has_modem_lines || shared.in_order,
             stalled: false,
             setting_up: true,
-            arrivals,
             last_arrival: Instant::now(),
             round_trips: VecDeque::new(),
-            reader: Some((reader, done)),
+            reader,
         })
     }
 
@@ -197,25 +188,25 @@ impl<'a> Bus<'a> {
         }
         self.stalled = line.watch_queue(order, now);
         let (error, delivered) = (line.error.take(), line.is_delivered(order));
-        let wait = match line.takes_poses && !delivered {
-            true => line.free_at.checked_duration_since(now).unwrap_or(RETRY).min(TICK),
-            false => TICK,
-        };
+        let has_work = line.takes_poses && !delivered && !self.stalled;
+        let wait = if has_work { line.free_at.checked_duration_since(now).unwrap_or(RETRY) } else { TICK };
         drop(line);
 
         let curls = holding.and_then(|(held, since)| Some((self.calibration.curls(held.pose()?)?, since)));
         shared.update(|report| {
-            report.delivered = if delivered { order } else { report.delivered };
-            curls
-                .into_iter()
-                .for_each(|(curls, since)| report.fingers.move_to(curls, shared.timestamp(since)));
+            if delivered {
+                report.delivered = order;
+            }
+            if let Some((curls, since)) = curls {
+                report.fingers.move_to(curls, shared.timestamp(since));
+            }
         });
-        for arrival in error.map(Err).into_iter().chain(self.arrivals.try_iter().take(64)) {
+        for arrival in error.map(Err).into_iter().chain(self.reader.arrivals()) {
             let (at, bytes) = arrival.map_err(|error| Fault::Lost(error.to_string()))?;
             self.last_arrival = at;
             self.inbox.push(&bytes);
         }
-        Ok(if self.stalled { TICK } else { wait })
+        Ok(wait.min(TICK))
     }
 
     /// Delivers the last pose, lets the fingers arrive, and relaxes the hand. Each wait is bounded, so a
@@ -226,7 +217,7 @@ impl<'a> Bus<'a> {
         self.persist(|_, line, _| !line.takes_poses || !line.is_pending(shared.wanted()));
         if is_real && shared.in_order && self.is_driven() && !self.calibration.joints.is_empty() {
             let settled = shared.started + (shared.report().fingers.settles_at() - Default::default());
-            thread::sleep((settled + SETTLING).saturating_duration_since(Instant::now()));
+            thread::sleep((settled + SETTLING).saturating_duration_since(Instant::now()).min(LAST_LOOK));
         }
         let mut line = lock(&shared.line);
         line.takes_poses = false;
@@ -322,29 +313,5 @@ impl Drop for Bus<'_> {
         let outlet = lock(&self.shared.line).replace_outlet(None);
         // Closing waits for queued bytes, for up to half a minute.
         outlet.into_iter().filter(|outlet| outlet.is_backed_up()).for_each(|mut outlet| outlet.discard());
-        if let Some((reader, done)) = self.reader.take() {
-            done.store(true, SeqCst);
-            let _ = reader.join();
-        }
-    }
-}
-
-/// Stamps bytes as they arrive, which is what makes round trips exact.
-fn read_until(done: &AtomicBool, mut inlet: Inlet, arrivals: &Sender<Arrival>, supervisor: &thread::Thread) {
-    let mut buffer = [0; 256];
-    while !done.load(SeqCst) {
-        let arrival = match inlet.read(&mut buffer) {
-            Ok(0) => Err(io::ErrorKind::UnexpectedEof.into()),
-            Ok(count) => Ok((Instant::now(), buffer[..count].to_vec())),
-            Err(error) if port::is_transient(&error) => continue,
-            Err(error) => Err(error),
-        };
-        let failed = arrival.is_err();
-        // A device that floods the line loses bytes here, as it would in any UART.
-        let reported = arrivals.try_send(arrival).is_ok();
-        supervisor.unpark();
-        if failed && reported {
-            return;
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! The writing side of the link: prepared packets, and the rules for when one may go out.
+//! The writing side of the link: the rules for when a prepared packet may go out.
 //!
 //! Nothing here waits, and only preparing allocates. Whichever thread holds the line may write the newest
 //! order; an older one is never queued behind it.
@@ -6,13 +6,11 @@
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use super::calibration::{Calibration, Finger};
-use super::drivers::Move;
+use super::calibration::Calibration;
 use super::port::Outlet;
+use super::prepared::{POSE_NUMBERS, Prepared};
 use crate::game::rules::Pose;
 
-/// Poses to a board that acknowledges them are numbered below this; the supervisor uses the rest.
-pub(super) const POSE_NUMBERS: u8 = 64;
 /// The slot after the poses, which holds the positions that calibration is trying out.
 pub(super) const JOG_SLOT: usize = Pose::ALL.len();
 /// Bytes still queued this long after they should have left mean a stall. USB alone adds a few milliseconds.
@@ -36,39 +34,6 @@ impl Order {
     pub fn pose(self) -> Option<Pose> {
         Pose::ALL.get(self.slot()).copied()
     }
-}
-
-/// The writes of one move: a single one, or one for each finger where starts are staggered.
-type Steps = Vec<Vec<u8>>;
-
-/// A move in every form that can be needed: by whether the hand is limp, then by sequence number.
-struct Prepared([Vec<Steps>; 2]);
-
-impl Prepared {
-    fn new(calibration: &Calibration, pose: Pose, positions: &[u16]) -> Self {
-        let make = calibration.make();
-        let goals: Vec<_> = calibration.joints.iter().copied().zip(positions.iter().copied()).collect();
-        let of_finger = |finger| goals.iter().filter(|(joint, _)| joint.finger == finger).copied().collect();
-        let groups: Vec<Vec<_>> = if calibration.stagger.is_zero() || make.acknowledges || goals.is_empty() {
-            vec![goals.clone()]
-        } else {
-            Finger::ALL.into_iter().map(of_finger).filter(|group: &Vec<_>| !group.is_empty()).collect()
-        };
-        let steps = |waking, number| {
-            groups
-                .iter()
-                .map(|goals| (make.encode)(&Move { calibration, pose, goals, waking, number }))
-                .collect()
-        };
-        let numbers = if make.acknowledges { POSE_NUMBERS } else { 1 };
-        Self([false, true].map(|waking| (0..numbers).map(|number| steps(waking, number)).collect()))
-    }
-}
-
-/// From the first byte of a pose to its last, for a hand that is awake.
-pub(super) fn pose_wire_time(calibration: &Calibration) -> Duration {
-    let prepared = Prepared::new(calibration, Pose::Rock, &calibration.positions(Pose::Rock));
-    calibration.wire_time(prepared.0[0][0].iter().map(Vec::len).sum())
 }
 
 pub(super) struct Line {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::calibration::Calibration;
 use super::discover::ftdi_timer;
 use super::handle::Hand;
-use super::line::pose_wire_time;
+use super::prepared::pose_wire_time;
 use super::spec::{HandKind, HandSpec};
 use super::status::HandStatus;
 

@@ -1,6 +1,6 @@
 //! Inspire Robots' RH56 hands, on RS-485 or RS-232. Every fact here is second-hand.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{ADAPTERS, Bus, Dialogue, Fault, Joint, Make, Move, byte_sum, name_bits};
 use crate::hand::calibration::Finger::{self, Index, Little, Middle, Ring, Thumb};
@@ -19,6 +19,8 @@ const UNCHANGED: i16 = -1;
 /// Speed out of 1000, and the force in grams at which a finger stops.
 const CAUTIOUS: (i16, i16) = (300, 200);
 const CALIBRATED: (i16, i16) = (1000, 500);
+/// A finger that is still blocked stalls again as soon as its error is cleared, and heats up.
+const BETWEEN_CLEARS: Duration = Duration::from_secs(10);
 const OVERHEATING: u8 = 0x02;
 const ERRORS: &[(u16, &str)] = &[
     (0x01, "a stall"),
@@ -121,6 +123,7 @@ fn keeps_force(bus: &mut Bus) -> Result<bool, Fault> {
 struct Inspire {
     /// If so, a changed force limit means a restart.
     reads_back: bool,
+    cleared: Option<Instant>,
 }
 
 impl Dialogue for Inspire {
@@ -143,7 +146,9 @@ impl Dialogue for Inspire {
         };
         let faults: Vec<_> = bus.calibration.joints.iter().zip(&errors).filter_map(describe).collect();
         // A stalled finger stays still until its error is cleared. A hot one has to cool first.
-        if !faults.is_empty() && errors.iter().all(|bits| bits & OVERHEATING == 0) {
+        let rested = self.cleared.is_none_or(|cleared| cleared.elapsed() > BETWEEN_CLEARS);
+        if !faults.is_empty() && rested && errors.iter().all(|bits| bits & OVERHEATING == 0) {
+            self.cleared = Some(Instant::now());
             ask(bus, &clear_errors())?;
         }
         if faults.is_empty() && self.reads_back && !keeps_force(bus)? {

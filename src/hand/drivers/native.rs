@@ -9,7 +9,7 @@ use roshambot_firmware_protocol::{
 
 use super::{ARDUINOS, Bus, Calibration, Dialogue, Fault, Joint, Make};
 use crate::hand::calibration::Finger::{Index, Little, Middle, Ring, Thumb};
-use crate::hand::line::POSE_NUMBERS;
+use crate::hand::prepared::POSE_NUMBERS;
 
 /// The number of commands whose answers nobody waits for. Questions are numbered above it.
 const UNAWAITED: u8 = POSE_NUMBERS;

@@ -220,6 +220,25 @@ fn a_missing_bus_servo_is_named() {
 }
 
 #[test]
+fn firmware_of_a_newer_protocol_is_refused_with_the_remedy() {
+    use roshambot_firmware_protocol::{Command, Decoder, Packet, Reply};
+
+    let rig = Rig::new("native");
+    rig.board().deaf = true;
+    let (bench, mut decoder) = (Bench::start(rig, |_| {}), Decoder::<Command>::new());
+    until("the refusal", || {
+        let mut board = bench.rig.board();
+        for hello in
+            std::mem::take(&mut board.received).into_iter().filter_map(|byte| decoder.push(byte)?.ok())
+        {
+            let welcome = Packet { sequence: hello.sequence, message: Reply::Welcome { version: 2 } };
+            board.outgoing.extend(welcome.encode().iter());
+        }
+        bench.status().message.contains("protocol version 2, and this program 1; update roshambot")
+    });
+}
+
+#[test]
 fn a_uhand_that_never_answers_still_plays() {
     let rig = Rig::new("lsc");
     rig.board().device.millivolts = None;

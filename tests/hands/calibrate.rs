@@ -1,0 +1,57 @@
+use std::fs::{self, File};
+use std::io::Write;
+
+use crate::common::{Pty, Running, Sandbox};
+use crate::rig::{Rig, until};
+
+#[test]
+fn arrow_keys_on_a_terminal_move_the_finger_past_its_preset_and_the_result_is_used() {
+    let (sandbox, rig, mut terminal) = (Sandbox::new(), Rig::new("native"), Pty::new());
+    let path = sandbox.write("roshambot.toml", "# the stand by the door\nstrokes = 4\n");
+    let mut command = sandbox.command(&["hand", "calibrate", "--hand", &rig.spec()]);
+    command.stdin(File::open(&terminal.path).unwrap());
+    let mut calibrate = Running::start(command);
+
+    calibrate.message("[1/16] thumb open, short of its stop: 1000");
+    terminal.far.write_all(b"\x1B[D\x1B[B").unwrap();
+    until("the jog", || rig.goals() == [940, 1000, 1000, 1000, 1000]);
+    terminal.far.write_all(b"\r\x1B[C\r\x1B[A").unwrap();
+    calibrate.message("thumb ready, about half open: 1505");
+    terminal.far.write_all(&[b'\r'; 14]).unwrap();
+    calibrate.message("travel time 150 ms");
+    terminal.far.write_all(b"--\r").unwrap();
+    calibrate.finish().ok();
+
+    let saved = fs::read_to_string(path).unwrap();
+    assert!(saved.starts_with("# the stand by the door\nstrokes = 4\n"), "{saved}");
+    assert!(saved.contains("thumb = { open = 940, closed = 2050, ready = 1505 }"), "{saved}");
+    rig.board().device.moves.clear();
+    assert_eq!(sandbox.run(&["hand", "test", "--json"]).ok().events("connected")[0]["travel_ms"], 130.0);
+    assert!([940, 1505, 2050].iter().all(|&micros| rig.board().device.moves.contains(&(0, micros))));
+}
+
+#[test]
+fn leaving_early_saves_nothing_and_relaxes_the_hand() {
+    let (sandbox, rig) = (Sandbox::new(), Rig::new("leap"));
+    for keys in ["]\n]q", "]\n]"] {
+        sandbox
+            .run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys)
+            .fails(1, "nothing was saved");
+        until("a limp hand", || !rig.board().device.moves.is_empty() && rig.goals().is_empty());
+        assert!(!sandbox.path("roshambot.toml").exists());
+    }
+}
+
+#[test]
+fn a_calibration_that_cannot_be_saved_is_kept_elsewhere() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "");
+    let mut command = sandbox.command(&["hand", "calibrate", "--settings", "file/hand.toml"]);
+    command.env("TMPDIR", sandbox.path(""));
+    let mut calibrate = Running::start(command);
+    calibrate.stdin().write_all(format!("r{}", "\n".repeat(17)).as_bytes()).unwrap();
+    let message = calibrate.message(" instead");
+    let spare = message.split_once("saved to ").unwrap().1.split_once(" instead").unwrap().0;
+    assert!(fs::read_to_string(spare).unwrap().contains("thumb = { open = 2000, closed = 1000"));
+    calibrate.finish().fails(1, "file/hand.toml");
+}

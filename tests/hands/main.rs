@@ -1,0 +1,70 @@
+//! The binary against emulated hands on pseudo-terminals.
+
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+// The library's own tests throw the fault switches that these leave alone.
+#[allow(dead_code)]
+#[path = "../../src/hand/tests/devices.rs"]
+mod devices;
+#[allow(dead_code)]
+#[path = "../../src/hand/tests/rig.rs"]
+mod rig;
+
+mod calibrate;
+mod play;
+
+use common::Sandbox;
+use rig::Rig;
+
+#[test]
+fn list_names_every_kind() {
+    let listed = Sandbox::new().run(&["hand", "list"]).ok().stdout;
+    for kind in ["sim", "native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire"] {
+        assert!(listed.contains(&format!("\n  {kind} ")), "{listed}");
+    }
+}
+
+#[test]
+fn test_cycles_the_poses_within_the_stored_limits_and_relaxes() {
+    let (sandbox, rig) = (Sandbox::new(), Rig::new("firmata"));
+    let settings = "hand = 'leap:nowhere'\n[hands.firmata]\nindex = { pin = 7, open = 1800, closed = 900, ready = 1000 }";
+    sandbox.write("roshambot.toml", settings);
+    let run = sandbox.run(&["hand", "test", "--json", "--hand", &rig.spec()]).ok();
+    assert_eq!(run.events("connected")[0]["device"], "Firmata, protocol 2.5");
+    assert_eq!(run.events("pose").len(), 4);
+    rig::until("a limp hand", || rig.goals().is_empty());
+    let mut index: Vec<_> =
+        rig.board().device.moves.iter().filter(|(pin, _)| *pin == 7).map(|step| step.1).collect();
+    index.dedup();
+    assert_eq!(index, [1000, 900, 1800]);
+}
+
+#[test]
+fn a_port_that_cannot_be_opened_gets_its_remedy() {
+    let (sandbox, rig) = (Sandbox::new(), Rig::new("native"));
+    let test = |hand: &str| sandbox.run(&["hand", "test", "--hand", hand]);
+    test("native:./nowhere").fails(1, "does not exist; check the hand's USB cable");
+    sandbox.write("notes.txt", "kept");
+    test("native:./notes.txt").fails(1, "is not a serial port");
+    assert_eq!(std::fs::read(sandbox.path("notes.txt")).unwrap(), b"kept");
+    test("dextra").fails(2, "--hand dextra:PORT");
+    test("claw").fails(2, "`claw` is not a kind of hand");
+
+    let mut holder = sandbox.spawn(&["hand", "test", "--cycles", "999", "--hand", &rig.spec()]);
+    holder.line();
+    test(&rig.spec()).fails(1, "is busy; close the program that holds it");
+}
+
+#[test]
+fn a_mistake_in_the_settings_is_wrong_usage_and_a_missing_file_is_a_failure() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["hand", "test", "--settings", "gone.toml"]).fails(1, "gone.toml does not exist");
+    sandbox.write("roshambot.toml", "[hands.native]\ntravel = 80");
+    sandbox
+        .run(&["hand", "test"])
+        .fails(2, "line 2: `hands.native.travel` is not a setting; did you mean `travel_ms`?");
+    sandbox.write("roshambot.toml", "#".repeat(100_000));
+    sandbox.run(&["hand", "test"]).fails(2, "over 64 KiB");
+}
