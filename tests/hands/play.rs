@@ -50,7 +50,7 @@ fn a_round_says_when_the_fingers_arrive() {
         let sandbox = Sandbox::new();
         sandbox.write("roshambot.toml", format!("[hands.sim]\ntravel_ms = {travel_ms}"));
         let round = sandbox.run(&["replay", &fixture(CLIP), "--json"]).ok().events("round").remove(0);
-        round["lead_ms"].as_f64().unwrap() - round["ARRIVAL"].as_f64().unwrap()
+        round["arrival_ms"].as_f64().unwrap()
     };
     assert!(arrival(400) > arrival(40) + 170.0);
 }
@@ -67,7 +67,7 @@ fn a_signal_relaxes_every_kind_of_hand() {
         play.finish().ok();
         drop(camera);
         until("a relaxed hand", || match kind {
-            "dextra" => rig.goals() == [b'1'.into()],
+            "dextra" => rig.goals() == [u16::from(b'1')],
             "lsc" => rig.goals() == [980, 1920, 1876, 1856, 1800],
             "inspire" => rig.goals() == [1000; 6],
             _ => rig.goals().is_empty(),
