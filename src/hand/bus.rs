@@ -206,7 +206,8 @@ impl<'a> Bus<'a> {
             self.last_arrival = at;
             self.inbox.push(&bytes);
         }
-        Ok(wait.min(TICK))
+        // An uneven tick keeps polls from falling in step with an adapter's timer, which would hide it.
+        Ok(wait.min(TICK.mul_f32(1.0 - fastrand::f32() / 2.0)))
     }
 
     /// Delivers the last pose, lets the fingers arrive, and relaxes the hand. Each wait is bounded, so a

@@ -15,12 +15,16 @@ use crate::pipeline::Tuning;
 use crate::usage::UsageError;
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Settings> {
-    let document = Document::parse(text).map_err(|error| {
+    // Text pasted from a web page has spaces that look plain and that TOML refuses.
+    let text = &text.replace("\u{A0}=", " =").replace("=\u{A0}", "= ");
+    let document = Document::parse(text.as_str()).map_err(|error| {
         let hint = "text goes in straight quotes (single ones around backslashes), and decimals take a point";
         UsageError(format!("{}: {error}{hint}", path.display()))
     })?;
     let mut root = Table::root(document.as_table(), text, path);
-    let version = root.get("version", VERSION, |item| item.as_integer().filter(|version| *version >= 1))?;
+    let version = root.get("version", "a whole number without quotes, such as 1", |item| {
+        item.as_integer().filter(|version| *version >= 1)
+    })?;
     if let Some(newer) = version.filter(|version| *version > VERSION) {
         return Err(
             root.error("version", format!("is {newer}, but this roshambot reads {VERSION}; update it"))

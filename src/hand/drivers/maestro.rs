@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Bus, Calibration, Dialogue, Fault, Joint, Make, name_bits, seven_bit_pair};
-use crate::hand::calibration::Finger::{Index, Little, Middle, Ring, Thumb};
+use super::{Bus, Calibration, Dialogue, FIVE_SERVOS, Fault, Make, name_bits, seven_bit_pair};
 
 const SET_TARGET: u8 = 0x84;
 const SET_SPEED: u8 = 0x87;
@@ -25,13 +24,7 @@ pub(crate) static MAKE: Make = Make {
     description: "a Pololu Maestro with five hobby servos",
     baud: 115_200,
     usb_vendors: &[0x1FFB],
-    joints: &[
-        Joint::servo(Thumb, 0),
-        Joint::servo(Index, 1),
-        Joint::servo(Middle, 2),
-        Joint::servo(Ring, 3),
-        Joint::servo(Little, 4),
-    ],
+    joints: FIVE_SERVOS,
     unit: "µs",
     address: Some(("channel", 23)),
     travel: Duration::from_millis(160),

@@ -14,13 +14,22 @@ pub(super) mod native;
 use std::time::Duration;
 
 use super::bus::{Bus, Fault};
-use super::calibration::{Calibration, Joint};
+use super::calibration::{Calibration, Finger, Joint};
 use crate::game::rules::Pose;
 
 /// The USB vendors of Arduino boards and their clones: Arduino (twice), WCH, FTDI and Silicon Labs.
 const ARDUINOS: &[u16] = &[0x2341, 0x2A03, 0x1A86, 0x0403, 0x10C4];
 /// The USB vendors of plain serial adapters: WCH, FTDI, Silicon Labs and Prolific.
 const ADAPTERS: &[u16] = &[0x1A86, 0x0403, 0x10C4, 0x067B];
+
+/// Hobby servos on a board's first five outputs.
+const FIVE_SERVOS: &[Joint] = &[
+    Joint::servo(Finger::Thumb, 0),
+    Joint::servo(Finger::Index, 1),
+    Joint::servo(Finger::Middle, 2),
+    Joint::servo(Finger::Ring, 3),
+    Joint::servo(Finger::Little, 4),
+];
 
 /// Everything that sets one make of hand apart.
 pub(crate) struct Make {

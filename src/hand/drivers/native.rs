@@ -7,8 +7,7 @@ use roshambot_firmware_protocol::{
     Travel, VERSION,
 };
 
-use super::{ARDUINOS, Bus, Calibration, Dialogue, Fault, Joint, Make};
-use crate::hand::calibration::Finger::{Index, Little, Middle, Ring, Thumb};
+use super::{ARDUINOS, Bus, Calibration, Dialogue, FIVE_SERVOS, Fault, Joint, Make};
 use crate::hand::prepared::POSE_NUMBERS;
 
 /// The number of commands whose answers nobody waits for. Questions are numbered above it.
@@ -21,13 +20,7 @@ const BOARD: Make = Make {
     description: "an Arduino Uno or Nano with roshambot's firmware and five hobby servos",
     baud: BAUD_RATE,
     usb_vendors: ARDUINOS,
-    joints: &[
-        Joint::servo(Thumb, 0),
-        Joint::servo(Index, 1),
-        Joint::servo(Middle, 2),
-        Joint::servo(Ring, 3),
-        Joint::servo(Little, 4),
-    ],
+    joints: FIVE_SERVOS,
     unit: "µs",
     address: None,
     // A quarter turn of a servo rated at 0.1 s for 60 degrees.

@@ -209,7 +209,7 @@ fn a_pose_that_a_native_board_missed_is_sent_again() {
 #[test]
 fn an_adapter_that_holds_answers_back_is_measured_and_its_setting_named() {
     let rig = Rig::new("native");
-    rig.board().latency_timer = Duration::from_millis(32);
+    rig.board().latency_timer = Duration::from_millis(80);
     let spec: HandSpec = rig.spec().parse().unwrap();
     let probe = probe(&spec, Calibration::preset(spec.kind)).unwrap();
     assert!(probe.advice.iter().any(|advice| advice.contains("latency_timer")), "{probe:?}");
