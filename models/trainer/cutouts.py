@@ -16,7 +16,9 @@ _PALM = [0, 1, 2, 5, 9, 13, 17]
 def frame_of(points: Points) -> tuple[Points, float]:
     """The centre and side of the square that a hand's sprite covers."""
     low, high = points[:, :2].min(0), points[:, :2].max(0)
-    return (low + high) / 2, SPAN * max(1.1 * float(np.max(high - low)), 1.35 * palm_length(points))
+    return np.asarray((low + high) / 2, np.float32), SPAN * max(
+        1.1 * float(np.max(high - low)), 1.35 * palm_length(points)
+    )
 
 
 def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:

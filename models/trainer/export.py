@@ -27,7 +27,7 @@ class _Graph:
     def add(self, node: onnx.NodeProto) -> str:
         node.output.append(f"t{len(self.nodes)}")
         self.nodes.append(node)
-        return node.output[0]
+        return str(node.output[0])
 
     def conv(self, source: str, conv: nn.Conv2d, weight: Tensor, bias: Tensor) -> str:
         inputs = [source, self.constant(weight), self.constant(bias)]

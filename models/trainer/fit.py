@@ -68,7 +68,7 @@ def _save(content: object, path: Path) -> None:
 def fit(
     task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start: Path | None, out: Path
 ) -> None:
-    """Trains from `out`'s own checkpoint if it has one, else from the weights in `start`, else from nothing."""
+    """Trains from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
     on_gpu = photos.pixels.is_cuda
     network = task.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser, step, seconds = Optimiser(network), 0, 0.0
@@ -106,7 +106,7 @@ def fit(
             for parts in zip(*chunk, strict=True):
                 network.zero_grad()
                 loss = compute(*parts)
-                loss.backward()  # type: ignore[no-untyped-call]
+                loss.backward()
                 nn.utils.clip_grad_norm_(network.parameters(), 2.0)
                 optimiser.step(schedule.rate_at(progress))
             torch.set_default_device(device)

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import cutouts
 from .errors import InputError
-from .labels import hands_in, read_rows
+from .labels import Hand, hands_in, read_rows
 
 VERSION = 1
 LONGEST_SIDE = 448
@@ -37,7 +37,9 @@ def _encode(colour: cv2.typing.MatLike) -> bytes:
 def build(data: Path, target: Path) -> None:
     """Reads `data`/train, and backgrounds and mesh where present."""
     rows = read_rows(data / "train/labels.jsonl")
-    files, sources, hands, masks, mask_hands = [], [], [], [], []
+    files: list[bytes] = []
+    hands: list[tuple[int, Hand]] = []
+    sources, masks, mask_hands = [], [], []
     cut: Counter[tuple[str, tuple[int, ...]]] = Counter()
     for done, index in enumerate(np.random.default_rng(0).permutation(len(rows))):
         row = rows[index]

@@ -18,7 +18,7 @@ SPAN = 1.5
 # Crops are drawn with a margin, which takes the wrap-around of the blur.
 _DRAWN = 80
 _LONGEST_SMEAR = 30
-# Shares of a batch: photographed hands, false alarms, other scenery, bare backdrops, arms. The rest are sprites.
+# Shares of a batch: photographed hands, false alarms, other scenery, backdrops, arms. The rest: sprites.
 _SHARES = (0.27, 0.16, 0.04, 0.025, 0.05)
 # A hand that differs from what is behind it by less than this may fairly be missed.
 _FAINT = 0.07

@@ -135,9 +135,9 @@ class Renderer:
             halfway = functional.normalize(toward - torch.tensor([0, 0, 1.0]), dim=3)
             lit = lit + each(0, 0.6) ** 2 * (normal * halfway).sum(3).clamp(min=0) ** each(8, 40)
             light = light + strength * lit * (1 - each(0, 1) * _shadow(depth, toward))
-        for radius, strength in ((2, 40.0), (7, 11.0)):
+        for radius, depth_gain in ((2, 40.0), (7, 11.0)):
             around = _box_blur(depth * hit, radius) / _box_blur(hit, radius).clamp(min=1e-3)
-            light = light * (1 - each(0.1, 0.75) * ((depth - around)[:, 0] * strength).clamp(0, 1))
+            light = light * (1 - each(0.1, 0.75) * ((depth - around)[:, 0] * depth_gain).clamp(0, 1))
         light = light * (1 - each(0, 0.55) * (1 - normal[..., 2].abs()) ** 2)
         skin = (
             1

@@ -82,7 +82,7 @@ def _own_skeleton() -> Tensor:
     turn = torch.tensor([0.62, -0.42, 1.0])
     thumb = rotation(1, turn[0]) @ rotation(0, turn[1]) @ rotation(2, turn[2])
     thumb[:3, 3] = torch.tensor([-0.022, -0.014, -0.03])
-    chains = [(1, thumb, (0.036, 0.033, 0.018))]
+    chains: list[tuple[int, Tensor, tuple[float, ...]]] = [(1, thumb, (0.036, 0.033, 0.018))]
     fingers = [(-0.011, 0.21, 0.064, 1.0), (-0.002, 0.02, 0.064, 1.08), (0.007, -0.17, 0.06, 1.0)]
     for finger, (x, fan, palm, scale) in enumerate([*fingers, (0.017, -0.33, 0.054, 0.8)]):
         base = rotation(1, torch.tensor(fan))

@@ -19,6 +19,9 @@ mod simulate;
 mod stats;
 mod tally;
 
+#[cfg(fuzzing)]
+pub(crate) use {bot::fuzz as fuzz_bot, resolve::fuzz as fuzz_resolve};
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
