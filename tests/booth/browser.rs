@@ -35,7 +35,8 @@ impl Browser {
         let profile = tempfile::tempdir().unwrap();
         let mut flags = format!(
             "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-             --disable-component-update --disable-sync --no-proxy-server --mute-audio --user-data-dir={}",
+             --disable-component-update --disable-sync --no-proxy-server --mute-audio \
+             --force-prefers-reduced-motion --user-data-dir={}",
             profile.path().display()
         );
         // SAFETY: `geteuid` has no preconditions. Chromium will not start as root with its sandbox.

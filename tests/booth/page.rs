@@ -28,7 +28,7 @@ fn assert_fits(browser: &Browser, screens: &[(u32, u32)]) {
 fn the_page_works_in_chromium() {
     let (sandbox, browser) = (Sandbox::new(), Browser::start());
     browser.resize(960, 540);
-    for visit in [watch_the_demo, operate_a_booth, watch_a_duel] {
+    for visit in [watch_the_demo, watch_a_game, operate_a_booth, watch_a_duel] {
         let booth = visit(&sandbox, &browser);
         assert_eq!(browser.errors(), json!([]));
         drop(booth);
@@ -41,6 +41,14 @@ fn the_page_works_in_chromium() {
 fn watch_the_demo(sandbox: &Sandbox, browser: &Browser) -> Booth {
     let booth = Booth::start(sandbox, &["demo"]);
     browser.open(&booth.origin);
+    browser.wait_until(&format!("{} && {}", painted("human-picture"), painted("robot-hand")));
+    booth
+}
+
+/// The small clip, unlike the demo, loses no round to dropped frames on a busy machine.
+fn watch_a_game(sandbox: &Sandbox, browser: &Browser) -> Booth {
+    let booth = Booth::with_player(sandbox, &[]);
+    browser.open(&booth.origin);
     browser.evaluate(
         "(window.tones = 0, OscillatorNode.prototype.start = new Proxy(OscillatorNode.prototype.start, \
                       {apply: (...call) => (window.tones++, Reflect.apply(...call))}), null)",
@@ -48,11 +56,10 @@ fn watch_the_demo(sandbox: &Sandbox, browser: &Browser) -> Booth {
     if browser.evaluate("text('sound')") == "Turn sound on" {
         browser.click("#sound");
     }
-    browser.wait_until(&format!("{} && {}", painted("human-picture"), painted("robot-hand")));
     browser.wait_until("document.querySelector('#beats .lit') !== null && window.tones > 0");
     browser.wait_until(
         "text('headline').startsWith('Robot wins') && text('robot-score') !== '0' && \
-         ['rock paper', 'paper scissors', 'scissors rock'].includes(`${text('human-shape')} ${text('robot-shape')}`)",
+         text('human-shape') === 'paper' && text('robot-shape') === 'scissors'",
     );
     browser.wait_until(&format!(
         "text('film-mark') === 'The robot knew here' && /^\\d+ ms$/.test(text('lead-figure')) && {}",

@@ -45,6 +45,7 @@ export class RobotHand {
   #curls = POSES.rest.curls;
   #spreads = POSES.rest.spreads;
   #drawnAt = 0;
+  #look = "";
   pose = "rest";
 
   // `facing` is 1 for a hand on the right of its opponent, and -1 for one on the left.
@@ -62,9 +63,13 @@ export class RobotHand {
     const { canvas, pen } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const sway = CALM.matches ? 0 : Math.sin(now / 1100);
+    // The browser may share a small computer with the game, so it paints only what would look different.
+    const look = [width, height, sway / 4, lift, ...this.#curls, ...this.#spreads].map((value) => Math.round(value * 100));
+    if (String(look) === this.#look) return;
+    this.#look = String(look);
     pen.reset();
     const unit = Math.min(width / 3.7, height / 4.3);
-    const sway = CALM.matches ? 0 : Math.sin(now / 1100);
     pen.translate(width / 2, height * 0.58);
     pen.scale(unit * this.facing, -unit);
     pen.translate(0.3, -2.2 + 0.22 * lift);
