@@ -47,7 +47,14 @@ struct Track {
 impl Track {
     fn new(find: &Find, now: Timestamp) -> Self {
         let pumped = find.is_pumping().then_some(now);
-        Self { reading: find.reading, side: find.reading.square.side, velocity: Point::default(), seen: now, backed: now, pumped }
+        Self {
+            reading: find.reading,
+            side: find.reading.square.side,
+            velocity: Point::default(),
+            seen: now,
+            backed: now,
+            pumped,
+        }
     }
 
     fn expected(&self, now: Timestamp) -> Square {
@@ -64,7 +71,9 @@ impl Track {
         }
         // A hand that opens grows at once; otherwise its size changes slowly.
         let memory_ms = if reading.square.side > self.side { 12.0 } else { 80.0 };
-        self.side += (reading.square.side - self.side) * blend(elapsed.min(50.0), memory_ms) * reading.presence().powi(8);
+        self.side += (reading.square.side - self.side)
+            * blend(elapsed.min(50.0), memory_ms)
+            * reading.presence().powi(8);
         (self.reading, self.seen) = (reading, now);
     }
 
@@ -184,6 +193,10 @@ impl State {
             };
             let fit = |find: &Find| find.score * (0.3 + find.reading.presence()) / (6.0 + gap(find));
             if let Some(find) = finds.iter().filter(could_be).max_by(|a, b| fit(a).total_cmp(&fit(b))) {
+                // Unless it was being thrown about, what turns up far away is another hand.
+                if gap(find) > 1.5 && !track.in_play(now) {
+                    self.player = self.player.wrapping_add(1);
+                }
                 track.follow(find.reading, now);
                 track.backed = now;
                 return self.review(&finds, now);

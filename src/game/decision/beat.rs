@@ -17,6 +17,7 @@ const RESTING: f32 = 1.3;
 const LONGEST_PAUSE_MS: f32 = 520.0;
 /// It may also be out of the picture for most of a slow beat.
 const LONGEST_ABSENCE_MS: f32 = 800.0;
+const SEEN_WAITING_MS: f32 = 150.0;
 const MOST_LEGS: usize = 14;
 
 /// The path from one turning point to the next, or to the farthest point so far.
@@ -27,6 +28,8 @@ struct Leg {
     /// When the hand last moved along it at a fair share of its top speed.
     arrived: Timestamp,
     top_speed: f32,
+    /// Sums of speed times step, the second also times the distance along the leg.
+    effort: (f32, f32),
     /// For how long a hand was seen along it, and for how much of that a fist.
     seen_ms: f32,
     fist_ms: f32,
@@ -37,6 +40,11 @@ struct Leg {
 impl Leg {
     fn span(&self) -> Point {
         self.to - self.from
+    }
+
+    /// Where along it the hand was fastest, from 0 to 1.
+    fn lateness(&self) -> f32 {
+        self.effort.1 / (self.effort.0 * self.span().length()).max(1e-3)
     }
 }
 
@@ -50,6 +58,8 @@ struct Motion {
     size: f32,
     /// Where the first leg will start from.
     origin: Point,
+    /// For how long it was seen at rest there.
+    waited_ms: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,8 +81,14 @@ impl Beat {
         let Some(hand) = hand else { return };
         let (square, fist) = (hand.reading.square, hand.reading.chances[Seen::Rock as usize]);
         let (at, size) = (square.centre, square.side);
-        let motion =
-            self.motion.get_or_insert(Motion { at, velocity: Point::default(), seen: now, size, origin: at });
+        let motion = self.motion.get_or_insert(Motion {
+            at,
+            velocity: Point::default(),
+            seen: now,
+            size,
+            origin: at,
+            waited_ms: 0.0,
+        });
         let elapsed = now.millis_since(motion.seen).max(0.1);
         let step = (at - motion.at) * blend(elapsed, 8.0);
         motion.velocity =
@@ -84,6 +100,7 @@ impl Beat {
         if speed > RESTING || elapsed > 100.0 {
             self.moved = now;
         } else if self.legs.is_empty() {
+            motion.waited_ms += elapsed * fist;
             motion.origin = motion.origin + (motion.at - motion.origin) * blend(elapsed, 120.0);
         }
         let motion = *motion;
@@ -108,6 +125,8 @@ impl Beat {
                 if gained > 0.0 {
                     leg.to = at;
                     let speed = gained * 1000.0 / elapsed_ms / size;
+                    leg.effort.0 += speed * gained;
+                    leg.effort.1 += speed * gained * (length + gained / 2.0);
                     let pace = speed / leg.top_speed.max(BRISK);
                     if pace > 0.25 && motion.velocity.dot(heading) > RESTING * size {
                         // A short last step means that the hand stopped part of the way through the frame.
@@ -129,6 +148,7 @@ impl Beat {
             leg.top_speed < BRISK || leg.fist_ms < 0.2 * leg.seen_ms && self.legs.len() < 4
         }) {
             self.legs.clear();
+            self.motion = Some(Motion { waited_ms: 0.0, ..motion });
         }
         if self.legs.is_full() {
             self.legs.drain(..2);
@@ -138,6 +158,7 @@ impl Beat {
             to: at,
             arrived: now,
             top_speed: 0.0,
+            effort: (0.0, 0.0),
             seen_ms: 0.0,
             fist_ms: 0.0,
             left: false,
@@ -184,15 +205,18 @@ impl Beat {
         let legs = || self.legs.iter().enumerate().map(|(index, leg)| (sign(index), leg));
         let axis = legs().fold(Point::default(), |sum, (sign, leg)| sum + leg.span() * sign).unit();
         let done = self.legs.len().saturating_sub(1);
-        let mean_speed = |parity: f32| {
-            let speeds = legs().take(done).filter(|(sign, _)| *sign == parity).map(|(_, leg)| leg.top_speed);
-            let (sum, count) = speeds.fold((0.0, 0.0), |(sum, count), speed| (sum + speed, count + 1.0));
-            (count > 0.0).then(|| sum / count)
+        // How far `measure` favours the even legs, over those that are finished.
+        let contrast = |measure: fn(&Leg) -> f32| {
+            let [even, odd] = [1.0, -1.0].map(|parity| {
+                let values =
+                    legs().take(done).filter(|(sign, _)| *sign == parity).map(|(_, leg)| measure(leg));
+                let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+                (count > 0.0).then(|| sum / count)
+            });
+            even.zip(odd).map_or(0.0, |(even, odd)| (even - odd) / (even + odd).max(0.1))
         };
-        // Strokes are faster than lifts, and the camera is aimed at where they land.
-        let faster = mean_speed(1.0)
-            .zip(mean_speed(-1.0))
-            .map_or(0.0, |(even, odd)| (even - odd) / (even + odd).max(0.1));
+        // A stroke is faster than a lift and gathers speed to its end, and the camera is aimed at where it lands.
+        let faster = contrast(|leg| leg.top_speed) + 2.0 * contrast(Leg::lateness);
         let leaves: f32 = legs().take(done).filter(|(_, leg)| leg.left).map(|(sign, _)| -sign).sum();
         let upright = if axis.y.abs() > 0.6 { 2.0 * axis.y } else { 0.1 * axis.y };
         upright + 1.5 * axis.dot(self.known_down) + faster + 0.3 * leaves.clamp(-2.0, 2.0) > 0.0
@@ -213,6 +237,7 @@ impl Beat {
         let speed = motion.velocity.dot(down);
         Stroke {
             count: self.downstrokes().count() as u8,
+            counted_from_start: motion.waited_ms > SEEN_WAITING_MS,
             falling,
             down,
             landed: latest.arrived,
@@ -232,6 +257,8 @@ impl Beat {
 pub(super) struct Stroke {
     /// Its number, from 1; 0 before the first.
     pub count: u8,
+    /// False if the fist was already moving when first seen, so that a stroke may have been missed.
+    pub counted_from_start: bool,
     /// False once the hand has turned to go up again.
     pub falling: bool,
     pub down: Point,

@@ -44,8 +44,9 @@ impl Throw<'_> {
         let stopped = self.now.millis_since(stroke.landed);
         let landing = stroke.landing_in_ms.map_or(stopped > 30.0, |ms| ms < between(40.0, -10.0, certainty));
         let foreseen = certainty < NO_PREDICTION && stroke.count >= final_stroke && stroke.falling && landing;
+        let counted_out = stroke.count + u8::from(!stroke.counted_from_start) >= final_stroke.min(3);
         let at_rest = stopped > STILL_MS && stroke.risen < 0.5 && self.beat.paused_ms(self.now) > 30.0;
-        self.belief.in_shape(Shape::Rock) > 0.7 && (foreseen || stroke.count >= 2 && at_rest)
+        self.belief.in_shape(Shape::Rock) > 0.7 && (foreseen || counted_out && at_rest)
     }
 }
 
