@@ -87,7 +87,8 @@ pub(crate) fn judge(truth: Truth, events: &[Event]) -> Verdict {
         Some((time, _)) if !false_start => {
             let excused = |&(_, shape): &(f64, Shape)| !truth.is_throw && shape == Shape::Rock.counter();
             let clean = moves[..settled].iter().all(excused);
-            Verdict { right: true, clean, lead_ms: truth.formed_ms - time, judged, false_start }
+            let lead_ms = (1000.0 * (truth.formed_ms - time)).round() / 1000.0;
+            Verdict { right: true, clean, lead_ms, judged, false_start }
         }
         _ => Verdict { right: false, clean: false, lead_ms: -LATEST_MS, judged, false_start },
     }

@@ -107,7 +107,10 @@ impl Report<'_> {
     }
 
     fn misses(&self, page: &mut Formatter<'_>) -> fmt::Result {
-        let misses: Vec<_> = self.scored.iter().filter_map(|scored| Some((scored, scored.miss?))).collect();
+        let mut misses: Vec<_> =
+            self.scored.iter().filter_map(|scored| Some((scored, scored.miss?))).collect();
+        // Clips come first, since there may be hundreds of photos.
+        misses.sort_by_key(|(scored, _)| scored.moves.is_none());
         writeln!(page, "<h2>Misses: {}</h2><div class=misses>", misses.len())?;
         for (scored, miss) in misses {
             let class = if scored.moves.is_some() { "clip" } else { "photo" };

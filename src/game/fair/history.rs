@@ -118,7 +118,7 @@ impl History {
                 for (total, counts) in totals.iter_mut().zip(counts) {
                     *total = [0, 1, 2].map(|shape| total[shape] + counts[shape]);
                     // With nothing to match, the views of one kind agree.
-                    if order > 0 || view % 3 == 0 {
+                    if order > 0 || view.is_multiple_of(3) {
                         self.forecasts.push(leaning(*total));
                     }
                 }
