@@ -90,6 +90,8 @@ pub(crate) struct Capture {
     health: Health,
     /// Frames are coming, and there is something new to say about them.
     has_report: bool,
+    /// A final fault, held back until the frames before it have been lent.
+    failure: Option<Fault>,
 }
 
 impl Capture {
@@ -122,6 +124,7 @@ impl Capture {
             meter: RateMeter::default(),
             health: Health::default(),
             has_report: false,
+            failure: None,
         })
     }
 
@@ -132,15 +135,17 @@ impl Capture {
             buffer.end_loan();
             let _ = self.link.spares.try_send(buffer);
         }
-        if let Some(health) = self.read_news()? {
+        if let Some(health) = self.read_news() {
             return Ok(Arrival::Health(health));
         }
         match self.receive(Instant::now() + timeout) {
             Ok((buffer, place)) => self.lend(buffer, place),
             Err(RecvTimeoutError::Timeout) => Ok(self.watch()?.map_or(Arrival::Quiet, Arrival::Health)),
-            Err(RecvTimeoutError::Disconnected) => {
-                Ok(self.read_news()?.map_or(Arrival::End, Arrival::Health))
-            }
+            Err(RecvTimeoutError::Disconnected) => match (self.read_news(), &self.failure) {
+                (Some(health), _) => Ok(Arrival::Health(health)),
+                (None, Some(fault)) => Err(fault.clone().into()),
+                (None, None) => Ok(Arrival::End),
+            },
         }
     }
 
@@ -154,9 +159,9 @@ impl Capture {
         self.last.map_or(0, |last| last.index + 1 - self.used)
     }
 
-    /// The source's real rate over the last two seconds, dropped frames included.
-    pub fn measured_fps(&self) -> Option<f64> {
-        self.meter.fps
+    /// Frames up to the last one lent that reached the computer, used or not.
+    pub fn delivered(&self) -> u64 {
+        self.last.map_or(0, |last| last.delivered + 1)
     }
 
     /// The source, while it is open.
@@ -192,7 +197,7 @@ impl Capture {
         }
         if let Some((source, alive)) = &mut self.source {
             *alive = place.arrived;
-            self.has_report |= self.meter.count(place.index, place.arrived, source.granted_fps);
+            self.has_report |= self.meter.count(place.delivered, place.arrived, source.granted_fps);
         }
         self.last = Some(place);
         self.used += 1;
@@ -202,36 +207,27 @@ impl Capture {
         Ok(Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, after_gap }))
     }
 
-    fn read_news(&mut self) -> anyhow::Result<Option<Health>> {
-        // The frames that came before a final fault are lent first.
-        while self.source.is_none() || self.link.slot.is_empty() {
-            match self.link.news.try_recv() {
-                Ok(News::Opened(description)) => self.source = Some((description, Instant::now())),
-                Ok(News::Fault(fault)) if fault.condition == Condition::Failed => return Err(fault.into()),
-                Ok(News::Fault(fault)) => {
+    fn read_news(&mut self) -> Option<Health> {
+        while let Ok(news) = self.link.news.try_recv() {
+            match news {
+                News::Opened(description) => self.source = Some((description, Instant::now())),
+                News::Fault(fault) if fault.condition == Condition::Failed => self.failure = Some(fault),
+                News::Fault(fault) => {
                     (self.source, self.has_report) = (None, false);
                     if let Some(health) = self.change_to(fault.into()) {
-                        return Ok(Some(health));
+                        return Some(health);
                     }
                 }
-                Err(_) => break,
-            }
-            if self.has_report {
-                break;
             }
         }
-        match &self.source {
-            Some((source, _)) if self.has_report => {
-                self.has_report = false;
-                Ok(self.change_to(Health::working(source, self.meter.fps, self.meter.slow)))
-            }
-            _ => Ok(None),
-        }
+        let (source, _) = self.source.as_ref().filter(|_| self.has_report)?;
+        self.has_report = false;
+        self.change_to(Health::working(source, self.meter.fps, self.meter.slow))
     }
 
     /// Notices a source that has gone silent inside a call, which the capture thread cannot.
     fn watch(&mut self) -> anyhow::Result<Option<Health>> {
-        let news = self.read_news()?;
+        let news = self.read_news();
         let (None, Some((source, alive))) = (&news, &self.source) else { return Ok(news) };
         let allowed =
             if self.health.condition.is_working() { self.patience.silence } else { self.patience.start };

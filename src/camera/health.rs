@@ -74,7 +74,7 @@ impl Health {
     }
 }
 
-/// Counts frames, dropped ones included, against the wall clock.
+/// Counts the frames that reach the computer, used or not, against the wall clock.
 #[derive(Default)]
 pub(super) struct RateMeter {
     start: Option<(Instant, u64)>,

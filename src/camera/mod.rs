@@ -8,7 +8,7 @@ mod backend;
 mod buffer;
 mod capture;
 mod clip;
-#[cfg(feature = "opencv")]
+#[cfg(any(feature = "opencv", fuzzing))]
 mod container;
 mod devices;
 mod folder;
@@ -23,6 +23,8 @@ mod portable;
 mod source;
 #[cfg(feature = "opencv")]
 mod stream;
+#[cfg(test)]
+pub(crate) mod tests;
 mod timeline;
 #[cfg(target_os = "linux")]
 mod v4l2;
@@ -41,6 +43,11 @@ pub(crate) use health::{Condition, Health};
 pub(crate) use modes::{Mode, PixelFormat};
 pub(crate) use photo::load_photo;
 pub(crate) use source::{Description, Fault, Grab, Shot, Source};
+#[cfg(fuzzing)]
+pub(crate) use {
+    container::fuzz as fuzz_container, photo::fuzz as fuzz_photo, pixels::fuzz as fuzz_pixels,
+    y4m::fuzz as fuzz_y4m,
+};
 
 /// The longest side of a frame, in pixels. 8K video fits.
 const MAX_FRAME_SIDE: usize = 8192;

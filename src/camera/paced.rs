@@ -17,8 +17,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub(super) struct PacedClip {
     clip: Clip,
     description: Description,
-    /// The last frame's time, and the moment at which it was due.
-    last: Option<(Timestamp, Instant)>,
+    /// When playing began, and the last frame's stored time.
+    last: Option<(Instant, Timestamp)>,
+    played: Duration,
 }
 
 impl PacedClip {
@@ -28,7 +29,7 @@ impl PacedClip {
         let (name, width, height) = (path.display().to_string(), first.width(), first.height());
         let description =
             Description { name, format: "clip".into(), width, height, ..Description::default() };
-        Ok(Self { clip: Clip::open(path, fps)?, description, last: None })
+        Ok(Self { clip: Clip::open(path, fps)?, description, last: None, played: Duration::ZERO })
     }
 }
 
@@ -40,10 +41,10 @@ impl Source for PacedClip {
     fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {
         let Some(frame) = self.clip.next_frame()? else { return Ok(Grab::End) };
         buffer.copy_from(frame.picture);
-        let (time, due) = self.last.unwrap_or((frame.time, Instant::now()));
-        let due = due + (frame.time - time).min(LONGEST_PAUSE);
-        thread::sleep(due.saturating_duration_since(Instant::now()));
-        self.last = Some((frame.time, due));
-        Ok(Grab::Frame(Shot { time: Some(frame.time), ..Shot::now() }))
+        let (start, last_time) = self.last.unwrap_or((Instant::now(), frame.time));
+        self.last = Some((start, frame.time));
+        self.played += (frame.time - last_time).min(LONGEST_PAUSE);
+        thread::sleep(self.played.saturating_sub(start.elapsed()));
+        Ok(Grab::Frame(Shot { time: Some(Timestamp::ZERO + self.played), ..Shot::now() }))
     }
 }

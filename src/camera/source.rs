@@ -63,6 +63,8 @@ pub(crate) struct Shot {
     pub driver_stamped: bool,
     /// Frames since the last one that the source lost or passed over.
     pub skipped: u64,
+    /// Those of them that never reached the computer.
+    pub lost: u64,
     /// The frame's time, if the source has a clock of its own. Otherwise it follows from `captured`.
     pub time: Option<Timestamp>,
     /// A frame that is early does not displace an unread one before this moment.
@@ -72,7 +74,7 @@ pub(crate) struct Shot {
 impl Shot {
     /// A frame that was captured at this very moment.
     pub fn now() -> Self {
-        Self { captured: Instant::now(), driver_stamped: false, skipped: 0, time: None, due: None }
+        Self { captured: Instant::now(), driver_stamped: false, skipped: 0, lost: 0, time: None, due: None }
     }
 }
 

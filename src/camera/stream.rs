@@ -98,9 +98,10 @@ impl Source for Stream {
             return if *reconnects { Err(Fault::new(Condition::Unplugged, message)) } else { Ok(Grab::End) };
         }
         let mut shot = Shot::now();
-        self.converter
-            .retrieve(&mut self.video)
-            .map_err(|error| error.context(format!("cannot play {name}")))?;
+        if let Err(error) = self.converter.retrieve(&mut self.video) {
+            let condition = if *reconnects { Condition::Waiting } else { Condition::Failed };
+            return Err(Fault::new(condition, format!("cannot play {name}: {error:#}")));
+        }
         buffer.copy_from(self.converter.view()?);
         if let Some(fps) = granted_fps.filter(|_| !reconnects) {
             shot = Pace::apply(&mut self.pace, fps, asked, shot);

@@ -15,6 +15,8 @@ const GAP: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     pub index: u64,
+    /// Like `index`, but without the frames that never reached the computer.
+    pub delivered: u64,
     pub time: Timestamp,
     pub captured: Instant,
     pub driver_stamped: bool,
@@ -35,7 +37,17 @@ impl Place {
         let origin = last.map_or(captured, |last| last.origin);
         let time = shot.time.unwrap_or(Timestamp::ZERO + captured.saturating_duration_since(origin));
         let driver_stamped = believable && shot.driver_stamped;
-        let first = Self { index: 0, time, captured, driver_stamped, arrived: now, gaps: 0, origin, wall };
+        let first = Self {
+            index: 0,
+            delivered: 0,
+            time,
+            captured,
+            driver_stamped,
+            arrived: now,
+            gaps: 0,
+            origin,
+            wall,
+        };
         let Some(last) = last else { return first };
 
         // The monotonic clock stands still while the computer sleeps, but the wall clock does not.
@@ -43,6 +55,7 @@ impl Place {
         let slept = wall.duration_since(last.wall).is_ok_and(|passed| passed > awake + GAP);
         Self {
             index: last.index + 1 + shot.skipped,
+            delivered: last.delivered + 1 + shot.skipped.saturating_sub(shot.lost),
             time: time.max(last.time + Duration::from_micros(1)),
             gaps: last.gaps + u64::from(reopened || slept || time - last.time > GAP),
             ..first

@@ -100,7 +100,7 @@ impl VideoFile {
         let aspect = get(videoio::CAP_PROP_SAR_NUM).zip(get(videoio::CAP_PROP_SAR_DEN));
         Ok(Self {
             pixel_aspect: aspect.map_or(1.0, |(wide, high)| (wide / high).clamp(0.25, 4.0)),
-            clock: Clock::new(get(videoio::CAP_PROP_FPS).unwrap_or(DEFAULT_FPS)),
+            clock: Clock::new(get(videoio::CAP_PROP_FPS).unwrap_or(DEFAULT_FPS), facts.gaps_us),
             video,
             converter: Converter::default(),
             turn: facts.turn.unwrap_or_default(),
@@ -121,8 +121,8 @@ impl VideoFile {
             ensure!(frames > 0, NOT_A_VIDEO);
             return Ok(None);
         }
+        let time = self.clock.time_of(self.frames, self.video.get(videoio::CAP_PROP_POS_MSEC)?);
         self.frames += 1;
-        let time = self.clock.next(self.video.get(videoio::CAP_PROP_POS_MSEC)?);
         self.converter.retrieve(&mut self.video)?;
         self.stand_upright()?;
         Ok(Some((self.converter.view()?, time)))
@@ -157,28 +157,35 @@ fn name_for_opencv(path: &Path, _file: &File) -> anyhow::Result<String> {
     }
 }
 
-/// Makes stored times start at zero and always advance. OpenCV reports 0 for the last frames of a file with
-/// B-frames, and raw streams have no times at all; such frames repeat the last interval.
+/// Makes stored times start at zero and always advance. OpenCV reports 0 for the frames that were still in the
+/// decoder at the end of the file, and raw streams have no times at all. Such frames take the gap that the
+/// file lists, or else the mean gap so far.
 struct Clock {
     first_ms: f64,
-    last: Option<Timestamp>,
-    interval: Duration,
+    last: Timestamp,
+    listed_gaps_us: Vec<u32>,
+    nominal_gap: Duration,
 }
 
 impl Clock {
-    fn new(fps: f64) -> Self {
-        Self { first_ms: 0.0, last: None, interval: Duration::from_secs_f64(1.0 / fps.clamp(0.001, 1e5)) }
+    fn new(fps: f64, listed_gaps_us: Vec<u32>) -> Self {
+        let nominal_gap = Duration::from_secs_f64(1.0 / fps.clamp(0.001, 1e5));
+        Self { first_ms: 0.0, last: Timestamp::ZERO, listed_gaps_us, nominal_gap }
     }
 
-    fn next(&mut self, stored_ms: f64) -> Timestamp {
-        let Some(last) = self.last else {
+    fn time_of(&mut self, index: u64, stored_ms: f64) -> Timestamp {
+        let Some(gaps_so_far) = index.checked_sub(1) else {
             self.first_ms = stored_ms;
-            return *self.last.insert(Timestamp::ZERO);
+            return Timestamp::ZERO;
         };
+        let listed = self.listed_gaps_us.get(gaps_so_far as usize).map(|&gap| u64::from(gap));
+        let gap = listed.filter(|&gap| gap > 0).or(self.last.as_micros().checked_div(gaps_so_far));
         let stored = Timestamp::from_millis(stored_ms - self.first_ms);
-        if stored > last {
-            self.interval = stored - last;
-        }
-        *self.last.insert(last + self.interval)
+        self.last = if stored > self.last {
+            stored
+        } else {
+            self.last + gap.map_or(self.nominal_gap, Duration::from_micros)
+        };
+        self.last
     }
 }

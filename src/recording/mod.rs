@@ -9,11 +9,15 @@ mod labelled;
 mod playback;
 mod recorder;
 mod take;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
+#[cfg(fuzzing)]
+pub(crate) use format::fuzz as fuzz_recording;
 pub(crate) use labelled::LabelledSet;
 pub(crate) use playback::{Cues, Playback};
 pub(crate) use recorder::{Next, RecordArgs, Recorder, SizeCap};

@@ -50,6 +50,8 @@ pub(super) struct Camera {
     ring: Arc<Ring>,
     /// The driver's number for the last frame that was passed on.
     last_sequence: Option<u32>,
+    /// Sound frames since then that a newer one displaced.
+    passed_over: u64,
     _exposure: Exposure<Arc<Handle>>,
 }
 
@@ -90,11 +92,11 @@ impl Camera {
             notes: exposure.note.into_iter().map(Into::into).collect(),
         };
         let pixels = Pixels::new(format, width, height, granted.bytesperline as usize);
-        Ok(Self { description, pixels, ring, last_sequence: None, _exposure: exposure })
+        Ok(Self { description, pixels, ring, last_sequence: None, passed_over: 0, _exposure: exposure })
     }
 
     /// Empties the driver's queue, and keeps the last sound buffer in it.
-    fn newest(&self) -> io::Result<Option<v4l2_buffer>> {
+    fn newest(&mut self) -> io::Result<Option<v4l2_buffer>> {
         let mut newest = None;
         let signalled = self.ring.wait(POLL_MS)?;
         let mut taken = 0;
@@ -104,8 +106,9 @@ impl Camera {
         {
             taken += 1;
             let damaged = filled.flags & v4l::buffer::Flags::ERROR.bits() != 0;
-            if let Some(passed_over) = if damaged { Some(filled) } else { newest.replace(filled) } {
-                self.ring.give_back(passed_over.index as usize);
+            if let Some(unwanted) = if damaged { Some(filled) } else { newest.replace(filled) } {
+                self.ring.give_back(unwanted.index as usize);
+                self.passed_over += u64::from(!damaged);
             }
         }
         // A driver that signals with nothing to take has stopped streaming.
@@ -141,6 +144,7 @@ impl Source for Camera {
             self.last_sequence.replace(filled.sequence).map(|last| filled.sequence.wrapping_sub(last));
         shot.skipped =
             advance.filter(|advance| (1..100_000).contains(advance)).map_or(0, |n| u64::from(n) - 1);
+        shot.lost = shot.skipped.saturating_sub(std::mem::take(&mut self.passed_over));
         Ok(Grab::Frame(shot))
     }
 }

@@ -92,7 +92,8 @@ impl Light {
 }
 
 struct Sample {
-    index: u64,
+    /// Frames that had reached the computer by then.
+    delivered: u64,
     captured: Instant,
     transfer_ms: Option<f64>,
     compute_ms: f64,
@@ -116,12 +117,14 @@ pub(super) fn watch(
                 }
                 let started = Instant::now();
                 pipeline.step(frame, |_| ());
+                let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture));
+                let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
                 samples.push(Sample {
-                    compute_ms: millis(started.elapsed()),
-                    index: frame.index,
+                    delivered: capture.delivered(),
                     captured,
-                    transfer_ms: driver_stamped.then(|| millis(arrived - captured)),
-                    light: Light::of(frame.picture),
+                    transfer_ms,
+                    compute_ms,
+                    light,
                 });
             }
             Arrival::Health(health) if !health.condition.is_working() => bail!(health.message),
@@ -135,7 +138,7 @@ pub(super) fn watch(
     // A camera takes a moment to set its exposure, and a pipe may start with a burst.
     let settled = &samples[(samples.len() - 2) / 4..];
     let (first, last) = (&settled[0], &settled[settled.len() - 1]);
-    let frames = (last.index - first.index) as f64;
+    let frames = (last.delivered - first.delivered) as f64;
     let median_of = |value: fn(&Sample) -> Option<f64>| median(settled.iter().filter_map(value));
     let changes = settled.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
     Ok(Watched {
@@ -196,7 +199,7 @@ impl Watched {
         let fact = match self.transfer_ms {
             Some(age) => format!("from the driver; a frame is {age:.1} ms old when it is ready"),
             None => {
-                "taken on arrival, so any earlier delay is unknown; `roshambot latency` can measure the loop"
+                "taken on arrival, so any earlier delay is unknown; `roshambot latency --loop` measures it"
                     .into()
             }
         };

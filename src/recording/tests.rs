@@ -1,0 +1,209 @@
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use crossbeam_channel::{bounded, never, unbounded};
+
+use super::format::{self, Encoder, FIRST_PLAN};
+use super::{Cues, Keep, LabelledSet, Next, Recorder, SizeCap, Take, stretches_in};
+use crate::camera::Clip;
+use crate::camera::tests::{drawn, mangled, owned};
+use crate::event::{Command, Event};
+use crate::game::decision::{Phase, Plan, Progress};
+use crate::game::rules::{Mode, Pose, Seen, Shape};
+use crate::picture::{Frame, GreyImage, Rect};
+use crate::pipeline::{StageTimes, Step, Tuning};
+use crate::time::Timestamp;
+use crate::vision::Sighting;
+
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v1.rec");
+const TUNING: Tuning =
+    Tuning { mode: Mode::React, certainty: 0.3, play_area: Rect { x0: 0.1, ..Rect::WHOLE }, strokes: 4 };
+const COMMAND: Command = Command { t_ms: 0.0, frame: 0, seen: Seen::Rock, pose: Pose::Paper };
+
+fn step(phase: Phase) -> Step {
+    Step {
+        command: (phase == Phase::Commit).then_some(COMMAND),
+        round: None,
+        sighting: Sighting { seen: Seen::None, confidence: 0.0, hand: None },
+        progress: Progress { phase, ..Progress::default() },
+        searched: false,
+        times: StageTimes::default(),
+    }
+}
+
+/// Frames come ten a second.
+fn frame(picture: &GreyImage, index: u64) -> Frame<'_> {
+    Frame { picture: picture.view(), index, time: Timestamp::from_micros(index * 100_000) }
+}
+
+fn noise(side: usize, seed: u64) -> GreyImage {
+    let mut picture = GreyImage::new(side, side);
+    fastrand::Rng::with_seed(seed).fill(picture.pixels_mut());
+    picture
+}
+
+/// Records frames of noise as a live loop does, with a command at each of `throws`. Returns the notices.
+fn record(folder: &Path, cap_mb: u32, side: usize, frames: u64, throws: &[u64]) -> Vec<String> {
+    let mut recorder =
+        Recorder::open(folder, SizeCap { record_max_mb: cap_mb }, TUNING, Keep::Eventful).unwrap();
+    for index in 0..frames {
+        let phase = if throws.contains(&index) { Phase::Commit } else { Phase::Idle };
+        if recorder.record(frame(&noise(side, index), index), &step(phase)) == Next::Restart {
+            recorder.restart(TUNING);
+        }
+    }
+    recorder.finish()
+}
+
+type Played = (u64, u64, GreyImage, Cues);
+
+fn play(path: &Path) -> anyhow::Result<(Vec<Played>, Vec<String>)> {
+    let (mut clip, mut played) = (Clip::open(path, None)?, Vec::new());
+    while let Some((frame, cues)) = clip.next_cued()? {
+        played.push((frame.index, frame.time.as_micros(), owned(frame.picture), cues.unwrap()));
+    }
+    Ok((played, clip.warnings().to_vec()))
+}
+
+#[test]
+fn rounds_are_kept_from_the_reset_before_them_and_idle_stretches_are_not() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(record(folder.path(), 10, 8, 400, &[100, 110, 300]), [""; 0]);
+    let (played, _) = play(folder.path()).unwrap();
+    // An idle stretch has 31 frames, and an eventful one ends 3 s after its last event.
+    let indexes: Vec<u64> = played.iter().map(|frame| frame.0).collect();
+    assert_eq!(indexes, (93..=140).chain(296..=330).collect::<Vec<_>>());
+    for (index, micros, picture, cues) in played {
+        assert_eq!((micros, picture), (index * 100_000, noise(8, index)));
+        assert_eq!(cues.restart, [93, 296].contains(&index).then_some(TUNING));
+    }
+    record(folder.path(), 10, 8, 5, &[1]);
+    assert_eq!(stretches_in(folder.path()).unwrap().len(), 3, "a second run adds to the first");
+}
+
+#[test]
+fn the_cap_holds_across_runs_and_is_reported_once() {
+    let folder = tempfile::tempdir().unwrap();
+    for _ in 0..2 {
+        let notices = record(folder.path(), 1, 100, 600, &[1, 100, 200, 300, 400, 500]);
+        assert!(matches!(&notices[..], [notice] if notice.contains("--record-max-mb")), "{notices:?}");
+        let sizes =
+            stretches_in(folder.path()).unwrap().into_iter().map(|(_, path)| path.metadata().unwrap().len());
+        assert!((500_000..=1_000_000).contains(&sizes.sum::<u64>()));
+        assert_eq!(play(folder.path()).unwrap().1, [""; 0]);
+    }
+}
+
+#[test]
+fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
+    let ((jobs, queue), (returns, spares)) = (unbounded(), bounded(99));
+    let mut recorder = Recorder::with_channels(jobs, spares, never(), TUNING);
+    let picture = GreyImage::new(2048, 2048);
+    for index in 0..40 {
+        assert_eq!(recorder.record(frame(&picture, index), &step(Phase::WindUp)), Next::Continue);
+    }
+    assert_eq!(queue.len(), 16);
+    assert!(recorder.notice().unwrap().contains("too slow"));
+    queue.try_iter().for_each(|job| returns.send(job.picture).unwrap());
+    let restart =
+        (40..).find(|&index| recorder.record(frame(&picture, index), &step(Phase::Idle)) == Next::Restart);
+    assert_eq!((restart, queue.len()), (Some(42), 0));
+    recorder.restart(TUNING);
+    let allocations = crate::allocations::count(|| {
+        assert_eq!(recorder.record(frame(&picture, 43), &step(Phase::Idle)), Next::Continue)
+    });
+    assert_eq!((allocations, queue.recv().unwrap().restart), (0, Some(TUNING)));
+}
+
+fn sample_frames() -> Vec<Played> {
+    let cues = |restart, plan| Cues { restart, plan };
+    vec![
+        (7, 233_333, drawn(3, 2, |x, y| (x + 10 * y) as u8), cues(Some(TUNING), FIRST_PLAN)),
+        (9, 300_001, drawn(2, 2, |x, _| 255 * x as u8), cues(None, Plan::Show(Shape::Scissors))),
+    ]
+}
+
+#[test]
+fn the_stored_sample_opens_and_is_what_is_written_today() {
+    assert_eq!(play(Path::new(SAMPLE)).unwrap().0, sample_frames());
+    let (mut encoder, (index, micros, picture, cues)) = (Encoder::default(), &sample_frames()[0]);
+    encoder.start(TUNING).unwrap();
+    encoder.plan(cues.plan).unwrap();
+    encoder.frame(*index, Timestamp::from_micros(*micros), picture, false).unwrap();
+    encoder.event(Event::Command(COMMAND)).unwrap();
+    assert!(fs::read(SAMPLE).unwrap().starts_with(&encoder.bytes));
+}
+
+#[test]
+fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretches() {
+    let (folder, whole) = (tempfile::tempdir().unwrap(), fs::read(SAMPLE).unwrap());
+    fs::write(folder.path().join("000002.rec"), &whole).unwrap();
+    for length in 0..whole.len() {
+        fs::write(folder.path().join("000001.rec"), &whole[..length]).unwrap();
+        let (played, warnings) = play(folder.path()).unwrap();
+        assert!(played.ends_with(&sample_frames()), "{length}");
+        if length == whole.len() - 1 {
+            assert!(played.len() == 3 && warnings[0].contains("000001.rec is truncated"));
+        }
+    }
+}
+
+#[test]
+fn damage_and_newer_versions_are_refused() {
+    let (file, whole) = (tempfile::NamedTempFile::new().unwrap(), fs::read(SAMPLE).unwrap());
+    for (at, named) in [(8, "version 2 recording"), (whole.len() - 20, "damaged")] {
+        let mut bytes = whole.clone();
+        bytes[at] = bytes[at].wrapping_add(1);
+        fs::write(&file, bytes).unwrap();
+        assert!(format!("{:#}", play(file.path()).unwrap_err()).contains(named));
+    }
+    mangled(&whole, 2000).for_each(|bytes| format::fuzz(&bytes));
+    let mut encoder = Encoder::default();
+    encoder.frame(0, Timestamp::ZERO, &noise(4, 0), true).unwrap();
+    mangled(&encoder.bytes[9..], 2000).for_each(|body| format::fuzz(&body));
+}
+
+/// A four-second take of a block that swings until frame `lands`.
+fn take(lands: u64) -> Take {
+    let mut take = Take::new(Shape::Rock, Duration::from_secs(4));
+    let mut seen = step(Phase::Idle);
+    seen.sighting.hand = Some(Rect { x0: 16.0, y0: -3.0, x1: 32.0, y1: 24.0 });
+    for index in 0.. {
+        let top = index.min(lands) as usize % 2 * 20;
+        let picture =
+            drawn(
+                64,
+                48,
+                |x, y| if (16..32).contains(&x) && (top..top + 16).contains(&y) { 200 } else { 50 },
+            );
+        if take.observe(frame(&picture, index), &seen) {
+            break;
+        }
+    }
+    take
+}
+
+#[test]
+fn a_throw_that_the_model_misses_is_timed_by_its_motion() {
+    let folder = tempfile::tempdir().unwrap();
+    let set = LabelledSet::new(folder.path(), "Zoë \"Z\"");
+    assert!(set.add(1, &take(0)).unwrap().unwrap_err().contains("nothing moved"));
+    assert!(set.add(1, &take(39)).unwrap().unwrap_err().contains("hold the shape"));
+    set.add(1, &take(21)).unwrap().unwrap();
+    let text = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(
+        text("labels.jsonl").trim_end(),
+        r#"{"file":"000001.rec","kind":"throw","shape":"rock","onset_ms":null,"formed_ms":2100.0,"#
+            .to_owned()
+            + r#""timed_by":"motion","fps":10.0,"person":"Zoë \"Z\"","seen":"none"}"#
+    );
+    let row = serde_json::json!({
+        "file": "venue/000001-2.jpg", "marks": [{"label": "rock", "box": [0.25, 0.0, 0.5, 0.5]}], "landmarks": []
+    });
+    assert_eq!(text("train/labels.jsonl").lines().last(), Some(row.to_string().as_str()));
+    assert_eq!(
+        crate::camera::load_photo(&folder.path().join("train/venue/000001-2.jpg")).unwrap().width(),
+        64
+    );
+}

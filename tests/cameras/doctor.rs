@@ -1,0 +1,51 @@
+use serde_json::Value;
+
+use crate::common::{Finished, Sandbox};
+use crate::{blank, paper};
+
+fn check(run: &Finished, name: &str) -> Value {
+    run.events("check").into_iter().find(|event| event["check"] == name).unwrap()
+}
+
+#[test]
+fn bad_light_is_named_with_its_fix() {
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper());
+    let cases =
+        [([10, 10], "lamp beside"), ([250, 250], "burnt out"), ([110, 130], "flickers"), ([120, 120], "120")];
+    for (greys, named) in cases {
+        let stream = [header.clone(), greys.map(|grey| blank(&frames[0], grey)).concat().repeat(10)].concat();
+        let args = ["doctor", "--json", "--seconds", "600", "--camera", "-", "--camera-fps", "1"];
+        let light = check(&sandbox.run_with_input(&args, stream).ok(), "light");
+        assert!(light["message"].as_str().unwrap().contains(named), "{light}");
+        assert_eq!(light["status"] == "ok", named == "120");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn it_ends_with_a_budget_that_tells_measured_from_modelled() {
+    let (sandbox, (header, frames), port) = (Sandbox::new(), paper(), crate::common::Pty::new());
+    let hand = format!("dextra:{}", port.path);
+    let args = ["doctor", "--json", "--seconds", "600", "--camera", "-", "--hand", &hand];
+    let run = sandbox.run_with_input(&args, [header, frames.concat()].concat()).ok();
+    assert!(check(&run, "hand")["message"].as_str().unwrap().contains(&port.path));
+    let budget = run.json().pop().unwrap();
+    let stages = budget["stages"].as_array().unwrap();
+    let measured: Vec<_> =
+        stages.iter().filter(|stage| stage["measured"] == true).map(|stage| &stage["stage"]).collect();
+    assert_eq!(measured, ["computing"]);
+    let sum: f64 = stages.iter().map(|stage| stage["ms"].as_f64().unwrap()).sum();
+    assert!((sum + budget["lead_ms"].as_f64().unwrap() - 135.0).abs() < 0.1, "{budget}");
+}
+
+#[test]
+fn a_missing_camera_and_hand_are_both_reported_before_it_fails() {
+    let sandbox = Sandbox::new();
+    let hand = format!("native:{}", sandbox.path("no-port").display());
+    let run = sandbox
+        .run(&["doctor", "--camera", "no-camera", "--hand", &hand])
+        .fails(1, "the camera and the hand");
+    for said in ["no-camera was not found", "no-port", "With a webcam at 30 fps", "What would help most"] {
+        assert!(run.stdout.contains(said), "no {said:?} in {}", run.stdout);
+    }
+}

@@ -1,0 +1,117 @@
+use std::fs;
+use std::io::Write;
+
+use crate::common::{Sandbox, fixture, wait_for};
+use crate::{blank, decisions, paper};
+
+/// Two throws with 25 s of an empty scene between them.
+fn two_throws() -> Vec<u8> {
+    let (header, frames) = paper();
+    [header, frames.concat(), blank(&frames[0], 90).repeat(750), frames.concat()].concat()
+}
+
+#[test]
+fn replaying_a_recording_gives_the_live_decisions_without_being_told_the_tuning() {
+    for tuning in [&["--certainty", "0.9"], &["--mode", "react"], &["--mode", "fair"]] {
+        let sandbox = Sandbox::new();
+        let args = [&["play", "--json", "--camera", "-", "--record", "kept"][..], tuning].concat();
+        let live = sandbox.run_with_input(&args, two_throws()).ok();
+        assert!(live.events("command").len() >= 3, "{}", live.stdout);
+        assert_eq!(
+            decisions(&sandbox.run(&["replay", "kept", "--json"]).ok()),
+            decisions(&live),
+            "{tuning:?}"
+        );
+    }
+}
+
+#[test]
+fn a_recording_of_a_real_time_source_replays_alike_whatever_was_dropped() {
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
+    let args = ["record", "kept", "--json", "--mode", "react", "--camera", &clip, "--camera-fps", "200"];
+    let live = sandbox.run(&args).ok();
+    // A very busy machine may drop the whole throw, and then nothing is kept.
+    let replayed = sandbox.run(&["replay", "kept", "--json"]);
+    assert_eq!(decisions(&replayed), decisions(&live));
+}
+
+#[test]
+fn a_kill_keeps_the_finished_rounds() {
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper());
+    let mut record = sandbox.spawn(&["record", "kept", "--json", "--camera", "-"]);
+    let held = frames.last().unwrap().repeat(30);
+    record.stdin().write_all(&[header, frames.concat(), held].concat()).unwrap();
+    let round = record.event("round");
+    let stretch = sandbox.path("kept/000001.rec");
+    let on_disk = || fs::read(&stretch).ok()?.windows(7).any(|word| word == b"\"round\"").then_some(());
+    wait_for("the round to be written", on_disk);
+    drop(record);
+    let replayed = sandbox.run(&["replay", "kept", "--json"]).ok().events("round");
+    assert_eq!((&replayed[0]["t_ms"], &replayed[0]["human"]), (&round["t_ms"], &round["human"]));
+}
+
+#[test]
+#[cfg(unix)]
+fn play_goes_on_when_the_disk_takes_no_more() {
+    use std::os::unix::process::CommandExt;
+
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["play", "--json", "--camera", "-", "--record", "kept"]);
+    // SAFETY: both calls are safe between fork and exec. With the signal ignored, a write past the limit stops
+    // part-way and then fails, as on a full disk.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+            libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 600_000, rlim_max: 600_000 });
+            Ok(())
+        });
+    }
+    let mut play = crate::common::Running::start(command);
+    play.stdin().write_all(&two_throws()).unwrap();
+    let live = play.finish().ok();
+    assert_eq!(
+        (live.events("round").len(), live.stderr.matches("is paused").count()),
+        (2, 1),
+        "{}",
+        live.stderr
+    );
+    let replayed = sandbox.run(&["replay", "kept", "--json"]).ok();
+    assert_eq!(replayed.events("command")[0], live.events("command")[0]);
+    assert!(!replayed.stderr.contains("truncated"), "{}", replayed.stderr);
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "");
+    sandbox.run(&["record", "file/kept", "--camera", "-"]).fails(1, "cannot record in file/kept");
+}
+
+#[test]
+fn prompted_throws_make_a_set_that_eval_takes() {
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper());
+    let (first, last) = (&frames[0], frames.last().unwrap());
+    // The first prompt comes after 145 frames and each later one 182 frames on. The first is missed, and the
+    // stream ends in the middle of the fourth.
+    let throw = [frames.concat(), last.repeat(140 - frames.len()), first.repeat(42)].concat();
+    let stream = [header, first.repeat(145 + 182 + 3), throw.repeat(2), first.repeat(30)].concat();
+    let args = ["record", "set", "--prompt", "--json", "--person", "Ana, \"A\"", "--camera", "-"];
+    let run = sandbox.run_with_input(&args, stream).ok();
+    let prompts: Vec<_> = run.events("prompt").iter().map(|prompt| prompt["shape"].clone()).collect();
+    assert_eq!(prompts, ["none", "rock", "rock", "paper", "scissors"]);
+    assert!(run.stderr.contains("nothing moved") && run.stderr.contains("cut short"), "{}", run.stderr);
+
+    let count = |folder: &str| fs::read_dir(sandbox.path("set").join(folder)).unwrap().count();
+    assert_eq!([count(""), count("train/venue"), count("backgrounds/venue")], [5, 6, 4]);
+    // Both throws were in truth paper, and alike. Motion timed the first, as the model did not see rock.
+    let labels = run.events("label");
+    assert_eq!(
+        [&labels[0]["timed_by"], &labels[0]["seen"], &labels[1]["timed_by"]],
+        ["motion", "paper", "model"]
+    );
+    let [by_motion, by_model] = [0, 1].map(|at| labels[at]["formed_ms"].as_f64().unwrap());
+    assert!((by_motion - by_model).abs() <= 200.0, "{labels:?}");
+    let scores = sandbox.run(&["eval", "set", "--json"]).ok().json().pop().unwrap();
+    assert_eq!(scores["throws"]["right"], 0.5, "{scores}");
+}
