@@ -33,6 +33,15 @@ pub(super) struct Find {
 pub(super) type Finds = ArrayVec<Find, MOST_FINDS>;
 
 impl Find {
+    /// Something that only the reader has seen.
+    pub fn unbacked(reading: Reading) -> Self {
+        Self { reading, score: 0.25, moving: false, bystander: false }
+    }
+
+    pub fn is_at(&self, square: Square) -> bool {
+        self.reading.square.distance(square) <= SAME_HAND
+    }
+
     /// How far both networks agree that this is a hand, from 0 to 1.
     pub fn strength(&self) -> f32 {
         self.score * self.reading.presence().powi(2)
@@ -92,9 +101,7 @@ pub(super) fn search(
                 reading.likeliest()
             );
         }
-        if find.is_plausible()
-            && finds.iter().all(|old| old.reading.square.distance(reading.square) > SAME_HAND)
-        {
+        if find.is_plausible() && finds.iter().all(|old| !old.is_at(reading.square)) {
             finds.push(find);
         }
     }

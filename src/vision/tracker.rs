@@ -127,19 +127,24 @@ impl Tracker {
         }
         let (state, finder) = (&mut self.state, self.finder.as_mut()?);
         state.track.take_if(|track| now.millis_since(track.seen) > ABSENCE_MS);
-        let fresh = state.track.as_mut().filter(|track| now.millis_since(track.seen) <= 2.0 * COAST_MS);
-        let followed = fresh.and_then(|track| {
-            let reading = self.reader.read(frame.picture, track.expected(now), times);
-            let Square { centre, side } = reading.square;
-            let held = reading.presence() > HELD && (area.nearest(centre) - centre).length() < 0.2 * side;
-            held.then(|| track.follow(reading, now))
-        });
-        if followed.is_none() && state.is_due(SEARCH_EVERY_MS, now) {
-            state.recover(search(finder, &mut self.reader, frame, times), now);
+        let fresh = state.track.filter(|track| now.millis_since(track.seen) <= 2.0 * COAST_MS);
+        let read = fresh.map(|track| self.reader.read(frame.picture, track.expected(now), times));
+        let read = read.filter(|reading| reading.presence() > HELD && overhang(reading.square, area) < 0.2);
+        // In a wind-up, a doubtful reading is often of a cuff that stayed in view when the hand left.
+        let doubtful = |reading: Reading| reading.presence() < CLEAR || overhang(reading.square, area) > -0.1;
+        let in_play = fresh.is_some_and(|track| track.in_play(now));
+        if read.is_none_or(|reading| in_play && doubtful(reading)) && state.is_due(SEARCH_EVERY_MS, now) {
+            let mut finds = search(finder, &mut self.reader, frame, times);
+            let is_new = |reading: &Reading| finds.iter().all(|find| !find.is_at(reading.square));
+            if let Some(reading) = read.filter(|reading| !finds.is_full() && is_new(reading)) {
+                finds.push(Find::unbacked(reading));
+            }
+            state.recover(finds, now);
+        } else if let Some((track, reading)) = state.track.as_mut().zip(read) {
+            track.follow(reading, now);
         }
         let reading = state.track.filter(|track| track.seen == now)?.reading;
-        let core = reading.square.scaled(0.7).rect();
-        Some(Observation { reading, player: state.player, at_edge: core.within(area) != core })
+        Some(Observation { reading, player: state.player, at_edge: overhang(reading.square, area) > -0.35 })
     }
 
     /// The work on a frame that can wait until its command has gone out.
@@ -158,6 +163,12 @@ impl Tracker {
             finder.remember(frame.picture, now);
         }
     }
+}
+
+/// How far the centre of `square` lies outside `area`, in sides; negative within.
+fn overhang(square: Square, area: Rect) -> f32 {
+    let Point { x, y } = square.centre;
+    (area.x0 - x).max(x - area.x1).max(area.y0 - y).max(y - area.y1) / square.side
 }
 
 fn most_appealing<'a>(finds: impl Iterator<Item = &'a Find>) -> Option<&'a Find> {
@@ -206,7 +217,7 @@ impl State {
         let could_start = |find: &&Find| !waiting && (find.is_credible() || find.is_pumping());
         if let Some(find) = most_appealing(finds.iter().filter(could_start)) {
             self.adopt(find, now);
-            self.bystanders.note(&finds, find.reading.square, now);
+            self.review(&finds, now);
         }
     }
 
@@ -214,13 +225,13 @@ impl State {
     fn review(&mut self, finds: &Finds, now: Timestamp) {
         let Some(track) = &mut self.track else { return };
         let square = track.reading.square;
-        let is_own = |find: &&Find| find.reading.square.distance(square) <= SAME_HAND;
+        let is_own = |find: &&Find| find.is_at(square);
         let own = finds.iter().find(is_own);
         if own.is_some() {
             track.backed = now;
         }
         let doubted = now.millis_since(track.backed) > UNBACKED_MS && track.reading.presence() < 0.97;
-        let unbacked = Find { reading: track.reading, score: 0.2, moving: false, bystander: false };
+        let unbacked = Find::unbacked(track.reading);
         let (own, in_play) = (own.unwrap_or(&unbacked), track.in_play(now) && !doubted);
         let outdoes = |rival: &&Find| match in_play {
             // The track may have slipped from the fist to its cuff or its shadow.
@@ -234,7 +245,10 @@ impl State {
             None if doubted => self.track = None,
             None => {}
         }
-        if let Some(track) = &self.track {
+        // Only beside a hand that is surely one can another be known for a bystander.
+        let is_sure =
+            |track: &&Track| finds.iter().any(|find| find.is_at(track.reading.square) && find.is_sure());
+        if let Some(track) = self.track.as_ref().filter(is_sure) {
             self.bystanders.note(finds, track.reading.square, now);
         }
     }
