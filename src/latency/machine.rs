@@ -33,7 +33,9 @@ impl Machine {
         ];
         Self {
             version: env!("CARGO_PKG_VERSION"),
-            debug_build: cfg!(debug_assertions),
+            // The dev profile has debug assertions off, so only its folder gives it away.
+            debug_build: std::env::current_exe()
+                .is_ok_and(|path| path.with_extension("").ends_with("debug/roshambot")),
             processor,
             cores: thread::available_parallelism().ok().map(usize::from),
             power_mode: modes.into_iter().filter_map(read).reduce(|all, mode| format!("{all}/{mode}")),

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::report::{Dispatch, Report, RoundReport, Totals};
 use crate::booth::{Booth, Health, Monitor, Order, Part};
 use crate::console::say;
-use crate::event::Round;
+use crate::event::{Command, Round};
 use crate::game::decision::Phase;
 use crate::game::rules::Pose;
 use crate::hand::{Hand, HandMonitor};
@@ -117,13 +117,23 @@ impl<'a> Game<'a> {
 
     /// Plays a frame. `None` while the operator has play paused.
     pub fn play(&mut self, frame: Frame<'_>, captured: Instant) -> anyhow::Result<Option<Turn>> {
+        self.play_by(frame, captured, |pipeline, decided| pipeline.step_with(frame, decided))
+    }
+
+    /// The soak has a step of its own, without the networks.
+    pub(super) fn play_by(
+        &mut self,
+        frame: Frame<'_>,
+        captured: Instant,
+        step: impl FnOnce(&mut Pipeline, &mut dyn FnMut(Option<&Command>)) -> Step,
+    ) -> anyhow::Result<Option<Turn>> {
         if self.booth.is_paused() {
             self.booth.observe_paused(&frame);
             return Ok(None);
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then_some(self.pose);
         let (mut decided, mut written) = (captured, Ok(None));
-        let step = self.pipeline.step_with(frame, |command| {
+        let step = step(&mut self.pipeline, &mut |command| {
             decided = Instant::now();
             if let Some(pose) = command.map(|command| command.pose).or(repeat) {
                 written = deliver(&mut self.hand, self.delivery, pose).map(|sent| sent.then(Instant::now));

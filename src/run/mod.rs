@@ -9,6 +9,8 @@ mod realtime;
 mod reel;
 mod replay;
 mod report;
+#[cfg(all(test, target_os = "linux"))]
+mod soak;
 mod stop;
 #[cfg(all(test, unix))]
 mod tests;

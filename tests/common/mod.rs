@@ -54,7 +54,9 @@ impl Sandbox {
 
     /// The binary, with all three standard streams piped.
     pub fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_roshambot"));
+        // The soak tries a release build from a test build.
+        let program = std::env::var_os("SOAK_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_roshambot").into());
+        let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path()).env("HOME", self.0.path());
         for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env_remove(name);

@@ -1,15 +1,14 @@
 //! The firmware's logic on a pseudo-terminal behind a symbolic link, with faults to order.
 
 use std::io::{Read, Write};
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use roshambot_firmware_protocol::{BoardMicros, Device, Outputs, ResetCause};
-use serialport::SerialPort;
-
-use crate::common::Pty;
+use serialport::{SerialPort, TTYPort};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trouble {
@@ -27,11 +26,23 @@ pub struct State {
     /// When the last trouble ended.
     pub well_since: Instant,
     pub outputs: Outputs,
-    /// Each pose that the fingers were newly driven to.
-    pub moves: Vec<(Instant, &'static str)>,
+    pub moves: Vec<Move>,
+}
+
+/// A pose that the fingers were newly driven to.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub pose: &'static str,
+    /// The host wrote it between these two reads of the board's, which a stall sets far apart.
+    pub between: [Instant; 2],
 }
 
 impl State {
+    /// The poses of `moves`, apart from rest.
+    pub fn poses(&self) -> Vec<&'static str> {
+        self.moves.iter().map(|made| made.pose).filter(|&pose| pose != "rest").collect()
+    }
+
     /// `None` while it is limp.
     pub fn pose(&self) -> Option<&'static str> {
         let [_, index, _, ring, _] = self.outputs.pulses;
@@ -84,16 +95,21 @@ impl Board {
 
 const TICK: Duration = Duration::from_millis(5);
 
+/// The board's end, and the host's, which is held open or the board would read a hang-up.
+type Pty = (TTYPort, TTYPort);
+
 fn plug_in(link: &Path) -> Pty {
-    let mut pty = Pty::new();
-    pty.far.set_timeout(TICK).unwrap();
-    std::os::unix::fs::symlink(&pty.path, link).unwrap();
-    pty
+    let (mut far, near) = TTYPort::pair().unwrap();
+    far.set_timeout(TICK).unwrap();
+    // SAFETY: the descriptors are open. A child that inherited one would keep the board plugged in.
+    let _ = [&far, &near].map(|end| unsafe { libc::fcntl(end.as_raw_fd(), libc::F_SETFD, libc::FD_CLOEXEC) });
+    std::os::unix::fs::symlink(near.name().unwrap(), link).unwrap();
+    (far, near)
 }
 
 fn serve(link: &Path, mut pty: Option<Pty>, state: &Weak<Mutex<State>>) {
     let (mut device, mut random, started) = (Device::new(), fastrand::Rng::with_seed(1), Instant::now());
-    let mut has_restarted = false;
+    let (mut has_restarted, mut last_read) = (false, started);
     while let Some(state) = state.upgrade() {
         let trouble = state.lock().unwrap().trouble;
         let mut bytes = [0; 4096];
@@ -106,7 +122,7 @@ fn serve(link: &Path, mut pty: Option<Pty>, state: &Weak<Mutex<State>>) {
                 thread::sleep(TICK);
                 0
             }
-            _ => pty.get_or_insert_with(|| plug_in(link)).far.read(&mut bytes).unwrap_or(0),
+            _ => pty.get_or_insert_with(|| plug_in(link)).0.read(&mut bytes).unwrap_or(0),
         };
         let mut damage = |byte: u8| match trouble == Some(Trouble::Noisy) && random.u8(..20) == 0 {
             true => random.u8(..),
@@ -127,11 +143,14 @@ fn serve(link: &Path, mut pty: Option<Pty>, state: &Weak<Mutex<State>>) {
             let before = state.pose();
             state.outputs = device.outputs();
             if let Some(pose) = state.pose().filter(|&pose| Some(pose) != before) {
-                state.moves.push((Instant::now(), pose));
+                state.moves.push(Move { pose, between: [last_read, Instant::now()] });
             }
         }
+        if trouble != Some(Trouble::Stalled) {
+            last_read = Instant::now();
+        }
         if let Some(pty) = pty.as_mut().filter(|_| !replies.is_empty()) {
-            let _ = pty.far.write_all(&replies);
+            let _ = pty.0.write_all(&replies);
         }
     }
 }

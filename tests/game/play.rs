@@ -60,7 +60,7 @@ fn with_no_terminal_it_waits_for_a_late_camera_and_a_late_hand() {
     std::fs::rename(sandbox.write("clip", Film::paper().bytes()), sandbox.path("eye")).unwrap();
     running.message("camera ready");
     assert_eq!(running.finish().ok().events("round").len(), 1);
-    assert!(board.state().moves.iter().any(|&(_, pose)| pose == "scissors"));
+    assert!(board.state().poses().contains(&"scissors"));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn output_that_is_full_or_unread_stops_no_move() {
         command.stdout(stdout);
         let mut running = Running::start(command);
         throw_for_ever(&mut running);
-        let answers = || board.state().moves.iter().filter(|&&(_, pose)| pose == "scissors").count();
+        let answers = || board.state().poses().into_iter().filter(|&pose| pose == "scissors").count();
         wait_for("two answers", || (answers() >= 2).then_some(()));
         running.signal(libc::SIGTERM);
         assert!(running.finish().ok().stderr.matches("events are lost").count() <= 1);

@@ -51,10 +51,8 @@ fn every_command_reaches_the_hand_in_order_and_it_ends_limp() {
         .filter_map(|command| command["move"].as_str())
         .filter(|&pose| pose != "rest")
         .collect();
-    let moves: Vec<_> =
-        board.state().moves.iter().map(|&(_, pose)| pose).filter(|&pose| pose != "rest").collect();
     assert!(sent.contains(&"scissors"));
-    assert_eq!(moves, sent);
+    assert_eq!(board.state().poses(), sent);
     crate::common::wait_for("a limp hand", || board.state().pose().is_none().then_some(()));
 }
 

@@ -1,6 +1,6 @@
 //! Endless rendered throws from a camera that keeps failing.
 
-use super::{Run, setting};
+use super::run::{Run, setting};
 use crate::common::Sandbox;
 use crate::film::Film;
 

@@ -1,0 +1,145 @@
+//! The soak's longest part, which `scripts/soak` starts: the decision rule, the game, the round log and the
+//! serial link, with scripted readings in place of the networks, which would take a hundred times as long.
+
+#[path = "../../tests/game/board.rs"]
+#[expect(dead_code, reason = "the whole-program tests use the rest")]
+mod board;
+#[path = "../../tests/game/soak/run.rs"]
+mod run;
+#[path = "../../tests/game/soak/usage.rs"]
+mod usage;
+
+use std::io::{BufWriter, Write};
+use std::time::{Duration, Instant};
+
+use clap::{Args, FromArgMatches};
+use serde_json::Value;
+
+use self::board::Board;
+use self::run::{Run, check_order, setting};
+use super::{Delivery, Game, Parts, Report};
+use crate::booth::{Booth, BoothArgs};
+use crate::game::decision::Decider;
+use crate::game::observation::{Observation, Reading};
+use crate::game::rules::{Seen, Shape};
+use crate::hand::{Calibration, Hand, HandKind};
+use crate::picture::{Frame, GreyImage};
+use crate::pipeline::{Step, Tuning};
+use crate::place::{Point, Square};
+use crate::time::Timestamp;
+use crate::vision::{Models, Sighting};
+
+const FRAME: Duration = Duration::from_micros(33_333);
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    /// The frames end, and later start afresh.
+    Unplugged,
+    /// Some frames never come.
+    Stalled,
+    /// The readings are nonsense.
+    Corrupted,
+}
+
+/// What the reader would give for each frame of three strokes and the shape held afterwards.
+fn throw(random: &mut fastrand::Rng) -> impl Iterator<Item = Reading> + use<> {
+    let (shape, beat) = (Seen::from(Shape::ALL[random.usize(..3)]), random.usize(13..20));
+    (0..4 * beat + 10).map(move |frame| {
+        let seen = if frame + 4 < 3 * beat { Seen::Rock } else { shape };
+        let phase = frame.min(3 * beat) as f32 / beat as f32 * std::f32::consts::TAU;
+        let square = Square { centre: Point { x: 300.0, y: 220.0 + 80.0 * phase.cos() }, side: 80.0 };
+        let (front, back) = (f32::from(seen != Seen::Rock), f32::from(seen == Seen::Paper));
+        let chances = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
+        Reading { square, chances, fingers: [front, front, back, back] }
+    })
+}
+
+fn nonsense(random: &mut fastrand::Rng) -> Reading {
+    let centre = Point { x: 640.0 * random.f32(), y: 480.0 * random.f32() };
+    let weights = [(); 5].map(|()| random.f32().powi(4) + 1e-6);
+    let chances = weights.map(|weight| weight / weights.iter().sum::<f32>());
+    Reading {
+        square: Square { centre, side: 10.0 + 400.0 * random.f32() },
+        chances,
+        fingers: [random.f32(); 4],
+    }
+}
+
+#[test]
+#[ignore = "run by scripts/soak"]
+fn scripted() -> anyhow::Result<()> {
+    let (folder, run, tuning) = (tempfile::tempdir()?, Run::default(), Tuning::default());
+    let [log, events, link] = ["rounds.jsonl", "events.jsonl", "hand"].map(|name| folder.path().join(name));
+    let board = Board::start(link, None);
+    let flags = BoothArgs::augment_args(clap::Command::new("soak"));
+    let flags = flags.get_matches_from(["soak".as_ref(), "--log".as_ref(), log.as_os_str()]);
+    let parts = Parts {
+        models: Models::load(None)?,
+        tuning,
+        hand: Hand::open(&board.flag().parse()?, Calibration::preset(HandKind::Native))?,
+        booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning)?,
+        recorder: None,
+    };
+    // The events go to a file and the board's notes get their room now, as both share the memory being watched.
+    let (mut out, wanted) = (BufWriter::new(std::fs::File::create(&events)?), setting("SOAK_SCRIPTED"));
+    let mut sink = |report: Report| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
+    let room = board::Move { pose: "rest", between: [Instant::now(); 2] };
+    board.state().moves.resize(4 * wanted as usize, room);
+    board.state().moves.clear();
+    let mut game = Game::new(parts, Delivery::InOrder, &mut sink);
+
+    let (troubler, mut usage) = (run.trouble(&board, 800), usage::Usage::of(std::process::id()));
+    let (mut decider, mut random) =
+        (Decider::new(tuning.style()), fastrand::Rng::with_seed(setting("SOAK_SEED")));
+    let (picture, mut index, mut time, mut rounds) = (GreyImage::new(1, 1), 0, Timestamp::ZERO, 0);
+    for throws in 0.. {
+        assert!(throws < 2 * rounds + 100, "rounds have stopped coming");
+        let fault = [Fault::Unplugged, Fault::Stalled, Fault::Corrupted].get(random.usize(..30)).copied();
+        fault.iter().for_each(|fault| run.count("camera", fault));
+        let (first, length) = (random.usize(..60), random.usize(1..60));
+        for (place, mut reading) in throw(&mut random).enumerate() {
+            (index, time) = (index + 1, time + FRAME);
+            match fault.filter(|_| (first..first + length).contains(&place)) {
+                Some(Fault::Unplugged) => {
+                    decider.reset(tuning.style());
+                    game.abandon()?;
+                    time = time + Duration::from_secs(random.u64(1..60));
+                    break;
+                }
+                Some(Fault::Stalled) => continue,
+                Some(Fault::Corrupted) => reading = nonsense(&mut random),
+                None => {}
+            }
+            game.take_orders()?;
+            game.play_by(Frame { picture: picture.view(), index, time }, Instant::now(), |_, decided| {
+                let (command, round) =
+                    decider.step(Some(Observation { reading, player: 1, at_edge: false }), time, index);
+                decided(command.as_ref());
+                rounds += u64::from(round.is_some());
+                let (sighting, progress) = (Sighting::NOTHING, decider.progress());
+                Step { command, round, sighting, progress, searched: false, times: Default::default() }
+            })?;
+        }
+        if throws % wanted.div_ceil(300) == 0 {
+            usage.sample();
+        }
+        if rounds >= wanted {
+            break;
+        }
+    }
+    run.end();
+    troubler.join().unwrap();
+    game.finish()?;
+    out.flush()?;
+
+    let events: Vec<Value> =
+        std::fs::read_to_string(events)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    check_order(events.iter().filter_map(|event| event["move"].as_str()).collect(), &board);
+    let rounds: Vec<_> = events.into_iter().filter(|event| event["event"] == "round").collect();
+    println!(
+        "scripted, {:.1} simulated hours: {}",
+        time.as_millis() / 3.6e6,
+        run.check(&rounds, &log, &board, usage)
+    );
+    Ok(())
+}
