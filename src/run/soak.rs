@@ -16,7 +16,7 @@ use clap::{Args, FromArgMatches};
 use serde_json::Value;
 
 use self::board::Board;
-use self::run::{Run, check_order, setting};
+use self::run::{Run, setting};
 use super::{Delivery, Game, Parts, Report};
 use crate::booth::{Booth, BoothArgs};
 use crate::game::decision::Decider;
@@ -83,7 +83,7 @@ fn scripted() -> anyhow::Result<()> {
     // The events go to a file and the board's notes get their room now, as both share the memory being watched.
     let (mut out, wanted) = (BufWriter::new(std::fs::File::create(&events)?), setting("SOAK_SCRIPTED"));
     let mut sink = |report: Report| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
-    let room = board::Move { pose: "rest", between: [Instant::now(); 2] };
+    let room = board::Move { pose: "", between: [Instant::now(); 2] };
     board.state().moves.resize(4 * wanted as usize, room);
     board.state().moves.clear();
     let mut game = Game::new(parts, Delivery::InOrder, &mut sink);
@@ -134,7 +134,7 @@ fn scripted() -> anyhow::Result<()> {
 
     let events: Vec<Value> =
         std::fs::read_to_string(events)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-    check_order(events.iter().filter_map(|event| event["move"].as_str()).collect(), &board);
+    board.check_order(&events);
     let rounds: Vec<_> = events.into_iter().filter(|event| event["event"] == "round").collect();
     println!(
         "scripted, {:.1} simulated hours: {}",

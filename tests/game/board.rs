@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use roshambot_firmware_protocol::{BoardMicros, Device, Outputs, ResetCause};
+use serde_json::Value;
 use serialport::{SerialPort, TTYPort};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +38,17 @@ pub struct Move {
     pub between: [Instant; 2],
 }
 
+/// The pose that an event asks for, as a board sees it: a hand at rest is open, like paper.
+pub fn pose_of(event: &Value) -> Option<&str> {
+    match event["move"].as_str() {
+        Some("rest") => Some("paper"),
+        pose => pose.or((event["event"] == "relax").then_some("paper")),
+    }
+}
+
 impl State {
-    /// The poses of `moves`, apart from rest.
     pub fn poses(&self) -> Vec<&'static str> {
-        self.moves.iter().map(|made| made.pose).filter(|&pose| pose != "rest").collect()
+        self.moves.iter().map(|made| made.pose).collect()
     }
 
     /// `None` while it is limp.
@@ -51,7 +59,7 @@ impl State {
             (1000, 1000) => "paper",
             (1000, 2000) => "scissors",
             (1500, 1500) => "ready",
-            _ => "rest",
+            _ => "no pose at all",
         })
     }
 }
@@ -85,6 +93,19 @@ impl Board {
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
+    }
+
+    /// Checks that the hand made every move of `events`, in order, and no other but opening at the end.
+    pub fn check_order(&self, events: &[Value]) {
+        let (mut sent, mut made): (Vec<_>, _) =
+            (events.iter().filter_map(pose_of).collect(), self.state().poses());
+        for poses in [&mut sent, &mut made] {
+            poses.push("paper");
+            // A pose is sent again after a fault.
+            poses.dedup();
+        }
+        let parting = sent.iter().zip(&made).position(|(sent, made)| sent != made);
+        assert_eq!((parting, made.len()), (None, sent.len()), "the hand's moves part from the commands");
     }
 
     pub fn set(&self, trouble: Option<Trouble>) {

@@ -73,7 +73,7 @@ fn a_camera_that_stalls_in_mid_round_leaves_no_pose_held() {
     assert_eq!(running.event("command")["move"], "ready");
     running.event("relax");
     running.message("camera fault");
-    wait_for("a resting hand", || matches!(board.state().pose(), None | Some("rest")).then_some(()));
+    wait_for("a resting hand", || matches!(board.state().pose(), None | Some("paper")).then_some(()));
     assert!(running.finish().ok().events("round").is_empty());
 }
 

@@ -45,14 +45,8 @@ fn every_command_reaches_the_hand_in_order_and_it_ends_limp() {
     let sandbox = Sandbox::new();
     let board = Board::start(sandbox.path("hand"), None);
     let run = sandbox.run(&["replay", &fixture("paper-small.y4m"), "--json", "--hand", &board.flag()]).ok();
-    let commands = run.events("command");
-    let sent: Vec<_> = commands
-        .iter()
-        .filter_map(|command| command["move"].as_str())
-        .filter(|&pose| pose != "rest")
-        .collect();
-    assert!(sent.contains(&"scissors"));
-    assert_eq!(board.state().poses(), sent);
+    assert!(board.state().poses().contains(&"scissors"));
+    board.check_order(&run.json());
     crate::common::wait_for("a limp hand", || board.state().pose().is_none().then_some(()));
 }
 

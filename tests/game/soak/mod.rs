@@ -7,7 +7,7 @@ mod usage;
 use std::io::Write;
 use std::thread;
 
-use run::{Run, check_order, setting};
+use run::{Run, setting};
 use usage::Usage;
 
 use crate::board::{self, Board};
@@ -46,7 +46,7 @@ fn replayed() {
     [feeder, troubler].into_iter().for_each(|thread| thread.join().unwrap());
 
     let commands = finished.events("command");
-    check_order(commands.iter().filter_map(|command| command["move"].as_str()).collect(), &board);
+    board.check_order(&commands);
     let hours = commands.last().unwrap()["t_ms"].as_f64().unwrap() / 3.6e6;
     let figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &board, usage);
     println!("replayed, {hours:.1} simulated hours: {figures}");
@@ -76,13 +76,13 @@ fn live() {
     let (troubler, mut usage) = (run.trouble(&board, 3000), Usage::of(program.id()));
 
     let (started, length) = (Instant::now(), Duration::from_secs(setting("SOAK_LIVE")));
-    let (mut wanted, mut held, mut last_round) = (vec![(started, "rest".to_owned())], Vec::new(), started);
+    let (mut wanted, mut held, mut last_round) = (Vec::new(), Vec::new(), started);
     let mut follow = |program: &mut crate::common::Running| {
         for line in program.lines_within(Duration::from_millis(100)) {
             let event: Value = serde_json::from_str(&line).unwrap();
-            match event["event"].as_str().unwrap() {
-                "round" => last_round = Instant::now(),
-                _ => wanted.push((Instant::now(), event["move"].as_str().unwrap_or("rest").to_owned())),
+            match board::pose_of(&event) {
+                Some(pose) => wanted.push((Instant::now(), pose.to_owned())),
+                None => last_round = Instant::now(),
             }
         }
         assert!(last_round.elapsed() < Duration::from_secs(90), "play has hung");
@@ -107,10 +107,10 @@ fn live() {
     let was_wanted = |pose, [from, to]: [Instant; 2]| {
         let first = wanted.partition_point(|(since, _)| *since + SLACK < from).saturating_sub(1);
         let mut current = wanted[first..].iter().take_while(|(since, _)| *since < to + SLACK);
-        pose == "rest" || to > ended || current.any(|(_, wanted)| wanted == pose)
+        to > ended || current.any(|(_, wanted)| wanted == pose)
     };
-    let mut in_transit = 0;
-    for &board::Move { pose, between } in held.iter().chain(&board.state().moves) {
+    let (moves, mut in_transit) = (board.state().moves.clone(), 0);
+    for &board::Move { pose, between } in held.iter().chain(&moves) {
         assert!(was_wanted(pose, between), "a stale {pose} after {:?}", between[1] - started);
         // What a stalled board has been handed already, the host cannot take back.
         in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));

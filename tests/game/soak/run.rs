@@ -76,14 +76,3 @@ impl Run {
         })
     }
 }
-
-/// Checks that the hand made every move that was sent, in order, and no other.
-pub fn check_order(mut sent: Vec<&str>, board: &Board) {
-    let mut made = board.state().poses();
-    sent.retain(|&pose| pose != "rest");
-    // A pose is sent again after a fault.
-    sent.dedup();
-    made.dedup();
-    let parting = sent.iter().zip(&made).position(|(sent, made)| sent != made);
-    assert_eq!((parting, made.len()), (None, sent.len()), "the hand's moves part from the commands");
-}
