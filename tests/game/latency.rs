@@ -65,6 +65,13 @@ fn an_empty_scene_is_searched_and_the_text_says_what_was_modelled() {
 }
 
 #[test]
+fn a_source_that_is_too_fast_has_its_frames_dropped_with_a_warning() {
+    let run = Sandbox::new().run(&["latency", "--json", "--frames", "3000", "--camera-fps", "10000"]).ok();
+    assert!(run.stderr.contains("falling behind"), "{}", run.stderr);
+    assert!(number(&run.json()[0]["dropped"]) > 300.0);
+}
+
+#[test]
 fn with_a_given_camera_and_hand_it_times_up_to_the_write() {
     let sandbox = Sandbox::new();
     let board = Board::start(sandbox.path("hand"), None);
