@@ -16,6 +16,7 @@ use super::line::{Line, Order};
 use super::port::Connection;
 use super::reader::Reader;
 use super::shared::{Shared, lock};
+use super::spec::HandKind;
 use super::status::Acknowledgement;
 use crate::game::rules::Pose;
 
@@ -182,8 +183,7 @@ impl<'a> Bus<'a> {
             line.skip(order);
         }
         line.serve(order, now);
-        let holding = line.holding;
-        if holding.is_some_and(|(held, since)| stopped || self.has_held_enough(held, now - since)) {
+        if line.holding.is_some_and(|(held, since)| stopped || self.has_held_enough(held, now - since)) {
             self.relax(&mut line, now);
         }
         self.stalled = line.watch_queue(order, now);
@@ -192,15 +192,9 @@ impl<'a> Bus<'a> {
         let wait = if has_work { line.free_at.checked_duration_since(now).unwrap_or(RETRY) } else { TICK };
         drop(line);
 
-        let curls = holding.and_then(|(held, since)| Some((self.calibration.curls(held.pose()?)?, since)));
-        shared.update(|report| {
-            if delivered {
-                report.delivered = order;
-            }
-            if let Some((curls, since)) = curls {
-                report.fingers.move_to(curls, shared.timestamp(since));
-            }
-        });
+        if delivered {
+            shared.update(|report| report.delivered = order);
+        }
         for arrival in error.map(Err).into_iter().chain(self.reader.arrivals()) {
             let (at, bytes) = arrival.map_err(|error| Fault::Lost(error.to_string()))?;
             self.last_arrival = at;
@@ -214,18 +208,18 @@ impl<'a> Bus<'a> {
     /// dead device cannot keep the program from ending.
     pub fn wind_down(&mut self) {
         let shared = self.shared;
-        let is_real = shared.simulated.get().is_none();
         self.persist(|_, line, _| !line.takes_poses || !line.is_pending(shared.wanted()));
-        if is_real && shared.in_order && self.is_driven() && !self.calibration.joints.is_empty() {
-            let settled = shared.started + (shared.report().fingers.settles_at() - Default::default());
-            thread::sleep((settled + SETTLING).saturating_duration_since(Instant::now()).min(LAST_LOOK));
+        let Calibration { kind, travel, joints, .. } = self.calibration;
+        let holding = lock(&shared.line).holding.filter(|_| *kind != HandKind::Sim && !joints.is_empty());
+        if let Some((_, since)) = holding.filter(|_| shared.in_order) {
+            thread::sleep((*travel + SETTLING).min(LAST_LOOK).saturating_sub(since.elapsed()));
         }
         let mut line = lock(&shared.line);
         line.takes_poses = false;
         line.skip(shared.wanted());
         drop(line);
         // A hand without joints cannot go limp, and a replay writes its commands and nothing else.
-        if !(shared.in_order && self.calibration.joints.is_empty()) {
+        if !(shared.in_order && joints.is_empty()) {
             self.persist(|bus, line, now| bus.relax(line, now));
         }
         self.persist(|_, line, _| line.has_drained());

@@ -193,15 +193,6 @@ impl HandMonitor {
             == HandState::Ready
     }
 
-    /// The modelled fingers now, thumb first, from 0 (open) to 1 (closed).
-    pub fn curls(&self) -> [f32; 5] {
-        let now = self.0.timestamp(Instant::now());
-        match self.0.simulated.get() {
-            Some(hand) => lock(hand).curls(now),
-            None => self.0.report().fingers.curls(now),
-        }
-    }
-
     /// The operator's stop: while it is on, the hand is limp and poses are dropped.
     pub fn set_stopped(&self, stopped: bool) {
         if !stopped && self.0.stopped.load(SeqCst) {

@@ -1,16 +1,13 @@
 //! What the deciding thread, the supervisor and the monitors have in common.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::Thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::calibration::Calibration;
-use super::fingers::Fingers;
 use super::line::{Line, Order};
-use super::sim::VirtualHand;
 use super::status::{HandState, HandStatus};
-use crate::time::Timestamp;
 
 /// What is known about the link. The deciding thread never locks it in live play.
 pub(super) struct Report {
@@ -18,8 +15,6 @@ pub(super) struct Report {
     pub delivered: Order,
     /// How many questions have been answered on this connection.
     pub answers: usize,
-    /// Modelled from the poses written.
-    pub fingers: Fingers,
 }
 
 pub(super) struct Shared {
@@ -34,9 +29,6 @@ pub(super) struct Shared {
     pub in_round: AtomicBool,
     pub closing: AtomicBool,
     pub supervisor: OnceLock<Thread>,
-    /// The board behind `sim`.
-    pub simulated: OnceLock<Arc<Mutex<VirtualHand>>>,
-    pub started: Instant,
     report: Mutex<Report>,
     changed: Condvar,
 }
@@ -55,7 +47,6 @@ impl Shared {
             status: HandStatus { message, ..HandStatus::default() },
             delivered: Order::default(),
             answers: 0,
-            fingers: Fingers::open(calibration.travel),
         };
         Self {
             calibration,
@@ -66,8 +57,6 @@ impl Shared {
             in_round: AtomicBool::new(false),
             closing: AtomicBool::new(false),
             supervisor: OnceLock::new(),
-            simulated: OnceLock::new(),
-            started: Instant::now(),
             report: Mutex::new(report),
             changed: Condvar::new(),
         }
@@ -79,10 +68,6 @@ impl Shared {
 
     pub fn wake_supervisor(&self) {
         self.supervisor.get().into_iter().for_each(Thread::unpark);
-    }
-
-    pub fn timestamp(&self, instant: Instant) -> Timestamp {
-        Timestamp::ZERO + instant.saturating_duration_since(self.started)
     }
 
     pub fn report(&self) -> MutexGuard<'_, Report> {

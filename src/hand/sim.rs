@@ -1,7 +1,6 @@
 //! The virtual hand: the real board's logic on the real bytes, with modelled fingers.
 
 use std::io::{self, ErrorKind, Read};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
@@ -13,7 +12,6 @@ use super::drivers::native;
 use super::fingers::Fingers;
 use super::port::{Connection, Outlet, READ_PATIENCE};
 use super::prepared::pose_wire_time;
-use super::shared::{Shared, lock};
 use super::spec::HandKind;
 use crate::game::rules::Pose;
 use crate::time::Timestamp;
@@ -84,12 +82,9 @@ impl VirtualHand {
 type Written = (Instant, ArrayVec<u8, MAX_FRAME_LEN>);
 
 /// A port with a virtual hand behind it. The hand runs on the reader's thread, as a board would run beside the host.
-pub(super) fn connect(shared: &Shared) -> Connection {
-    let hand = shared
-        .simulated
-        .get_or_init(|| Arc::new(Mutex::new(VirtualHand::built_as(shared.calibration.clone()))));
+pub(super) fn connect(calibration: &Calibration) -> Connection {
     let (sender, written) = crossbeam_channel::bounded(64);
-    let inlet = Board { hand: Arc::clone(hand), started: shared.started, written };
+    let inlet = Board { hand: VirtualHand::built_as(calibration.clone()), started: Instant::now(), written };
     Connection { outlet: Box::new(sender), inlet: Box::new(inlet), has_modem_lines: false }
 }
 
@@ -102,7 +97,7 @@ impl Outlet for Sender<Written> {
 }
 
 struct Board {
-    hand: Arc<Mutex<VirtualHand>>,
+    hand: VirtualHand,
     started: Instant,
     written: Receiver<Written>,
 }
@@ -114,7 +109,7 @@ impl Read for Board {
             Err(RecvTimeoutError::Timeout) => (Instant::now(), ArrayVec::new()),
             Err(RecvTimeoutError::Disconnected) => return Ok(0),
         };
-        let replies = lock(&self.hand).receive(&bytes, Timestamp::ZERO + (at - self.started));
+        let replies = self.hand.receive(&bytes, Timestamp::ZERO + (at - self.started));
         let replies: Vec<u8> = replies.iter().flat_map(|reply| reply.iter().copied()).collect();
         if replies.is_empty() { Err(ErrorKind::TimedOut.into()) } else { replies.as_slice().read(buffer) }
     }

@@ -64,7 +64,7 @@ impl<'a> Supervisor<'a> {
     fn open(&mut self) -> Result<Connection, String> {
         let calibration = &self.shared.calibration;
         if calibration.kind == HandKind::Sim {
-            return Ok(sim::connect(self.shared));
+            return Ok(sim::connect(calibration));
         }
         let name = self.locator.locate()?;
         let connection = port::open(&name, calibration.baud)?;
