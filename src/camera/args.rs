@@ -1,13 +1,11 @@
 //! The camera flags, and the source that they name.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 
 use super::backend::{self, Backend};
-use super::health::Condition;
 use super::modes::{PixelFormat, Wish};
 use super::paced::PacedClip;
 use super::pipe::{Pipe, widen_standard_input};
@@ -104,8 +102,7 @@ fn open_file(path: &Path, fps: Option<f64>) -> Result<Option<Box<dyn Source>>, F
     #[cfg(unix)]
     if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
         let name = path.display().to_string();
-        let pipe = File::open(path)
-            .map_err(|error| Fault::new(Condition::Waiting, format!("cannot open {name}: {error}")))?;
+        let pipe = std::fs::File::open(path).with_context(|| format!("cannot open {name}"))?;
         return Ok(Some(Box::new(Pipe::open(&name, pipe, fps)?)));
     }
     let stored = metadata.is_file() || metadata.is_dir();

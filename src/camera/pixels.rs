@@ -35,6 +35,7 @@ impl Pixels {
     }
 
     /// Where the grey lies in `bytes`, if it is all there and needs no conversion.
+    #[cfg(target_os = "linux")]
     pub fn in_place(&self, bytes: &[u8]) -> Option<Layout> {
         let encoded = matches!(self.format, PixelFormat::Mjpeg | PixelFormat::Rgb | PixelFormat::Bgr);
         (!encoded && self.layout.view(bytes).is_some()).then_some(self.layout)

@@ -35,7 +35,8 @@ fn native_modes(index: u32) -> Result<Vec<CameraFormat>, NokhwaError> {
     connect(index, RequestedFormatType::None)?.compatible_camera_formats()
 }
 
-#[cfg(not(target_os = "linux"))]
+/// Linux has a better list of its own, but compiles this one too so that it is checked.
+#[cfg_attr(target_os = "linux", expect(dead_code))]
 pub(super) fn list() -> Vec<Device> {
     // On macOS this asks the user for the camera. Until they agree, no camera opens and it is tried again.
     nokhwa::nokhwa_initialize(|_| ());
@@ -46,6 +47,7 @@ pub(super) fn list() -> Vec<Device> {
         devices.push(Device::new(index, about.human_name(), about.misc(), modes));
     }
     devices.sort_by_key(|device| device.index);
+    super::devices::mark_infrared(&mut devices);
     devices
 }
 

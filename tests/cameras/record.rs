@@ -4,10 +4,10 @@ use std::io::Write;
 use crate::common::{Sandbox, fixture, wait_for};
 use crate::{blank, decisions, paper};
 
-/// Two throws with 25 s of an empty scene between them.
+/// Two throws with 18 s of an empty scene between them.
 fn two_throws() -> Vec<u8> {
     let (header, frames) = paper();
-    [header, frames.concat(), blank(&frames[0], 90).repeat(750), frames.concat()].concat()
+    [header, frames.concat(), blank(&frames[0], 90).repeat(540), frames.concat()].concat()
 }
 
 #[test]
