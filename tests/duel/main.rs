@@ -1,0 +1,14 @@
+//! Games on rendered frames: the fixtures, `simulate` and `duel`.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod duel;
+mod fixtures;
+mod simulate;
+
+use common::{Finished, Sandbox};
+
+/// Runs the binary with the words of `line`.
+fn run(sandbox: &Sandbox, line: &str) -> Finished {
+    sandbox.run(&line.split(' ').collect::<Vec<_>>())
+}
