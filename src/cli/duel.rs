@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B", default_value = "60", value_parser = spans)]
     travel: [Duration; 2],
     /// When a robot that has thrown nothing must throw, in milliseconds after the arms land
-    #[arg(long, value_name = "MS", default_value_t = 0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", default_value_t = 50, allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(i32).range(-i64::from(RELEASE_MS)..=1000))]
     deadline: i32,
     /// When the referee looks at the hands, in milliseconds after the arms land

@@ -53,7 +53,7 @@ impl Duel {
     pub fn new(rigs: [Rig; 2], rules: Rules, models: &Models, seed: u64) -> Self {
         let mut seeds = fastrand::Rng::with_seed(seed);
         let robots = [0, 1].map(|side| {
-            Robot::new(rigs[side], Puppet::new(rigs[side].optics, seed, side == 1), models, seeds.u64(..))
+            Robot::new(rigs[side], Puppet::new(rigs[side].optics, seed, side as u64), models, seeds.u64(..))
         });
         Self { robots, rules, count: Count::new(seed), now: Timestamp::ZERO }
     }

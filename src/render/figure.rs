@@ -82,11 +82,6 @@ impl Figure {
         self.centre.0 = self.far_side(optics, 1.0 - share);
     }
 
-    /// Mirrors it about the middle of the picture.
-    pub fn flip(&mut self, optics: Optics) {
-        (self.mirror, self.centre.0) = (-self.mirror, optics.width as f32 - self.centre.0);
-    }
-
     pub fn pixels_per_mm(&self) -> f32 {
         self.pixels_per_mm
     }

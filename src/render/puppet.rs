@@ -10,18 +10,15 @@ pub(crate) struct Puppet {
     optics: Optics,
     studio: Studio,
     figure: Figure,
-    mirrored: bool,
+    camera: u64,
 }
 
 impl Puppet {
-    /// Two puppets of one seed have the same hand, light and room. A `mirrored` one faces the other
-    /// way, and its camera has noise of its own.
-    pub fn new(optics: Optics, seed: u64, mirrored: bool) -> Self {
-        let mut figure = Figure::player(optics, seed, View::Plain, Count::RANGE);
-        if mirrored {
-            figure.flip(optics);
-        }
-        Self { optics, studio: Studio::new(optics, seed, [&figure]), figure, mirrored }
+    /// Puppets of one seed have the same hand, light and room, so that neither robot has the easier
+    /// view. Only their cameras' noise differs, by `camera`.
+    pub fn new(optics: Optics, seed: u64, camera: u64) -> Self {
+        let figure = Figure::player(optics, seed, View::Plain, Count::RANGE);
+        Self { optics, studio: Studio::new(optics, seed, [&figure]), figure, camera }
     }
 
     /// `curls_at` gives the fingers at a time in milliseconds within the frame's exposure.
@@ -30,6 +27,6 @@ impl Puppet {
         self.studio.open();
         self.studio
             .expose(&self.figure, time.as_millis(), |ms| Posture { curls: curls_at(ms), ..count.at(ms) });
-        Frame { picture: self.studio.close(if self.mirrored { !index } else { index }), index, time }
+        Frame { picture: self.studio.close(index ^ self.camera.reverse_bits()), index, time }
     }
 }

@@ -30,6 +30,17 @@ fn a_frame_depends_only_on_its_seed_and_number() {
 }
 
 #[test]
+fn a_frame_allocates_nothing() {
+    let mut film = film(Kind::SecondHand, 4, 30.0);
+    let made = crate::allocations::count(|| {
+        for index in 0..film.frames() {
+            film.frame(index);
+        }
+    });
+    assert_eq!(made, 0);
+}
+
+#[test]
 fn throws_keep_to_what_people_do() {
     for seed in 0..300 {
         let script = Script::new(Kind::BackToBack, seed);

@@ -44,8 +44,13 @@ fn each_clip_gives_its_stored_events() {
             continue;
         }
         // Decoders round colours differently, which can move a decision by a frame.
-        let words = |event: &Value| ["event", "move", "human", "robot", "result"].map(|key| event[key].clone());
-        assert_eq!(events.iter().map(words).collect::<Vec<_>>(), stored.iter().map(words).collect::<Vec<_>>(), "{advice}");
+        let words =
+            |event: &Value| ["event", "move", "human", "robot", "result"].map(|key| event[key].clone());
+        assert_eq!(
+            events.iter().map(words).collect::<Vec<_>>(),
+            stored.iter().map(words).collect::<Vec<_>>(),
+            "{advice}"
+        );
         for (event, stored) in events.iter().zip(&stored) {
             let shift_ms = event["t_ms"].as_f64().unwrap() - stored["t_ms"].as_f64().unwrap();
             assert!(shift_ms.abs() < 1500.0 / label["fps"].as_f64().unwrap(), "{advice}: {event}");

@@ -49,7 +49,12 @@ fn a_miss_names_the_flags_that_repeat_it() {
 
 #[test]
 fn bad_flags_are_refused() {
-    for (flag, named) in [("--size 9000x10", "4096"), ("--fps 0", "frame rate"), ("--kind juggle", "juggle"), ("--clips 0", "--clips")] {
+    for (flag, named) in [
+        ("--size 9000x10", "4096"),
+        ("--fps 0", "frame rate"),
+        ("--kind juggle", "juggle"),
+        ("--clips 0", "--clips"),
+    ] {
         run(&Sandbox::new(), &format!("simulate {flag}")).fails(2, named);
     }
 }
