@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::eval::{EARLIEST_MS, LATEST_MS, Truth, Verdict, judge};
+use crate::eval::{Truth, Verdict, judge, split_by_throw};
 use crate::event::Event;
 use crate::game::rules::Shape;
 use crate::hand::VirtualHand;
@@ -48,26 +48,15 @@ impl Trial {
         Self::split(clip, film.script().throws(), &events)
     }
 
-    /// A throw's moves are those since the last throw's time ran out, and its rounds are those
-    /// until the next throw's moves may start.
     fn split(clip: Clip, throws: &[Thrown], events: &[Event]) -> Vec<Self> {
         if throws.is_empty() {
             return vec![Self { clip, thrown: None, verdict: None, events: events.to_vec() }];
         }
-        let (last, earlier) = (throws.len() - 1, &throws[..throws.len() - 1]);
-        let owner = |event: &Event| match event {
-            Event::Command(command) => {
-                earlier.partition_point(|throw| throw.formed_ms + LATEST_MS < command.t_ms)
-            }
-            Event::Round(round) => {
-                throws[1..].partition_point(|next| next.formed_ms - EARLIEST_MS <= round.t_ms)
-            }
-        };
-        (0..=last)
-            .map(|index| {
-                let events: Vec<_> = events.iter().copied().filter(|event| owner(event) == index).collect();
-                let verdict = judge(truth(clip.kind, throws[index]), &events);
-                Self { clip, thrown: Some(throws[index]), verdict: Some(verdict), events }
+        let formed_ms: Vec<_> = throws.iter().map(|thrown| thrown.formed_ms).collect();
+        (throws.iter().zip(split_by_throw(&formed_ms, events)))
+            .map(|(&thrown, events)| {
+                let verdict = judge(truth(clip.kind, thrown), &events);
+                Self { clip, thrown: Some(thrown), verdict: Some(verdict), events }
             })
             .collect()
     }
