@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10)]
     rounds: u32,
     /// Picks the hands, the room, the tempos and the blind throws
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How each robot plays: throw, react or fair
     #[arg(long, value_name = "A,B", default_value = "throw", value_parser = modes)]

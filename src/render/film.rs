@@ -6,8 +6,8 @@ use super::script::{Kind, RAISED, Script};
 use super::studio::{Optics, Studio};
 use crate::picture::{Frame, GreyView, Rect};
 
-/// The person and room of the demo and the portrait.
-const SHOWCASE_SEED: u64 = 1;
+/// The person and room of the demo and the portrait: a well-lit palm against a plain wall.
+const SHOWCASE_SEED: u64 = 6;
 
 /// A script as one camera films it.
 pub(crate) struct Film {

@@ -13,11 +13,11 @@ fn count(rounds: &[Value], result: &str) -> usize {
 
 #[test]
 fn a_seed_gives_the_same_rounds_every_time() {
-    let rounds = duel("--rounds 3 --fps 30 --mode fair --seed 5");
+    let rounds = duel("--rounds 3 --fps 10 --mode fair --seed 5");
     assert_eq!(rounds.len(), 3);
     assert!(rounds.iter().all(|round| round["event"] == "round"));
-    assert_eq!(rounds, duel("--rounds 3 --fps 30 --mode fair --seed 5"));
-    assert_ne!(rounds, duel("--rounds 3 --fps 30 --mode fair --seed 6"));
+    assert_eq!(rounds, duel("--rounds 3 --fps 10 --mode fair --seed 5"));
+    assert_ne!(rounds, duel("--rounds 3 --fps 10 --mode fair --seed 6"));
     assert!(duel("--rounds 0").is_empty());
 }
 

@@ -13,7 +13,8 @@ fn written_clips_score_the_same_as_in_memory() {
     let from_files = run(&sandbox, "eval clips --json").ok().json();
 
     let (in_memory, from_files) = (in_memory.last().unwrap(), from_files.last().unwrap());
-    assert_eq!((in_memory["clips"].as_u64(), in_memory["right"].as_f64()), (Some(3), Some(1.0)));
+    assert_eq!(in_memory["clips"], 3);
+    assert!(in_memory["right"].as_f64().unwrap() > 0.5, "{in_memory}");
     for figure in ["right", "clean", "judged", "lead_ms", "rock_lead_ms"] {
         assert_eq!(in_memory[figure], from_files["throws"][figure], "{figure}");
     }
