@@ -58,6 +58,8 @@ pub(crate) struct Game<'a> {
     delivery: Delivery,
     sink: Sink<'a>,
     pose: Pose,
+    /// Whether the operator has stopped the hand.
+    is_limp: bool,
     /// Of the last frame played.
     time: Timestamp,
     /// Of the last shape sent.
@@ -78,6 +80,7 @@ impl<'a> Game<'a> {
             delivery,
             sink,
             pose: Pose::Rest,
+            is_limp: false,
             time: Timestamp::ZERO,
             dispatch: None,
             totals,
@@ -86,6 +89,7 @@ impl<'a> Game<'a> {
 
     /// Does what the booth asks. Call it between frames, and now and then while none comes.
     pub fn take_orders(&mut self) -> anyhow::Result<()> {
+        let mut must_relax = false;
         while let Some(order) = self.booth.next_order() {
             match order {
                 Order::Plan(plan) => {
@@ -97,12 +101,22 @@ impl<'a> Game<'a> {
                     self.pipeline.retune(tuning);
                     self.abandon()?;
                 }
-                Order::Relax => self.abandon()?,
+                Order::Relax => {
+                    self.restart();
+                    must_relax = true;
+                }
                 Order::Perform(gesture) => {
+                    must_relax = false;
+                    self.set_limp(false);
                     self.send(gesture.pose)?;
                     (self.sink)(Report::Gesture(gesture))?;
                 }
             }
+        }
+        // An interruption that leaves play paused, with no routine to follow, is the operator's stop.
+        self.set_limp((must_relax || self.is_limp) && self.booth.is_paused());
+        if must_relax {
+            self.abandon()?;
         }
         if let Some(notice) = self.recorder.as_mut().and_then(Recorder::notice) {
             self.booth.monitor().report(Part::Recording, Health::warning(notice));
@@ -208,8 +222,18 @@ impl<'a> Game<'a> {
         self.recorder.iter_mut().for_each(|recorder| recorder.restart(self.tuning));
     }
 
+    /// Unlike a move to rest, this moves no finger, as someone's may be in the way.
+    fn set_limp(&mut self, is_limp: bool) {
+        if std::mem::replace(&mut self.is_limp, is_limp) != is_limp {
+            self.hand.monitor().set_stopped(is_limp);
+        }
+    }
+
     fn send(&mut self, pose: Pose) -> anyhow::Result<()> {
         self.pose = pose;
+        if self.is_limp {
+            return Ok(());
+        }
         deliver(&mut self.hand, self.delivery, pose).map(drop)
     }
 

@@ -15,7 +15,7 @@ use crate::game::rules::Seen;
 pub(crate) enum Report {
     Command(Command),
     Round(RoundReport),
-    /// Play was interrupted, and the hand was sent to rest.
+    /// Play was interrupted, and the hand relaxes.
     Relax {
         t_ms: f64,
     },

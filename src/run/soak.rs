@@ -1,5 +1,5 @@
 //! The soak's longest part, which `scripts/soak` starts: the decision rule, the game, the round log and the
-//! serial link, with scripted readings in place of the networks, which would take a hundred times as long.
+//! serial link, with scripted readings in place of the networks, which would take many times as long.
 
 #[path = "../../tests/game/board.rs"]
 #[expect(dead_code, reason = "the whole-program tests use the rest")]

@@ -117,7 +117,7 @@ impl Lines {
     }
 
     fn all(&mut self) -> String {
-        self.find(|_| false);
+        while self.find(|_| true).is_some() {}
         self.seen.clone()
     }
 }

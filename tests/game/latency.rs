@@ -65,10 +65,15 @@ fn an_empty_scene_is_searched_and_the_text_says_what_was_modelled() {
 }
 
 #[test]
-fn a_source_that_is_too_fast_has_its_frames_dropped_with_a_warning() {
-    let run = Sandbox::new().run(&["latency", "--json", "--frames", "3000", "--camera-fps", "10000"]).ok();
-    assert!(run.stderr.contains("falling behind"), "{}", run.stderr);
-    assert!(number(&run.json()[0]["dropped"]) > 300.0);
+fn a_source_that_is_too_fast_gets_a_warning_and_ctrl_c_still_gives_the_report() {
+    let sandbox = Sandbox::new();
+    let mut running = sandbox.spawn(&["latency", "--json", "--frames", "100000", "--camera-fps", "10000"]);
+    running.message("falling behind");
+    // The warning can come while the first frames are still warming up.
+    thread::sleep(Duration::from_secs(3));
+    running.signal(libc::SIGINT);
+    let report = running.finish().ok().json().pop().unwrap();
+    assert!(number(&report["dropped"]) > 0.1 * number(&report["frames"]), "{report}");
 }
 
 #[test]

@@ -2,7 +2,9 @@ use std::io::Write;
 use std::thread;
 use std::time::Duration;
 
-use crate::board::{Board, Trouble};
+use serde_json::{Value, json};
+
+use crate::board::{Board, Trouble, pose_of};
 use crate::common::{Running, Sandbox, wait_for};
 use crate::film::{Film, write_frame};
 
@@ -44,6 +46,30 @@ fn a_signal_relaxes_the_hand_and_ends_play() {
         running.finish().ok();
         wait_for_pose(&board, None);
     }
+}
+
+#[test]
+fn the_operators_stop_lets_the_hand_go_limp_without_opening_it() {
+    let sandbox = Sandbox::new();
+    let board = Board::start(sandbox.path("hand"), None);
+    let mut running =
+        sandbox.spawn(&["play", "--json", "--camera", "-", "--web", "0", "--hand", &board.flag()]);
+    let link = running.message("scoreboard at ");
+    let page = link.split_whitespace().find(|word| word.starts_with("http")).unwrap().to_owned();
+    let agent = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
+    let control =
+        |action| agent.post(format!("{page}api/control")).send_json(json!({"action": action})).unwrap();
+    throw_for_ever(&mut running);
+    wait_for_pose(&board, Some("scissors"));
+    control("stop");
+    let lines = std::iter::repeat_with(|| serde_json::from_str::<Value>(&running.line()).unwrap());
+    let before: Vec<_> = lines.take_while(|event| event["event"] != "relax").collect();
+    wait_for_pose(&board, None);
+    let openings = before.iter().filter(|event| pose_of(event) == Some("paper")).count();
+    assert!(board.state().poses().iter().filter(|&&pose| pose == "paper").count() <= openings);
+
+    control("resume");
+    wait_for_pose(&board, Some("scissors"));
 }
 
 #[test]
