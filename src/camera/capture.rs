@@ -90,6 +90,8 @@ pub(crate) struct Capture {
     health: Health,
     /// Frames are coming, and there is something new to say about them.
     has_report: bool,
+    /// News that was read while a frame was being lent.
+    untold: Option<Health>,
     /// A final fault, held back until the frames before it have been lent.
     failure: Option<Fault>,
 }
@@ -124,6 +126,7 @@ impl Capture {
             meter: RateMeter::default(),
             health: Health::default(),
             has_report: false,
+            untold: None,
             failure: None,
         })
     }
@@ -135,7 +138,7 @@ impl Capture {
             buffer.end_loan();
             let _ = self.link.spares.try_send(buffer);
         }
-        if let Some(health) = self.read_news() {
+        if let Some(health) = self.untold.take().or_else(|| self.read_news()) {
             return Ok(Arrival::Health(health));
         }
         match self.receive(Instant::now() + timeout) {
@@ -191,6 +194,12 @@ impl Capture {
     }
 
     fn lend(&mut self, buffer: Buffer, place: Place) -> anyhow::Result<Arrival<'_>> {
+        // A first frame can end the wait before the news that its source is open has been read.
+        while self.source.is_none()
+            && let Some(health) = self.read_news()
+        {
+            self.untold = Some(health);
+        }
         let after_gap = self.last.is_some_and(|last| last.gaps != place.gaps);
         if after_gap || !self.health.condition.is_working() {
             (self.meter, self.has_report) = (RateMeter::default(), true);
@@ -254,6 +263,7 @@ impl Capture {
 impl Drop for Capture {
     fn drop(&mut self) {
         (self.link.stop, self.lent) = (None, None);
+        while self.read_news().is_some() {}
         if self.description().is_some_and(|source| source.reconnects) {
             let deadline = Instant::now() + CLOSING;
             while self.link.slot.recv_deadline(deadline).is_ok() {}

@@ -92,6 +92,7 @@ fn after_a_stall_only_the_newest_frame_is_lent_and_never_twice() {
     let (acts, mut capture) = camera(PATIENT, true);
     acts.send(Act::Show(0)).unwrap();
     assert_eq!(read(&mut capture), (0, 0, false));
+    assert_eq!(capture.description().unwrap().name, "scripted");
     (1..=6).map(Act::Show).chain([Act::Pause]).for_each(|act| acts.send(act).unwrap());
     assert_eq!(read(&mut capture), (6, 6, false));
     assert_eq!((capture.used(), capture.dropped()), (2, 5));
