@@ -12,7 +12,7 @@ use super::buffer::Buffer;
 use super::health::{Condition, Health, RateMeter};
 use super::source::{Description, Fault, Source};
 use super::timeline::Place;
-use super::worker::{News, Opener, Parcel, Patience, Worker, stalled};
+use super::worker::{News, Opener, Parcel, Patience, Worker, rehearse, stalled};
 use crate::picture::Frame;
 
 /// One being filled, one in the slot and one in use.
@@ -57,7 +57,9 @@ struct Link {
 
 impl Link {
     fn spawn(opener: &Opener, patience: Patience, last: Option<Place>) -> anyhow::Result<Self> {
-        let (slot, unread) = bounded(1);
+        let ends = bounded(1);
+        rehearse(&ends);
+        let (slot, unread) = ends;
         let (spare_sender, spares) = bounded(BUFFERS);
         let (news, news_receiver) = bounded(16);
         let (stop_sender, stop) = bounded(0);

@@ -4,7 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, SendTimeoutError, Sender, TryRecvError};
+use crossbeam_channel::{
+    Receiver, RecvTimeoutError, Select, SendTimeoutError, Sender, TryRecvError, bounded,
+};
 
 use super::buffer::Buffer;
 use super::health::Condition;
@@ -60,6 +62,7 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn run(mut self) {
+        rehearse(&bounded::<Parcel>(1));
         loop {
             // Camera libraries are known to panic on odd replies from a device.
             let outcome = catch_unwind(AssertUnwindSafe(|| self.serve())).unwrap_or_else(|_| {
@@ -117,6 +120,18 @@ impl Worker {
         }
         self.spares.try_recv().unwrap_or_default()
     }
+}
+
+/// Waits once at each end of a slot that nobody else has yet. The first wait of a thread, and the first at each
+/// end, allocate, and would otherwise do so in the middle of some round.
+pub(super) fn rehearse((sender, receiver): &(Sender<Parcel>, Receiver<Parcel>)) {
+    let (mut receiving, mut sending) = (Select::new(), Select::new());
+    receiving.recv(receiver);
+    sending.send(sender);
+    let _ = receiving.select_timeout(Duration::ZERO);
+    let _ = sender.try_send(Parcel::Arriving);
+    let _ = sending.select_timeout(Duration::ZERO);
+    let _ = receiver.try_recv();
 }
 
 pub(super) fn stalled(source: &Description) -> Fault {

@@ -211,9 +211,8 @@ fn neither_thread_allocates_for_a_frame() {
     for _ in 0..250 {
         ours.push(allocations::count(|| while !matches!(capture.next(PATIENCE), Ok(Arrival::Frame(_))) {}));
     }
-    // The first wait of each thread, the first use of each buffer and news of the rate allocate, at moments
-    // that depend on the scheduler.
-    let theirs: Vec<u64> = noted.try_iter().collect();
-    assert!(ours.iter().filter(|&&count| count > 0).count() <= 6, "{ours:?}");
-    assert!(theirs.windows(2).filter(|pair| pair[0] != pair[1]).count() <= 6, "{theirs:?}");
+    // Buffers grow on first use, and news of the source and of its rate is made of strings.
+    let theirs: Vec<u64> = noted.try_iter().skip(10).collect();
+    assert!(ours[10..].iter().filter(|&&count| count > 0).count() <= 2, "{ours:?}");
+    assert_eq!(theirs.first(), theirs.last(), "{theirs:?}");
 }
