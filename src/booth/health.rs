@@ -121,8 +121,9 @@ impl Parts {
             allowance: BURST,
             refilled: now,
         });
+        // A working camera still has news: its mode, and then the rate that it really gives.
         let stays_good = state.health.level == Level::Good && health.level == Level::Good;
-        state.untold += u64::from(!stays_good && state.health != health);
+        state.untold += u64::from((!stays_good || part == Part::Camera) && state.health != health);
         state.faults += u64::from(state.health.level != Level::Fault && health.level == Level::Fault);
         state.health = health;
         if self.news.len() < MAX_NEWS {
@@ -163,8 +164,9 @@ mod tests {
         }
         assert_eq!(monitor.outage(), Some((Part::Camera, "check its cable".into())));
         monitor.report(Part::Camera, Health::good("29 fps"));
-        monitor.report(Part::Camera, Health::good("30 fps"));
-        assert_eq!(monitor.take_news(), ["camera fault: check its cable", "camera ready: 29 fps"]);
+        monitor.report(Part::Hand, Health::good("no news"));
+        let told = ["camera ready: 30 fps", "camera fault: check its cable", "camera ready: 29 fps"];
+        assert_eq!(monitor.take_news(), told);
         assert_eq!(monitor.outage(), None);
     }
 

@@ -50,6 +50,7 @@ export class SlowMotion {
     $("lead-span").style.width = `${Math.abs(settledAt - knewAt)}%`;
     $("lead-span").classList.toggle("late", film.lead_ms < 0);
     $("replay").classList.add("loaded");
+    $("replay").dataset.round = round;
 
     const settled = frames.find((frame) => frame.t_ms >= film.settled_ms - 0.5) ?? frames.at(-1);
     settled.mark = "settled";

@@ -129,6 +129,8 @@ function showPictures() {
     pictures.robot.show(first);
     pictures.human.show(second);
   } else {
+    // The label takes the edge that does not cover the hand, and stays there while it is shown.
+    if (first?.box && !result()) $("human-shape").classList.toggle("high", first.box[1] + first.box[3] > 0.8);
     pictures.human.show(blind ? null : first, { mirrored, area: state.operator?.play_area });
   }
 }
