@@ -6,7 +6,7 @@
 //! ```
 
 use std::error::Error;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 
 use roshambot::{Frame, GreyView, Options, Robot, Round, Timestamp};
 
@@ -26,15 +26,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         // With a live camera, use its own time stamps.
         let time = Timestamp::from_millis(index as f64 * 1000.0 / FPS);
         let update = robot.watch(Frame { picture, index, time });
-        update.round.into_iter().for_each(print_round);
+        update.round.into_iter().try_for_each(print_round)?;
         if let Some(command) = update.command {
-            println!("frame {}: saw {}, show {}", command.frame, command.seen, command.pose);
+            writeln!(io::stdout(), "frame {}: saw {}, show {}", command.frame, command.seen, command.pose)?;
         }
     }
-    robot.finish().into_iter().for_each(print_round);
+    robot.finish().into_iter().try_for_each(print_round)?;
     Ok(())
 }
 
-fn print_round(round: Round) {
-    println!("human {}, robot {}, winner: {:?}", round.human, round.robot, round.result);
+fn print_round(round: Round) -> io::Result<()> {
+    writeln!(io::stdout(), "human {}, robot {}, winner: {:?}", round.human, round.robot, round.result)
 }

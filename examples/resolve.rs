@@ -1,8 +1,10 @@
 //! Resolves every round that two players can have: `cargo run --example resolve`.
 
+use std::io::{self, Write};
+
 use roshambot::{Outcome, Shape, resolve};
 
-fn main() {
+fn main() -> io::Result<()> {
     for first in Shape::ALL {
         for second in Shape::ALL {
             let verb = match resolve(first, second) {
@@ -10,7 +12,8 @@ fn main() {
                 Outcome::Lose => "loses to",
                 Outcome::Tie => "ties with",
             };
-            println!("{first} {verb} {second}");
+            writeln!(io::stdout(), "{first} {verb} {second}")?;
         }
     }
+    Ok(())
 }

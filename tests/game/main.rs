@@ -4,6 +4,7 @@
 mod common;
 
 #[cfg(unix)]
+#[cfg_attr(not(feature = "opencv"), allow(dead_code, reason = "the live soak uses the rest"))]
 mod board;
 mod classify;
 mod film;
