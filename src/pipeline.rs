@@ -72,26 +72,6 @@ impl Pipeline {
         let hand = self.tracker.observe(frame, &mut times);
         let (command, round) = timed(&mut times.decide, || self.decider.step(hand, frame.time, frame.index));
         decided(command.as_ref());
-        if std::env::var_os("TRACE").is_some() {
-            let p = self.decider.progress();
-            if let Some(h) = hand {
-                let r = h.reading;
-                eprintln!(
-                    "{:5.0} #{} {:4.0},{:4.0} {:3.0} {} {:.2?} f{:.2?} {:?} {} {}",
-                    frame.time.as_millis(),
-                    h.player,
-                    r.square.centre.x,
-                    r.square.centre.y,
-                    r.square.side,
-                    if h.at_edge { "E" } else { " " },
-                    r.chances,
-                    r.fingers,
-                    p.phase,
-                    p.strokes,
-                    command.map_or("", |c| c.pose.name())
-                );
-            }
-        }
         self.tracker.tidy(frame);
         let (sighting, progress) = (sighting(hand, frame), self.decider.progress());
         Step { command, round, sighting, progress, searched: !times.find.is_zero(), times }

@@ -38,6 +38,8 @@ pub(crate) struct Observation {
     pub reading: Reading,
     /// Changes when attention moves to another hand.
     pub player: u32,
+    /// Whether both networks have lately been sure that this is a hand.
+    pub vouched: bool,
     /// Whether the hand is partly outside the picture or the play area.
     pub at_edge: bool,
 }

@@ -112,8 +112,11 @@ fn scripted() -> anyhow::Result<()> {
             }
             game.take_orders()?;
             game.play_by(Frame { picture: picture.view(), index, time }, Instant::now(), |_, decided| {
-                let (command, round) =
-                    decider.step(Some(Observation { reading, player: 1, at_edge: false }), time, index);
+                let (command, round) = decider.step(
+                    Some(Observation { reading, player: 1, vouched: true, at_edge: false }),
+                    time,
+                    index,
+                );
                 decided(command.as_ref());
                 rounds += u64::from(round.is_some());
                 let (sighting, progress) = (Sighting::NOTHING, decider.progress());

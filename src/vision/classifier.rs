@@ -1,18 +1,22 @@
-//! Reads single photos. With no deadline, it looks at two sizes and reads each find several ways.
+//! Reads single photos. With no deadline, it looks at three sizes and reads each find several ways.
+
+use std::array::from_fn;
 
 use super::finder::{Finder, Proposal, VIDEO_PIXELS};
-use super::reader::Reader;
+use super::reader::{Flip, Reader};
 use super::{Models, Sighting, StageTimes};
 use crate::game::observation::Reading;
 use crate::game::rules::Seen;
 use crate::picture::{GreyView, Rect};
+use crate::place::{Point, Square};
 use crate::time::Timestamp;
 
 /// The finder's sizes, in units of its size for video.
-const SEARCH_SIZES: [f32; 2] = [0.55, 1.5];
-const CROP_SIZES: [f32; 3] = [0.88, 1.0, 1.15];
-/// The least [`credibility`] of a hand.
-const CREDIBLE: f32 = 0.3;
+const SEARCH_SIZES: [f32; 3] = [0.4, 0.8, 1.5];
+const MOST_STUDIED: usize = 3;
+const CROP_SIZES: [f32; 2] = [0.92, 1.1];
+/// The least credibility of a hand: the finder's mean score times the reader's belief, sharpened.
+const CREDIBLE: f32 = 0.44;
 /// Most hands shown to a rock-paper-scissors robot are in a game shape.
 const OTHER_PRIOR: f32 = 0.3;
 
@@ -28,23 +32,16 @@ impl Classifier {
 
     pub fn classify(&mut self, picture: GreyView<'_>) -> Sighting {
         let whole = Rect::WHOLE.in_pixels(picture.width(), picture.height());
-        let mut finds = Vec::new();
-        for size in SEARCH_SIZES {
+        let searches = SEARCH_SIZES.map(|size| {
             let mut finder = Finder::new(&self.models, whole, VIDEO_PIXELS * size);
-            for proposal in finder.find(picture, Timestamp::ZERO, &mut StageTimes::default()) {
-                let reading = self.study(picture, proposal);
-                if std::env::var_os("TRACE").is_some() {
-                    eprintln!(
-                        "F {} {} {} {} {:?}",
-                        proposal.score,
-                        reading.square.centre.x,
-                        reading.square.centre.y,
-                        reading.square.side,
-                        reading.chances
-                    );
-                }
-                finds.push((credibility(proposal, &reading), reading));
-            }
+            finder.find(picture, Timestamp::ZERO, &mut StageTimes::default())
+        });
+        let mut finds = Vec::new();
+        for &proposal in searches.iter().flat_map(|proposals| proposals.iter().take(MOST_STUDIED)) {
+            let reading = self.study(picture, proposal);
+            let score = searches.iter().map(|proposals| support(proposals, reading.square)).sum::<f32>()
+                / searches.len() as f32;
+            finds.push((score * reading.presence().powi(8), reading));
         }
         // Of several hands, the large one in a game shape is the one being shown.
         let appeal = |(credibility, reading): &(f32, Reading)| {
@@ -63,25 +60,44 @@ impl Classifier {
         }
     }
 
-    /// Centres the crop on the hand, then averages readings over sizes and mirror images.
+    /// Centres the crop on the hand, then averages readings over several sizes.
     fn study(&mut self, picture: GreyView<'_>, proposal: Proposal) -> Reading {
-        let times = &mut StageTimes::default();
-        let first = self.reader.read(picture, proposal.square, times);
-        if first.presence() < 0.1 {
+        let first = self.reader.read(picture, proposal.square, &mut StageTimes::default());
+        if first.presence() < 0.3 {
             return first;
         }
-        let mut chances = [0.0; 5];
-        for (size, mirror) in CROP_SIZES.into_iter().flat_map(|size| [(size, false), (size, true)]) {
-            let reading = self.reader.read_once(picture, first.square.scaled(size), mirror, times);
-            chances.iter_mut().zip(reading.chances).for_each(|(sum, chance)| *sum += chance);
+        let centred = self.consensus(picture, &[first.square]).square;
+        let mut reading = self.consensus(picture, &CROP_SIZES.map(|size| centred.scaled(size)));
+        reading.chances[Seen::Other as usize] *= OTHER_PRIOR;
+        Reading { chances: normalised(reading.chances), ..reading }
+    }
+
+    /// Reads each square in all eight flips. The geometric mean lets one doubting view count.
+    fn consensus(&mut self, picture: GreyView<'_>, squares: &[Square]) -> Reading {
+        let views = squares.iter().flat_map(|&square| Flip::all().map(move |flip| (square, flip)));
+        let times = &mut StageTimes::default();
+        let readings: Vec<_> =
+            views.map(|(square, flip)| self.reader.read_once(picture, square, flip, times)).collect();
+        let mean =
+            |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
+        let centre = Point { x: mean(&|one| one.square.centre.x), y: mean(&|one| one.square.centre.y) };
+        Reading {
+            square: Square { centre, side: mean(&|one| one.square.side) },
+            chances: normalised(from_fn(|seen| mean(&|one| one.chances[seen].max(1e-6).ln()).exp())),
+            fingers: from_fn(|finger| mean(&|one| one.fingers[finger])),
         }
-        chances[Seen::Other as usize] *= OTHER_PRIOR;
-        let total: f32 = chances.iter().sum();
-        Reading { chances: chances.map(|sum| sum / total), ..first }
     }
 }
 
-/// How far both networks agree that this is a hand, from 0 to 1.
-fn credibility(proposal: Proposal, reading: &Reading) -> f32 {
-    proposal.score.sqrt() * reading.presence().powi(4)
+fn normalised(odds: [f32; 5]) -> [f32; 5] {
+    let total: f32 = odds.iter().sum();
+    odds.map(|odds| odds / total)
+}
+
+/// The best score that one search gave to the hand in `square`.
+fn support(proposals: &[Proposal], square: Square) -> f32 {
+    let same = |proposal: &&Proposal| {
+        proposal.square.distance(square) < 0.35 && proposal.square.size_ratio(square) < 1.8
+    };
+    proposals.iter().filter(same).fold(0.0, |best, proposal| proposal.score.max(best))
 }

@@ -18,6 +18,40 @@ const SIZE_GAIN: f32 = 2.0;
 /// Below this many pixels a hand has no fingers to read.
 const SMALLEST_SIDE: f32 = 8.0;
 
+/// One of the eight ways to mirror a square or turn it by quarters.
+#[derive(Clone, Copy)]
+pub(super) struct Flip {
+    across: bool,
+    down: bool,
+    /// Applied last.
+    transposed: bool,
+}
+
+impl Flip {
+    const NONE: Self = Self { across: false, down: false, transposed: false };
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|way| Self { across: way & 1 != 0, down: way & 2 != 0, transposed: way & 4 != 0 })
+    }
+
+    fn apply(self, crop: &mut [f32]) {
+        if self.down {
+            crop.reverse();
+        }
+        if self.across != self.down {
+            crop.chunks_exact_mut(SIDE).for_each(<[f32]>::reverse);
+        }
+        if self.transposed {
+            (0..SIDE).for_each(|y| (0..y).for_each(|x| crop.swap(y * SIDE + x, x * SIDE + y)));
+        }
+    }
+
+    fn undo(self, Point { x, y }: Point) -> Point {
+        let (x, y) = if self.transposed { (y, x) } else { (x, y) };
+        Point { x: if self.across { -x } else { x }, y: if self.down { -y } else { y } }
+    }
+}
+
 pub(super) struct Reader {
     runner: Runner,
     resampler: Resampler,
@@ -32,32 +66,32 @@ impl Reader {
 
     /// Reads the hand that is thought to be at `guess`, and again if it proves to lie well off it.
     pub fn read(&mut self, picture: GreyView<'_>, guess: Square, times: &mut StageTimes) -> Reading {
-        let first = self.read_once(picture, guess, false, times);
+        let first = self.read_once(picture, guess, Flip::NONE, times);
         let misplaced = first.square.distance(guess) > 0.22 || first.square.size_ratio(guess) > 1.4;
         if misplaced && first.presence() > 0.15 {
-            self.read_once(picture, first.square, false, times)
+            self.read_once(picture, first.square, Flip::NONE, times)
         } else {
             first
         }
     }
 
-    /// One pass of the network, on the crop or on its mirror image.
+    /// One pass of the network, on the crop as `flip` shows it.
     pub fn read_once(
         &mut self,
         picture: GreyView<'_>,
         guess: Square,
-        mirror: bool,
+        flip: Flip,
         times: &mut StageTimes,
     ) -> Reading {
         let crop = guess.scaled(SPAN);
-        timed(&mut times.prepare, || self.prepare(picture, crop, mirror));
+        timed(&mut times.prepare, || self.prepare(picture, crop, flip));
         let output = timed(&mut times.read, || self.runner.run());
         let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
         let [scores @ .., x, y, size, index, middle, ring, little] = output;
         let top = scores.into_iter().fold(f32::MIN, f32::max);
         let odds = scores.map(|score| (score - top).exp());
         let total: f32 = odds.iter().sum();
-        let offset = Point { x: if mirror { -x } else { x }, y } * (crop.side / OFFSET_GAIN);
+        let offset = flip.undo(Point { x, y }) * (crop.side / OFFSET_GAIN);
         let largest = 2.0 * picture.width().max(picture.height()) as f32;
         let side = (guess.side * (size / SIZE_GAIN).exp()).min(largest).max(SMALLEST_SIDE);
         Reading {
@@ -67,7 +101,7 @@ impl Reader {
         }
     }
 
-    fn prepare(&mut self, picture: GreyView<'_>, crop: Square, mirror: bool) {
+    fn prepare(&mut self, picture: GreyView<'_>, crop: Square, flip: Flip) {
         let filled = self.resampler.resample(picture, crop.rect(), &mut self.crop);
         let (levels, input) = (Levels::of(&self.crop, &filled), self.runner.input_mut());
         input.fill(0.0);
@@ -77,9 +111,7 @@ impl Reader {
             {
                 *value = levels.standardise(pixel);
             }
-            if mirror {
-                row.reverse();
-            }
         }
+        flip.apply(input);
     }
 }

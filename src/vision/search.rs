@@ -17,6 +17,8 @@ const MOST_FINDS: usize = 4;
 pub(super) const SAME_HAND: f32 = 0.55;
 /// The share of its square that changes when a hand moves briskly.
 const MOVING: f32 = 0.12;
+/// The least [`Find::strength`] at which a hand is followed.
+const CREDIBLE: f32 = 0.3;
 const BYSTANDER_MEMORY_MS: f32 = 600.0;
 
 /// Something that may be a hand.
@@ -49,7 +51,7 @@ impl Find {
 
     /// Sure enough to start following.
     pub fn is_credible(&self) -> bool {
-        self.strength() > 0.3
+        self.strength() > CREDIBLE
     }
 
     pub fn is_sure(&self) -> bool {
@@ -75,32 +77,29 @@ impl Find {
     }
 }
 
+/// `known` is a reading of this frame that need not be made again.
 pub(super) fn search(
     finder: &mut Finder,
     reader: &mut Reader,
     frame: Frame<'_>,
+    known: Option<Reading>,
     times: &mut StageTimes,
 ) -> Finds {
     let mut finds = Finds::new();
     for proposal in finder.find(frame.picture, frame.time, times).into_iter().take(MOST_FINDS) {
-        let mut reading = reader.read(frame.picture, proposal.square, times);
+        if proposal.score < CREDIBLE && finder.movement(proposal.square) <= MOVING {
+            continue;
+        }
+        let is_known = |known: &Reading| {
+            known.square.distance(proposal.square) < 0.2 && known.square.size_ratio(proposal.square) < 1.3
+        };
+        let mut reading =
+            known.filter(is_known).unwrap_or_else(|| reader.read(frame.picture, proposal.square, times));
         if reading.presence() < 0.5 {
             reading.square = proposal.square;
         }
         let moving = finder.movement(reading.square) > MOVING;
         let find = Find { reading, score: proposal.score, moving, bystander: false };
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "      find {:.2} p{:.2} at {:.0},{:.0} {:.0} mv {:.2} {}",
-                find.score,
-                reading.presence(),
-                reading.square.centre.x,
-                reading.square.centre.y,
-                reading.square.side,
-                finder.movement(reading.square),
-                reading.likeliest()
-            );
-        }
         if find.is_plausible() && finds.iter().all(|old| !old.is_at(reading.square)) {
             finds.push(find);
         }

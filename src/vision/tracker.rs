@@ -41,6 +41,8 @@ struct Track {
     seen: Timestamp,
     /// When the finder last agreed that there is a hand here.
     backed: Timestamp,
+    /// When both networks were last sure of it.
+    vouched: Option<Timestamp>,
     pumped: Option<Timestamp>,
 }
 
@@ -53,6 +55,7 @@ impl Track {
             velocity: Point::default(),
             seen: now,
             backed: now,
+            vouched: find.is_sure().then_some(now),
             pumped,
         }
     }
@@ -134,17 +137,23 @@ impl Tracker {
         let doubtful = |reading: Reading| reading.presence() < CLEAR || overhang(reading.square, area) > -0.1;
         let in_play = fresh.is_some_and(|track| track.in_play(now));
         if read.is_none_or(|reading| in_play && doubtful(reading)) && state.is_due(SEARCH_EVERY_MS, now) {
-            let mut finds = search(finder, &mut self.reader, frame, times);
+            let mut finds = search(finder, &mut self.reader, frame, read, times);
             let is_new = |reading: &Reading| finds.iter().all(|find| !find.is_at(reading.square));
             if let Some(reading) = read.filter(|reading| !finds.is_full() && is_new(reading)) {
                 finds.push(Find::unbacked(reading));
             }
-            state.recover(finds, now);
+            state.recover(finds, area, now);
         } else if let Some((track, reading)) = state.track.as_mut().zip(read) {
             track.follow(reading, now);
         }
-        let reading = state.track.filter(|track| track.seen == now)?.reading;
-        Some(Observation { reading, player: state.player, at_edge: overhang(reading.square, area) > -0.35 })
+        let Track { reading, vouched, .. } = state.track.filter(|track| track.seen == now)?;
+        let vouched = vouched.is_some_and(|vouched| now.millis_since(vouched) < UNBACKED_MS);
+        Some(Observation {
+            reading,
+            player: state.player,
+            vouched,
+            at_edge: overhang(reading.square, area) > -0.35,
+        })
     }
 
     /// The work on a frame that can wait until its command has gone out.
@@ -158,7 +167,16 @@ impl Tracker {
             false => SURVEY_EVERY_MS,
         };
         if held.is_some_and(|track| state.is_due(period(track), now)) {
-            state.review(&search(finder, &mut self.reader, frame, &mut StageTimes::default()), now);
+            state.review(
+                &search(
+                    finder,
+                    &mut self.reader,
+                    frame,
+                    held.map(|track| track.reading),
+                    &mut StageTimes::default(),
+                ),
+                now,
+            );
         } else {
             finder.remember(frame.picture, now);
         }
@@ -188,7 +206,7 @@ impl State {
     }
 
     /// Picks the lost hand out of a search, or failing that a new one.
-    fn recover(&mut self, mut finds: Finds, now: Timestamp) {
+    fn recover(&mut self, mut finds: Finds, area: Rect, now: Timestamp) {
         let mut waiting = false;
         if let Some(track) = &mut self.track {
             let expected = track.expected(now);
@@ -199,7 +217,10 @@ impl State {
             let could_be = |find: &&Find| {
                 let ratio = find.reading.square.size_ratio(expected);
                 let in_place = gap(find) < if find.bystander { SAME_HAND } else { 1.0 };
-                let flown = find.moving && !find.bystander && (gap(find) < reach || find.is_sure());
+                // What is far from where the hand was must look the part, or it is a cuff or a shadow.
+                let convincing = find.score > 0.45 && overhang(find.reading.square, area) < -0.1;
+                let reachable = gap(find) < 1.3 || convincing && (gap(find) < reach || find.is_sure());
+                let flown = find.moving && !find.bystander && reachable;
                 (in_place || flown) && ratio < if find.is_sure() { 3.0 } else { 1.9 }
             };
             let fit = |find: &Find| find.score * (0.3 + find.reading.presence()) / (6.0 + gap(find));
@@ -229,6 +250,9 @@ impl State {
         let own = finds.iter().find(is_own);
         if own.is_some() {
             track.backed = now;
+        }
+        if own.is_some_and(Find::is_sure) {
+            track.vouched = Some(now);
         }
         let doubted = now.millis_since(track.backed) > UNBACKED_MS && track.reading.presence() < 0.97;
         let unbacked = Find::unbacked(track.reading);

@@ -17,7 +17,7 @@ const RESTING: f32 = 1.3;
 const LONGEST_PAUSE_MS: f32 = 520.0;
 /// It may also be out of the picture for most of a slow beat.
 const LONGEST_ABSENCE_MS: f32 = 800.0;
-const SEEN_WAITING_MS: f32 = 150.0;
+const SEEN_WAITING_MS: f32 = 200.0;
 const MOST_LEGS: usize = 14;
 
 /// The path from one turning point to the next, or to the farthest point so far.
@@ -35,6 +35,7 @@ struct Leg {
     fist_ms: f32,
     /// Whether it ended with the hand leaving the picture.
     left: bool,
+    vouched: bool,
 }
 
 impl Leg {
@@ -58,7 +59,7 @@ struct Motion {
     size: f32,
     /// Where the first leg will start from.
     origin: Point,
-    /// For how long it was seen at rest there.
+    /// For how long it was seen before that leg.
     waited_ms: f32,
 }
 
@@ -78,7 +79,7 @@ impl Beat {
         if self.motion.is_some_and(|motion| now.millis_since(motion.seen) > LONGEST_ABSENCE_MS) {
             self.lose();
         }
-        let Some(hand) = hand else { return };
+        let Some(hand) = hand.filter(|hand| !hand.at_edge || self.runs_on_to(hand)) else { return };
         let (square, fist) = (hand.reading.square, hand.reading.chances[Seen::Rock as usize]);
         let (at, size) = (square.centre, square.side);
         let motion = self.motion.get_or_insert(Motion {
@@ -100,20 +101,36 @@ impl Beat {
         if speed > RESTING || elapsed > 100.0 {
             self.moved = now;
         } else if self.legs.is_empty() {
-            motion.waited_ms += elapsed * fist;
             motion.origin = motion.origin + (motion.at - motion.origin) * blend(elapsed, 120.0);
+        }
+        if self.legs.is_empty() {
+            motion.waited_ms += elapsed.min(50.0) * hand.reading.presence();
         }
         let motion = *motion;
         self.extend(motion, now, elapsed);
         if let Some(leg) = self.legs.last_mut() {
             leg.top_speed = leg.top_speed.max(motion.velocity.dot(leg.span().unit()) / motion.size);
-            leg.seen_ms += hand.reading.presence() * elapsed.min(50.0);
-            leg.fist_ms += fist * elapsed.min(50.0);
+            leg.vouched |= hand.vouched;
+            if !hand.at_edge {
+                leg.seen_ms += hand.reading.presence() * elapsed.min(50.0);
+                leg.fist_ms += fist * elapsed.min(50.0);
+            }
             leg.left |= hand.at_edge && leg.to == motion.at;
         }
         if self.paused_ms(now) > LONGEST_PAUSE_MS {
             self.restart();
         }
+    }
+
+    /// At the picture's edge a cuff or an elbow passes for the hand that has left. So what is seen there
+    /// must lie on the hand's path, and cannot turn it back unless it is clear.
+    fn runs_on_to(&self, hand: &Observation) -> bool {
+        let Some((leg, motion)) = self.legs.last().zip(self.motion) else { return true };
+        let (step, heading) = (hand.reading.square.centre - leg.to, leg.span().unit());
+        let along = step.dot(heading);
+        let clear = hand.reading.presence() > 0.9 && hand.reading.square.side > 0.75 * motion.size;
+        (clear || along > -SHORTEST_LEG * motion.size)
+            && (step - heading * along).length() < 0.6 * motion.size
     }
 
     fn extend(&mut self, motion: Motion, now: Timestamp, elapsed_ms: f32) {
@@ -162,6 +179,7 @@ impl Beat {
             seen_ms: 0.0,
             fist_ms: 0.0,
             left: false,
+            vouched: false,
         });
     }
 
@@ -188,15 +206,12 @@ impl Beat {
         self.motion.map_or(0.0, |motion| motion.seen.min(now).millis_since(self.moved))
     }
 
-    /// How many legs the run has, counting the one in progress.
-    pub fn legs(&self) -> usize {
-        self.legs.len()
-    }
-
     /// Whether the run so far is a fist's, and long enough not to be a reach or a gesture.
     pub fn is_wind_up(&self, legs: usize) -> bool {
         let done = &self.legs[..self.legs.len().saturating_sub(1)];
-        self.legs.len() >= legs && done.iter().map(|leg| leg.fist_ms - 0.4 * leg.seen_ms).sum::<f32>() > 15.0
+        self.legs.len() >= legs
+            && self.legs.iter().any(|leg| leg.vouched)
+            && done.iter().map(|leg| leg.fist_ms - 0.4 * leg.seen_ms).sum::<f32>() > 15.0
     }
 
     /// Whether the first leg of the run, and so every second one, goes down.
@@ -239,6 +254,8 @@ impl Beat {
             count: self.downstrokes().count() as u8,
             counted_from_start: motion.waited_ms > SEEN_WAITING_MS,
             falling,
+            wholehearted: latest.top_speed > BRISK
+                && before.is_none_or(|before| latest.top_speed > 0.4 * before.top_speed),
             down,
             landed: latest.arrived,
             beat_ms: before.map(|before| latest.arrived.millis_since(before.arrived)),
@@ -261,6 +278,8 @@ pub(super) struct Stroke {
     pub counted_from_start: bool,
     /// False once the hand has turned to go up again.
     pub falling: bool,
+    /// False for a fist that only sinks back.
+    pub wholehearted: bool,
     pub down: Point,
     /// When the hand last moved down along it.
     pub landed: Timestamp,

@@ -28,10 +28,14 @@ impl Throw<'_> {
         if !self.beat.is_wind_up(3) {
             return None;
         }
-        let upcoming = self.stroke.count + u8::from(!self.stroke.falling);
-        // Blur can make a fist look open for a frame, so more is asked while no throw is expected.
-        let expected = upcoming >= final_stroke.min(3) && self.stroke.falling;
-        let needed = if expected { between(0.4, 0.8, certainty) } else { between(0.8, 0.92, certainty) };
+        let Stroke { count, falling, counted_from_start, .. } = self.stroke;
+        // Blur can make a fist look open for a frame, so more is asked the less a throw is expected.
+        let (early, sure) = match final_stroke.min(3).saturating_sub(count) {
+            0 if falling => (0.4, 0.8),
+            1 if falling && !counted_from_start => (0.55, 0.85),
+            _ => (0.8, 0.92),
+        };
+        let needed = between(early, sure, certainty);
         match self.belief.at_least(needed) {
             Some(Shape::Rock) | None => self.stays_shut(certainty, final_stroke).then_some(Shape::Rock),
             open => open,
@@ -46,7 +50,7 @@ impl Throw<'_> {
         let foreseen = certainty < NO_PREDICTION && stroke.count >= final_stroke && stroke.falling && landing;
         let counted_out = stroke.count + u8::from(!stroke.counted_from_start) >= final_stroke.min(3);
         let at_rest = stopped > STILL_MS && stroke.risen < 0.5 && self.beat.paused_ms(self.now) > 30.0;
-        self.belief.in_shape(Shape::Rock) > 0.7 && (foreseen || counted_out && at_rest)
+        self.belief.in_shape(Shape::Rock) > 0.7 && stroke.wholehearted && (foreseen || counted_out && at_rest)
     }
 }
 

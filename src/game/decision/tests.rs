@@ -60,7 +60,12 @@ impl Person {
             .map(|shut| if seen == shut || seen == Seen::Rock { 0.0 } else { 1.0 });
         let at_edge = height > self.ceiling - 0.4;
         let visible = seen != Seen::None && height <= self.ceiling;
-        visible.then_some(Observation { reading: Reading { square, chances, fingers }, player: 1, at_edge })
+        visible.then_some(Observation {
+            reading: Reading { square, chances, fingers },
+            player: 1,
+            vouched: true,
+            at_edge,
+        })
     }
 }
 
