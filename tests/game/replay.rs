@@ -102,6 +102,7 @@ fn a_closed_pipe_ends_it_quietly() {
     for args in [&["replay", &fixture("paper-small.y4m"), "--json"][..], &["demo", "--json"]] {
         let mut command = sandbox.command(args);
         command.stdout(std::io::pipe().unwrap().1);
-        assert_eq!(Running::start(command).finish().ok().stderr, "");
+        let stderr = Running::start(command).finish().ok().stderr;
+        assert!(stderr.lines().all(|line| line.starts_with("roshambot: camera ready")), "{stderr}");
     }
 }

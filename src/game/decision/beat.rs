@@ -39,6 +39,26 @@ struct Leg {
 }
 
 impl Leg {
+    fn new(from: Point, to: Point, now: Timestamp) -> Self {
+        Self {
+            from,
+            to,
+            arrived: now,
+            top_speed: 0.0,
+            effort: (0.0, 0.0),
+            seen_ms: 0.0,
+            fist_ms: 0.0,
+            left: false,
+            vouched: false,
+        }
+    }
+
+    /// How far `point` lies beyond its end, and how far to one side.
+    fn offset(&self, point: Point) -> (f32, f32) {
+        let (step, heading) = (point - self.to, self.span().unit());
+        (step.dot(heading), (step - heading * step.dot(heading)).length())
+    }
+
     fn span(&self) -> Point {
         self.to - self.from
     }
@@ -126,15 +146,26 @@ impl Beat {
     /// must lie on the hand's path, and cannot turn it back unless it is clear.
     fn runs_on_to(&self, hand: &Observation) -> bool {
         let Some((leg, motion)) = self.legs.last().zip(self.motion) else { return true };
-        let (step, heading) = (hand.reading.square.centre - leg.to, leg.span().unit());
-        let along = step.dot(heading);
+        let (along, aside) = leg.offset(hand.reading.square.centre);
         let clear = hand.reading.presence() > 0.9 && hand.reading.square.side > 0.75 * motion.size;
-        (clear || along > -SHORTEST_LEG * motion.size)
-            && (step - heading * along).length() < 0.6 * motion.size
+        (clear || along > -SHORTEST_LEG * motion.size) && aside < 0.6 * motion.size
     }
 
     fn extend(&mut self, motion: Motion, now: Timestamp, elapsed_ms: f32) {
         let Motion { at, size, .. } = motion;
+        // Fingers that close shift the square too. Such a first leg leads nowhere, or is much the shortest.
+        match self.legs[..] {
+            [first] if first.offset(at).1 > (SHORTEST_LEG * size).max(first.span().length()) => {
+                self.legs[0] = Leg::new(first.to, at, now);
+            }
+            [first, second]
+                if motion.waited_ms > SEEN_WAITING_MS
+                    && first.span().length() < 0.4 * second.span().length() =>
+            {
+                self.legs.remove(0);
+            }
+            _ => {}
+        }
         let from = match self.legs.last_mut() {
             Some(leg) => {
                 let (heading, length) = (leg.span().unit(), leg.span().length());
@@ -170,17 +201,7 @@ impl Beat {
         if self.legs.is_full() {
             self.legs.drain(..2);
         }
-        self.legs.push(Leg {
-            from,
-            to: at,
-            arrived: now,
-            top_speed: 0.0,
-            effort: (0.0, 0.0),
-            seen_ms: 0.0,
-            fist_ms: 0.0,
-            left: false,
-            vouched: false,
-        });
+        self.legs.push(Leg::new(from, at, now));
     }
 
     /// Forgets the strokes so far, but keeps following the hand.

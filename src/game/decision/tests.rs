@@ -16,11 +16,14 @@ struct Person {
     down: Point,
     /// Above this height the hand is out of the picture.
     ceiling: f32,
+    /// How far the square's centre moves when the hand opens.
+    open_shift: Point,
 }
 
 impl Person {
     fn new() -> Self {
-        Self { path: Vec::new(), beat_ms: 500, down: DOWN, ceiling: f32::MAX }.hold(Seen::Rock, 300)
+        Self { path: Vec::new(), beat_ms: 500, down: DOWN, ceiling: f32::MAX, open_shift: Point::default() }
+            .hold(Seen::Rock, 300)
     }
 
     fn now(&self) -> f64 {
@@ -53,8 +56,9 @@ impl Person {
 
     fn observe(&self, ms: usize) -> Option<Observation> {
         let (height, seen) = self.path[ms];
+        let shift = if seen == Seen::Rock { Point::default() } else { self.open_shift * SIZE };
         let square =
-            Square { centre: Point { x: 300.0, y: 300.0 } - self.down * (height * SIZE), side: SIZE };
+            Square { centre: Point { x: 300.0, y: 300.0 } + shift - self.down * (height * SIZE), side: SIZE };
         let chances = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
         let fingers = [Seen::Rock, Seen::Rock, Seen::Scissors, Seen::Scissors]
             .map(|shut| if seen == shut || seen == Seen::Rock { 0.0 } else { 1.0 });
@@ -180,6 +184,17 @@ fn throws_back_to_back_do_not_cling_to_the_past() {
     let game = usual(&person, 30.0);
     assert_eq!(game.moves(), shapes.map(Shape::counter));
     assert_eq!(game.results(), shapes.map(|shape| (shape.into(), Winner::Robot)));
+}
+
+#[test]
+fn a_square_that_shifts_as_the_fingers_close_is_no_stroke() {
+    for shift in [Point { x: 0.4, y: 0.0 }, Point { x: 0.0, y: -0.4 }] {
+        let thrown =
+            Person { open_shift: shift, ..Person::new() }.hold(Seen::Paper, 700).throw(3, Shape::Rock);
+        let game = usual(&thrown.clone().hold(Seen::Rock, 700), 30.0);
+        assert_eq!(game.moves(), [Shape::Paper]);
+        assert!((game.first_move_ms() - thrown.now()).abs() < 60.0, "{game:?}");
+    }
 }
 
 #[test]
