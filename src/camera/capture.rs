@@ -21,6 +21,9 @@ const BUFFERS: usize = 3;
 /// How long to stay awake for a frame that has begun to arrive. A pipe moves 1920x1080 in less.
 const ARRIVAL_SPIN: Duration = Duration::from_millis(5);
 
+/// From 400 fps up, a core that sleeps between frames runs each one about a third slower.
+const FAST_FRAME: Duration = Duration::from_micros(2500);
+
 /// How long a device gets to close and restore its controls. It polls ten times a second.
 const CLOSING: Duration = Duration::from_millis(300);
 
@@ -85,6 +88,8 @@ pub(crate) struct Capture {
     has_spare_core: bool,
     lent: Option<Buffer>,
     last: Option<Place>,
+    /// While frames come fast: when the next is overdue.
+    overdue: Option<Instant>,
     used: u64,
     /// The source that is open, and when it last showed life.
     source: Option<(Description, Instant)>,
@@ -123,6 +128,7 @@ impl Capture {
             has_spare_core: thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
             lent: None,
             last: None,
+            overdue: None,
             used: 0,
             source: None,
             meter: RateMeter::default(),
@@ -175,7 +181,7 @@ impl Capture {
     }
 
     fn receive(&self, deadline: Instant) -> Result<(Buffer, Place), RecvTimeoutError> {
-        let mut awake_until = self.spin.then_some(deadline);
+        let mut awake_until = self.spin.then_some(deadline).or(self.overdue);
         loop {
             let parcel = match self.link.slot.try_recv() {
                 Ok(parcel) => parcel,
@@ -210,6 +216,8 @@ impl Capture {
             *alive = place.arrived;
             self.has_report |= self.meter.count(place.delivered, place.arrived, source.granted_fps);
         }
+        let fast = self.has_spare_core && self.last.is_some_and(|last| place.time - last.time <= FAST_FRAME);
+        self.overdue = fast.then(|| place.arrived + 2 * FAST_FRAME);
         self.last = Some(place);
         self.used += 1;
         let picture = self.lent.insert(buffer).view().context("the camera sent a frame that is too short")?;
