@@ -64,10 +64,9 @@ def _train(options: argparse.Namespace) -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     on_gpu = torch.cuda.is_available()
     torch.set_default_device("cuda" if on_gpu else "cpu")
-    torch.backends.cudnn.benchmark = True
     torch.manual_seed(options.seed)
     photos = Photos(packed, options.hold_out.split(","))
-    sprites = Sprites(photos, options.renders, chunk=256 if on_gpu else 8)
+    sprites = Sprites(photos, options.renders, chunk=1024 if on_gpu else 8)
     print(
         f"{len(photos.points)} photographed hands, {len(sprites.points)} sprites", file=sys.stderr, flush=True
     )

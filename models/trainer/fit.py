@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Protocol
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from . import export
 from .networks import Network
 from .optimiser import Optimiser
 from .photos import Photos
 from .sprites import Sprites
+from .stepper import Loss, Stepper
 
-_SAVE_EVERY_SECONDS = 45
+_SAVE_EVERY_SECONDS = 30
 _WARM_UP_SHARE = 0.02
 # Drawing a sample costs more than learning from it, so each is used under several flips.
-_USES = 3
+_USES = 4
 
 
 class Samples(Protocol):
@@ -36,7 +37,7 @@ class Task:
 
     network: Callable[[], Network]
     samples: Callable[[Photos, Sprites, Network], Samples]
-    loss: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+    loss: Loss
     validate: Callable[[Photos, Network], dict[str, float]]
     # Its batch, as a share of the schedule's.
     batch_share: float
@@ -65,11 +66,17 @@ def _save(content: object, path: Path) -> None:
     partial.replace(path)
 
 
+def _keep(network: Network, resume: dict[str, object], out: Path) -> None:
+    weights = network.state_dict()
+    _save({"weights": weights, **resume}, out / f"{network.role}.resume")
+    _save({name: value.cpu() for name, value in weights.items()}, out / f"{network.role}.pt")
+    export.write(network, out / f"{network.role}.onnx")
+
+
 def fit(
     task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start: Path | None, out: Path
 ) -> None:
     """Trains from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
-    on_gpu = photos.pixels.is_cuda
     network = task.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser, step, seconds = Optimiser(network), 0, 0.0
     checkpoint = out / f"{network.role}.resume"
@@ -82,64 +89,29 @@ def fit(
     elif start:
         network.load_state_dict(torch.load(start / f"{network.role}.pt", map_location=photos.pixels.device))
 
-    def forward(inputs: Tensor, first: Tensor, second: Tensor, third: Tensor) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
-            output = network(inputs.contiguous(memory_format=torch.channels_last))
-        return task.loss(output, first, second, third)
-
-    compute = torch.compile(forward, mode="reduce-overhead") if on_gpu else forward
     # Samples are drawn many batches at a time, since a GPU takes no longer over many than over few.
-    batch, batches = max(8, round(schedule.batch * task.batch_share)), 16 if on_gpu else 4
-    samples, saved_at = task.samples(photos, sprites, network), time.monotonic()
+    batch, batches = max(8, round(schedule.batch * task.batch_share)), 16 if photos.pixels.is_cuda else 3
+    samples, stepper = task.samples(photos, sprites, network), Stepper(network, task.loss, optimiser)
+    began, saved_at = time.monotonic() - seconds, seconds
     while (progress := schedule.progress(step, seconds)) < 1:
-        began = time.monotonic()
         torch.manual_seed(schedule.seed * 1_000_003 + step)
+        optimiser.rate.fill_(schedule.rate_at(progress))
         network.eval()
         drawn = samples.draw(batch * batches)
         network.train()
         for way in torch.randperm(8)[:_USES].tolist():
             order = torch.randperm(batch * batches)
-            chunk = [part[order].split(batch) for part in samples.flipped(drawn, way)]
-            # The compiled step cannot run under a default device.
-            device = torch.get_default_device()
-            torch.set_default_device(None)
-            for parts in zip(*chunk, strict=True):
-                network.zero_grad()
-                loss = compute(*parts)
-                loss.backward()
-                nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-                optimiser.step(schedule.rate_at(progress))
-            torch.set_default_device(device)
+            for parts in zip(*(part[order].split(batch) for part in samples.flipped(drawn, way)), strict=True):
+                loss = stepper.step(parts)
         latest = loss.item()
         if not math.isfinite(latest):
             raise ArithmeticError(f"the {network.role}'s loss is {latest} at step {step}; lower --rate")
-        # The first samples include compiling, which is not training time.
-        step, seconds = (
-            step + _USES * batches,
-            seconds + min(time.monotonic() - began, 2.0 if on_gpu else math.inf),
-        )
-        if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS or schedule.progress(step, seconds) >= 1:
+        step, seconds = step + _USES * batches, time.monotonic() - began
+        done = min(1, schedule.progress(step, seconds))
+        if seconds - saved_at > _SAVE_EVERY_SECONDS or done == 1:
+            _keep(network, {"optimiser": optimiser.state(), "step": step, "seconds": seconds}, out)
             with torch.no_grad():
-                figures = {"loss": latest, **task.validate(photos, network.eval())}
-            weights = network.state_dict()
-            _save(
-                {"weights": weights, "optimiser": optimiser.state(), "step": step, "seconds": seconds},
-                checkpoint,
-            )
-            _save({name: value.cpu() for name, value in weights.items()}, out / f"{network.role}.pt")
-            export.write(network, out / f"{network.role}.onnx")
-            report = {
-                "network": network.role,
-                "step": step,
-                "done": min(1, schedule.progress(step, seconds)),
-            } | figures
-            print(
-                json.dumps(
-                    {
-                        key: round(value, 3) if isinstance(value, float) else value
-                        for key, value in report.items()
-                    }
-                ),
-                flush=True,
-            )
-            saved_at = time.monotonic()
+                figures = {"done": done, "loss": latest, **task.validate(photos, network.eval())}
+            rounded = {name: round(value, 3) for name, value in figures.items()}
+            print(json.dumps({"network": network.role, "step": step, **rounded}), flush=True)
+            saved_at = seconds

@@ -1,6 +1,7 @@
 """The finder and the reader. Every tensor is clipped, so that they can run in fixed point."""
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 ACTIVATION_LIMIT, BLOCK_LIMIT = 6.0, 16.0
 # Five class scores; the box's x, y and log size; how open each of four fingers is.
@@ -25,7 +26,7 @@ class Layer(nn.Module):
         return normed
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.linear(x).clamp(0, ACTIVATION_LIMIT)
+        return functional.hardtanh(self.linear(x), 0, ACTIVATION_LIMIT)
 
 
 class Block(nn.Module):
@@ -42,7 +43,7 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         y = self.narrow.linear(self.filter(self.widen(x)))
-        return (y + x if self.residual else y).clamp(-BLOCK_LIMIT, BLOCK_LIMIT)
+        return functional.hardtanh(y + x if self.residual else y, -BLOCK_LIMIT, BLOCK_LIMIT)
 
 
 class Network(nn.Module):

@@ -33,7 +33,10 @@ class Optimiser:
             {"params": [value for value in rest if value.dim() > 1], "weight_decay": _DECAY},
             {"params": [value for value in rest if value.dim() == 1], "weight_decay": 0.0},
         ]
-        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=kernels[0].is_cuda)
+        on_gpu = kernels[0].is_cuda
+        # A tensor, so that a recorded step sees it change.
+        self.rate = torch.zeros(())
+        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=on_gpu, capturable=on_gpu)
         self.matrices = [_wide(mixer.detach()) for mixer in self.mixers]
         assert all(a.data_ptr() == b.data_ptr() for a, b in zip(self.matrices, self.mixers, strict=True))
         # All layers are padded with zeros into one stack, which the iteration leaves as zeros.
@@ -47,7 +50,7 @@ class Optimiser:
         )
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self) -> None:
         for slot, mixer in zip(self.slots, self.mixers, strict=True):
             assert mixer.grad is not None
             slot.copy_(_wide(mixer.grad))
@@ -59,11 +62,12 @@ class Optimiser:
         for _ in range(5):
             gram = update @ update.mT
             update = update.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), update, beta=linear)
-        torch.mul(update, self.sizes * rate, out=self.stack)
+        torch.mul(update, self.sizes * self.rate, out=self.stack)
+        kept = 1 - self.rate * _DECAY
         for matrix, slot in zip(self.matrices, self.slots, strict=True):
-            matrix.mul_(1 - rate * _DECAY).sub_(slot)
+            matrix.mul_(kept).sub_(slot)
         for group in self.adam.param_groups:
-            group["lr"] = rate
+            group["lr"] = self.rate
         self.adam.step()
 
     def state(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from . import cutouts, pack
@@ -16,16 +17,29 @@ from .geometry import Placement, random_turn
 from .labels import ANY_HAND
 
 _LEVELS = 5
+_GROUP = 128
 HANDS_PER_PHOTO = 3
 # The share of draws for rock, paper, scissors, other, and hands of uncertain shape.
 _CLASS_SHARES = (0.27, 0.25, 0.27, 0.11, 0.10)
 
 
-def _pyramid(file: bytes) -> list[cv2.typing.MatLike]:
-    picture = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_GRAYSCALE)
+def _pyramid(file: NDArray[np.uint8]) -> list[cv2.typing.MatLike]:
+    picture = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)
     assert picture is not None
     sizes = [[max(2, side >> level) for side in picture.shape[::-1]] for level in range(_LEVELS)]
     return [cv2.resize(picture, size, interpolation=cv2.INTER_AREA) for size in sizes]
+
+
+def _decode(files: list[NDArray[np.uint8]]) -> tuple[Tensor, Tensor]:
+    """All pyramids' pixels end to end, and their sizes. Groups keep a second copy out of main memory."""
+    pixels, sizes = [], []
+    with ThreadPoolExecutor() as pool:
+        for start in range(0, len(files), _GROUP):
+            pyramids = pool.map(_pyramid, files[start : start + _GROUP])
+            levels = [level for pyramid in pyramids for level in pyramid]
+            pixels.append(torch.as_tensor(np.concatenate([level.ravel() for level in levels])))
+            sizes += [level.shape[::-1] for level in levels]
+    return torch.cat(pixels), torch.tensor(sizes).view(-1, _LEVELS, 2)
 
 
 class Photos:
@@ -35,11 +49,7 @@ class Photos:
         stored = dict(np.load(path))
         if stored["version"] != pack.VERSION:
             raise InputError(f"{path} is from another version of the trainer; delete it to prepare it again")
-        with ThreadPoolExecutor() as pool:
-            files = (part.tobytes() for part in np.split(stored["files"], stored["file_ends"][:-1]))
-            levels = [level for pyramid in pool.map(_pyramid, files) for level in pyramid]
-        self.pixels = torch.tensor(np.concatenate([level.ravel() for level in levels]))
-        self.sizes = torch.tensor([level.shape[::-1] for level in levels]).view(-1, _LEVELS, 2)
+        self.pixels, self.sizes = _decode(np.split(stored["files"], stored["file_ends"][:-1]))
         areas = self.sizes.prod(2).flatten()
         self.starts = (areas.cumsum(0) - areas).view(-1, _LEVELS)
         self.mesh: bytes = stored["mesh"].tobytes()
