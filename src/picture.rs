@@ -71,7 +71,7 @@ impl GreyImage {
         image
     }
 
-    /// Changes the size and keeps the allocation. The pixels are then arbitrary.
+    /// Changes the size and keeps the allocation. Bytes stay where they lie, so rows may break elsewhere.
     pub fn reshape(&mut self, width: usize, height: usize) {
         (self.width, self.height) = (width.max(1), height.max(1));
         self.pixels.resize(self.width * self.height, 0);

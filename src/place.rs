@@ -76,6 +76,11 @@ impl Square {
     pub fn size_ratio(self, other: Self) -> f32 {
         self.side.max(other.side) / self.side.min(other.side)
     }
+
+    /// Whether both [`Self::distance`] and [`Self::size_ratio`] are below these limits.
+    pub fn is_like(self, other: Self, distance: f32, size_ratio: f32) -> bool {
+        self.distance(other) < distance && self.size_ratio(other) < size_ratio
+    }
 }
 
 impl Rect {

@@ -1,24 +1,29 @@
-//! Reads single photos. With no deadline, it looks at three sizes and reads each find several ways.
+//! Reads single photos. With no deadline, it runs both networks at several sizes and in every flip.
 
 use std::array::from_fn;
 
-use super::finder::{Finder, Proposal, VIDEO_PIXELS};
-use super::reader::{Flip, Reader};
+use super::finder::{Finder, Proposal, Proposals, VIDEO_PIXELS};
+use super::flip::Flip;
+use super::prepare::Resampler;
+use super::reader::Reader;
 use super::{Models, Sighting, StageTimes};
 use crate::game::observation::Reading;
 use crate::game::rules::Seen;
-use crate::picture::{GreyView, Rect};
+use crate::picture::{GreyImage, GreyView, Rect};
 use crate::place::{Point, Square};
 use crate::time::Timestamp;
 
 /// The finder's sizes, in units of its size for video.
 const SEARCH_SIZES: [f32; 3] = [0.4, 0.8, 1.5];
-const MOST_STUDIED: usize = 3;
-const CROP_SIZES: [f32; 2] = [0.92, 1.1];
+/// A larger photo is shrunk to this before it is flipped.
+const SEARCHED_SIDE: f32 = 640.0;
+const MOST_STUDIED: usize = 4;
+/// Crops on the tight side show the fingers best.
+const CROP_SIZES: [f32; 2] = [0.78, 0.95];
 /// The least credibility of a hand: the finder's mean score times the reader's belief, sharpened.
-const CREDIBLE: f32 = 0.44;
-/// Most hands shown to a rock-paper-scissors robot are in a game shape.
-const OTHER_PRIOR: f32 = 0.3;
+const CREDIBLE: f32 = 0.21;
+/// Most hands shown to the robot are in a game shape, and a fist has the fewest features to prove it.
+const PRIORS: [f32; 5] = [2.0, 1.0, 1.0, 0.3, 1.0];
 
 pub(crate) struct Classifier {
     models: Models,
@@ -32,15 +37,10 @@ impl Classifier {
 
     pub fn classify(&mut self, picture: GreyView<'_>) -> Sighting {
         let whole = Rect::WHOLE.in_pixels(picture.width(), picture.height());
-        let searches = SEARCH_SIZES.map(|size| {
-            let mut finder = Finder::new(&self.models, whole, VIDEO_PIXELS * size);
-            finder.find(picture, Timestamp::ZERO, &mut StageTimes::default())
-        });
+        let searches = self.search(picture, whole);
         let mut finds = Vec::new();
-        for &proposal in searches.iter().flat_map(|proposals| proposals.iter().take(MOST_STUDIED)) {
-            let reading = self.study(picture, proposal);
-            let score = searches.iter().map(|proposals| support(proposals, reading.square)).sum::<f32>()
-                / searches.len() as f32;
+        for proposal in pooled(&searches) {
+            let (score, reading) = (proposal.score, self.study(picture, proposal.square));
             finds.push((score * reading.presence().powi(8), reading));
         }
         // Of several hands, the large one in a game shape is the one being shown.
@@ -60,44 +60,80 @@ impl Classifier {
         }
     }
 
-    /// Centres the crop on the hand, then averages readings over several sizes.
-    fn study(&mut self, picture: GreyView<'_>, proposal: Proposal) -> Reading {
-        let first = self.reader.read(picture, proposal.square, &mut StageTimes::default());
-        if first.presence() < 0.3 {
-            return first;
+    /// What the finder proposes at each size and in each flip, in the photo's own pixels.
+    fn search(&self, picture: GreyView<'_>, whole: Rect) -> Vec<Proposals> {
+        let shrink = (whole.x1.max(whole.y1) / SEARCHED_SIDE).max(1.0);
+        let mut small = GreyImage::new((whole.x1 / shrink) as usize, (whole.y1 / shrink) as usize);
+        Resampler::default().resample(picture, whole, &mut small);
+        let middle = |area: Rect| Point { x: area.x1 / 2.0, y: area.y1 / 2.0 };
+        let mut searches = Vec::new();
+        for flip in Flip::all() {
+            let (mut flipped, (width, height)) = (small.clone(), flip.size(small.width(), small.height()));
+            flip.apply(flipped.pixels_mut(), small.width());
+            flipped.reshape(width, height);
+            let area = Rect::WHOLE.in_pixels(width, height);
+            for size in SEARCH_SIZES {
+                let mut finder = Finder::new(&self.models, area, VIDEO_PIXELS * size);
+                let mut found = finder.find(flipped.view(), Timestamp::ZERO, &mut StageTimes::default());
+                for Proposal { square, .. } in &mut found {
+                    let centre = middle(whole) + flip.undo(square.centre - middle(area)) * shrink;
+                    *square = Square { centre, side: square.side * shrink };
+                }
+                searches.push(found);
+            }
         }
-        let centred = self.consensus(picture, &[first.square]).square;
-        let mut reading = self.consensus(picture, &CROP_SIZES.map(|size| centred.scaled(size)));
-        reading.chances[Seen::Other as usize] *= OTHER_PRIOR;
-        Reading { chances: normalised(reading.chances), ..reading }
+        searches
     }
 
-    /// Reads each square in all eight flips. The geometric mean lets one doubting view count.
-    fn consensus(&mut self, picture: GreyView<'_>, squares: &[Square]) -> Reading {
-        let views = squares.iter().flat_map(|&square| Flip::all().map(move |flip| (square, flip)));
+    /// Reads the finder's square, and then tighter ones where the reader puts the hand.
+    fn study(&mut self, picture: GreyView<'_>, square: Square) -> Reading {
+        let mut readings = self.read_all_ways(picture, square);
+        let centred = consensus(&readings).square;
+        for size in CROP_SIZES {
+            readings.extend(self.read_all_ways(picture, centred.scaled(size)));
+        }
+        consensus(&readings)
+    }
+
+    fn read_all_ways(&mut self, picture: GreyView<'_>, square: Square) -> Vec<Reading> {
         let times = &mut StageTimes::default();
-        let readings: Vec<_> =
-            views.map(|(square, flip)| self.reader.read_once(picture, square, flip, times)).collect();
-        let mean =
-            |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
-        let centre = Point { x: mean(&|one| one.square.centre.x), y: mean(&|one| one.square.centre.y) };
-        Reading {
-            square: Square { centre, side: mean(&|one| one.square.side) },
-            chances: normalised(from_fn(|seen| mean(&|one| one.chances[seen].max(1e-6).ln()).exp())),
-            fingers: from_fn(|finger| mean(&|one| one.fingers[finger])),
-        }
+        Flip::all().map(|flip| self.reader.read_once(picture, square, flip, times)).collect()
     }
 }
 
-fn normalised(odds: [f32; 5]) -> [f32; 5] {
-    let total: f32 = odds.iter().sum();
-    odds.map(|odds| odds / total)
+/// The geometric mean of the chances lets one doubting view count.
+fn consensus(readings: &[Reading]) -> Reading {
+    let mean = |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
+    let centre = Point { x: mean(&|one| one.square.centre.x), y: mean(&|one| one.square.centre.y) };
+    let odds: [f32; 5] = from_fn(|seen| PRIORS[seen] * mean(&|one| one.chances[seen].max(1e-6).ln()).exp());
+    Reading {
+        square: Square { centre, side: mean(&|one| one.square.side) },
+        chances: odds.map(|each| each / odds.iter().sum::<f32>()),
+        fingers: from_fn(|finger| mean(&|one| one.fingers[finger])),
+    }
 }
 
-/// The best score that one search gave to the hand in `square`.
-fn support(proposals: &[Proposal], square: Square) -> f32 {
-    let same = |proposal: &&Proposal| {
-        proposal.square.distance(square) < 0.35 && proposal.square.size_ratio(square) < 1.8
+/// The places that the searches most agree on, the best first.
+fn pooled(searches: &[Proposals]) -> Vec<Proposal> {
+    let mut places: Vec<_> = searches.iter().flatten().map(|seed| agreed(searches, seed.square)).collect();
+    places.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let mut distinct: Vec<Proposal> = Vec::new();
+    for place in places.into_iter().filter(|place| place.score >= CREDIBLE) {
+        let differs = |old: &Proposal| !old.square.is_like(place.square, 0.25, 1.4);
+        if distinct.len() < MOST_STUDIED && distinct.iter().all(differs) {
+            distinct.push(place);
+        }
+    }
+    distinct
+}
+
+/// The mean of what each search says of the hand near `seed`. One that missed it scores 0.
+fn agreed(searches: &[Proposals], seed: Square) -> Proposal {
+    let votes = searches.iter().filter_map(|found| found.iter().find(|one| one.square.is_like(seed, 0.35, 1.8)));
+    let total = |value: fn(Square) -> f32| -> f32 {
+        votes.clone().map(|vote| vote.score * value(vote.square)).sum()
     };
-    proposals.iter().filter(same).fold(0.0, |best, proposal| proposal.score.max(best))
+    let score = total(|_| 1.0);
+    let centre = Point { x: total(|one| one.centre.x) / score, y: total(|one| one.centre.y) / score };
+    Proposal { square: Square { centre, side: total(|one| one.side) / score }, score: score / searches.len() as f32 }
 }

@@ -169,8 +169,7 @@ impl Level {
 
 /// Keeps the list in order, with only the better of two proposals for one hand.
 fn insert(proposals: &mut Proposals, new: Proposal) {
-    let same =
-        |old: &Proposal| old.square.distance(new.square) < 0.3 && old.square.size_ratio(new.square) < 1.6;
+    let same = |old: &Proposal| old.square.is_like(new.square, 0.3, 1.6);
     if proposals.iter().any(|old| same(old) && old.score >= new.score) {
         return;
     }

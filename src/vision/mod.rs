@@ -2,6 +2,7 @@
 
 mod classifier;
 mod finder;
+mod flip;
 mod models;
 mod prepare;
 mod reader;

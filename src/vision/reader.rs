@@ -1,5 +1,6 @@
 //! The reader: a crop in; the shape, the fingers and a corrected square out.
 
+use super::flip::Flip;
 use super::prepare::{Levels, Resampler};
 use super::{Models, StageTimes, timed};
 use crate::game::observation::Reading;
@@ -18,40 +19,6 @@ const SIZE_GAIN: f32 = 2.0;
 /// Below this many pixels a hand has no fingers to read.
 const SMALLEST_SIDE: f32 = 8.0;
 
-/// One of the eight ways to mirror a square or turn it by quarters.
-#[derive(Clone, Copy)]
-pub(super) struct Flip {
-    across: bool,
-    down: bool,
-    /// Applied last.
-    transposed: bool,
-}
-
-impl Flip {
-    const NONE: Self = Self { across: false, down: false, transposed: false };
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|way| Self { across: way & 1 != 0, down: way & 2 != 0, transposed: way & 4 != 0 })
-    }
-
-    fn apply(self, crop: &mut [f32]) {
-        if self.down {
-            crop.reverse();
-        }
-        if self.across != self.down {
-            crop.chunks_exact_mut(SIDE).for_each(<[f32]>::reverse);
-        }
-        if self.transposed {
-            (0..SIDE).for_each(|y| (0..y).for_each(|x| crop.swap(y * SIDE + x, x * SIDE + y)));
-        }
-    }
-
-    fn undo(self, Point { x, y }: Point) -> Point {
-        let (x, y) = if self.transposed { (y, x) } else { (x, y) };
-        Point { x: if self.across { -x } else { x }, y: if self.down { -y } else { y } }
-    }
-}
-
 pub(super) struct Reader {
     runner: Runner,
     resampler: Resampler,
@@ -67,7 +34,7 @@ impl Reader {
     /// Reads the hand that is thought to be at `guess`, and again if it proves to lie well off it.
     pub fn read(&mut self, picture: GreyView<'_>, guess: Square, times: &mut StageTimes) -> Reading {
         let first = self.read_once(picture, guess, Flip::NONE, times);
-        let misplaced = first.square.distance(guess) > 0.22 || first.square.size_ratio(guess) > 1.4;
+        let misplaced = !first.square.is_like(guess, 0.22, 1.4);
         if misplaced && first.presence() > 0.15 {
             self.read_once(picture, first.square, Flip::NONE, times)
         } else {
@@ -112,6 +79,6 @@ impl Reader {
                 *value = levels.standardise(pixel);
             }
         }
-        flip.apply(input);
+        flip.apply(input, SIDE);
     }
 }

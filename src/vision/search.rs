@@ -90,9 +90,7 @@ pub(super) fn search(
         if proposal.score < CREDIBLE && finder.movement(proposal.square) <= MOVING {
             continue;
         }
-        let is_known = |known: &Reading| {
-            known.square.distance(proposal.square) < 0.2 && known.square.size_ratio(proposal.square) < 1.3
-        };
+        let is_known = |known: &Reading| known.square.is_like(proposal.square, 0.2, 1.3);
         let mut reading =
             known.filter(is_known).unwrap_or_else(|| reader.read(frame.picture, proposal.square, times));
         if reading.presence() < 0.5 {
