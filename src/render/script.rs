@@ -38,6 +38,8 @@ pub(crate) enum Kind {
     Wave,
     /// Pointing, and no throw
     Point,
+    /// A grip that picks things up and puts them down, and no throw
+    Handle,
 }
 
 impl fmt::Display for Kind {
@@ -88,6 +90,7 @@ impl Script {
             Kind::Opening => actor.open_in_place(shape),
             Kind::Wave => actor.wave(3000.0),
             Kind::Point => actor.point(),
+            Kind::Handle => actor.handle(),
         }
         let bystander = (kind == Kind::SecondHand).then(|| {
             let mut other = Actor::new(!seed);
@@ -283,6 +286,22 @@ impl Actor {
                 self.lift(130.0, aim, Ease::Strike);
             }
             self.now += self.dice.millis(150.0..500.0);
+        }
+    }
+
+    /// Grips something, lifts it, looks at it, puts it down and lets go. The thing itself is not drawn.
+    fn handle(&mut self) {
+        const LOOSE: [f32; 5] = [0.2; 5];
+        self.motion = Motion::new(LOOSE, [0.0, 1.8]);
+        while self.now < 3000.0 {
+            let (grip, height) = (self.dice.between(0.5..1.0), self.dice.between(0.5..1.8));
+            for (curls, to) in [([grip; 5], height), (LOOSE, 0.0)] {
+                let (length, pause) = (self.dice.millis(300.0..700.0), self.dice.millis(200.0..700.0));
+                let fingers = if to > 0.0 { self.now - 200.0 } else { self.now + length };
+                self.shape_hand(fingers, 180.0, curls);
+                self.lift(length, to, Ease::Smooth);
+                self.now += pause + 200.0;
+            }
         }
     }
 }

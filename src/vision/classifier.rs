@@ -103,7 +103,8 @@ impl Classifier {
 
 /// The geometric mean of the chances lets one doubting view count.
 fn consensus(readings: &[Reading]) -> Reading {
-    let mean = |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
+    let mean =
+        |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
     let centre = Point { x: mean(&|one| one.square.centre.x), y: mean(&|one| one.square.centre.y) };
     let odds: [f32; 5] = from_fn(|seen| PRIORS[seen] * mean(&|one| one.chances[seen].max(1e-6).ln()).exp());
     Reading {
@@ -129,11 +130,14 @@ fn pooled(searches: &[Proposals]) -> Vec<Proposal> {
 
 /// The mean of what each search says of the hand near `seed`. One that missed it scores 0.
 fn agreed(searches: &[Proposals], seed: Square) -> Proposal {
-    let votes = searches.iter().filter_map(|found| found.iter().find(|one| one.square.is_like(seed, 0.35, 1.8)));
-    let total = |value: fn(Square) -> f32| -> f32 {
-        votes.clone().map(|vote| vote.score * value(vote.square)).sum()
-    };
+    let votes =
+        searches.iter().filter_map(|found| found.iter().find(|one| one.square.is_like(seed, 0.35, 1.8)));
+    let total =
+        |value: fn(Square) -> f32| -> f32 { votes.clone().map(|vote| vote.score * value(vote.square)).sum() };
     let score = total(|_| 1.0);
     let centre = Point { x: total(|one| one.centre.x) / score, y: total(|one| one.centre.y) / score };
-    Proposal { square: Square { centre, side: total(|one| one.side) / score }, score: score / searches.len() as f32 }
+    Proposal {
+        square: Square { centre, side: total(|one| one.side) / score },
+        score: score / searches.len() as f32,
+    }
 }

@@ -26,7 +26,8 @@ impl Flip {
             pixels.chunks_exact_mut(width).for_each(<[T]>::reverse);
         }
         if self.transposed {
-            let columns: Vec<T> = (0..width).flat_map(|x| pixels[x..].iter().step_by(width).copied()).collect();
+            let columns: Vec<T> =
+                (0..width).flat_map(|x| pixels[x..].iter().step_by(width).copied()).collect();
             pixels.copy_from_slice(&columns);
         }
     }

@@ -72,7 +72,8 @@ impl Find {
     /// all a moving fist. A waving hand or the robot's own gains nothing by moving.
     pub fn appeal(&self) -> f32 {
         let reading = &self.reading;
-        let shape = if self.is_pumping() { 3.0 } else { 1.0 - 0.6 * reading.share(Seen::Other) };
+        let pumping = if self.moving { (2.0 * reading.share(Seen::Rock)).min(1.0) } else { 0.0 };
+        let shape = (1.0 - 0.6 * reading.share(Seen::Other)).max(3.0 * pumping);
         shape * self.strength() * reading.square.side.sqrt()
     }
 }

@@ -38,6 +38,8 @@ struct Track {
     side: f32,
     /// Pixels a millisecond.
     velocity: Point,
+    /// Where it has lately been. Clutter jitters briskly, but never leaves this place.
+    haunt: Point,
     seen: Timestamp,
     /// When the finder last agreed that there is a hand here.
     backed: Timestamp,
@@ -53,6 +55,7 @@ impl Track {
             reading: find.reading,
             side: find.reading.square.side,
             velocity: Point::default(),
+            haunt: find.reading.square.centre,
             seen: now,
             backed: now,
             vouched: find.is_sure().then_some(now),
@@ -69,7 +72,10 @@ impl Track {
         let elapsed = now.millis_since(self.seen).max(0.1);
         let velocity = (reading.square.centre - self.reading.square.centre) * (1.0 / elapsed);
         self.velocity = self.velocity + (velocity - self.velocity) * blend(elapsed, 16.0);
-        if self.velocity.length() > PUMPING_SPEED * reading.square.side && reading.share(Seen::Rock) > 0.5 {
+        let strayed = reading.square.centre - self.haunt;
+        self.haunt = self.haunt + strayed * blend(elapsed.min(50.0), 150.0);
+        let brisk = self.velocity.length() > PUMPING_SPEED * reading.square.side;
+        if brisk && strayed.length() > 0.25 * reading.square.side && reading.share(Seen::Rock) > 0.5 {
             self.pumped = Some(now);
         }
         // A hand that opens grows at once; otherwise its size changes slowly.
@@ -203,6 +209,8 @@ impl State {
 
     fn adopt(&mut self, find: &Find, now: Timestamp) {
         (self.track, self.player) = (Some(Track::new(find, now)), self.player.wrapping_add(1));
+        // The new player may be one of them, and have moved since.
+        self.bystanders = Bystanders::default();
     }
 
     /// Picks the lost hand out of a search, or failing that a new one.

@@ -13,6 +13,14 @@ const SHORTEST_LEG: f32 = 0.3;
 /// In squares a second: a leg must reach the first, and below the second the hand is at rest.
 const BRISK: f32 = 2.5;
 const RESTING: f32 = 1.3;
+/// From about this speed, blur makes a fist hard to tell from an open hand.
+const BLURRING: f32 = 10.0;
+/// No hand is this fast, so the track has leapt from clutter to the hand.
+const IMPOSSIBLE: f32 = 55.0;
+/// No arm turns twice in less, so the track has slipped to the wrist and back.
+const QUICKEST_LEG_MS: f32 = 90.0;
+/// With its pause. A hand that takes longer is picking something up, not counting.
+const SLOWEST_LEG_MS: f32 = 750.0;
 /// A fist pauses for up to 200 ms at the bottom of a beat and somewhat longer at the top.
 const LONGEST_PAUSE_MS: f32 = 520.0;
 /// It may also be out of the picture for most of a slow beat.
@@ -25,12 +33,13 @@ const MOST_LEGS: usize = 14;
 struct Leg {
     from: Point,
     to: Point,
+    began: Timestamp,
     /// When the hand last moved along it at a fair share of its top speed.
     arrived: Timestamp,
     top_speed: f32,
     /// Sums of speed times step, the second also times the distance along the leg.
     effort: (f32, f32),
-    /// For how long a hand was seen along it, and for how much of that a fist.
+    /// For how long a hand was seen along it, and for how much of that a fist. Blurred moments count less.
     seen_ms: f32,
     fist_ms: f32,
     /// Whether it ended with the hand leaving the picture.
@@ -43,6 +52,7 @@ impl Leg {
         Self {
             from,
             to,
+            began: now,
             arrived: now,
             top_speed: 0.0,
             effort: (0.0, 0.0),
@@ -132,8 +142,9 @@ impl Beat {
             leg.top_speed = leg.top_speed.max(motion.velocity.dot(leg.span().unit()) / motion.size);
             leg.vouched |= hand.vouched;
             if !hand.at_edge {
-                leg.seen_ms += hand.reading.presence() * elapsed.min(50.0);
-                leg.fist_ms += fist * elapsed.min(50.0);
+                let weight_ms = elapsed.min(50.0) / (1.0 + (speed / BLURRING).powi(2));
+                leg.seen_ms += hand.reading.presence() * weight_ms;
+                leg.fist_ms += fist * weight_ms;
             }
             leg.left |= hand.at_edge && leg.to == motion.at;
         }
@@ -153,19 +164,11 @@ impl Beat {
 
     fn extend(&mut self, motion: Motion, now: Timestamp, elapsed_ms: f32) {
         let Motion { at, size, .. } = motion;
-        // Fingers that close shift the square too. Such a first leg leads nowhere, or is much the shortest.
-        match self.legs[..] {
-            [first] if first.offset(at).1 > (SHORTEST_LEG * size).max(first.span().length()) => {
-                self.legs[0] = Leg::new(first.to, at, now);
-            }
-            [first, second]
-                if motion.waited_ms > SEEN_WAITING_MS
-                    && first.span().length() < 0.4 * second.span().length() =>
-            {
-                self.legs.remove(0);
-            }
-            _ => {}
+        if matches!(self.legs[..], [first] if first.top_speed > IMPOSSIBLE) {
+            self.motion = Some(Motion { velocity: Point::default(), waited_ms: 0.0, ..motion });
+            return self.restart();
         }
+        self.mend_start(motion, now);
         let from = match self.legs.last_mut() {
             Some(leg) => {
                 let (heading, length) = (leg.span().unit(), leg.span().length());
@@ -191,9 +194,18 @@ impl Beat {
             None if (at - motion.origin).length() < SHORTEST_LEG * size => return,
             None => motion.origin,
         };
+        let is_slip = self.legs.last().is_some_and(|leg| now.millis_since(leg.began) < QUICKEST_LEG_MS);
+        if is_slip && (self.legs.len() > 1 || motion.waited_ms > SEEN_WAITING_MS) {
+            self.legs.pop();
+            if self.legs.is_empty() {
+                self.legs.push(Leg::new(from, at, now));
+            }
+            return;
+        }
         // Only brisk legs of a fist belong to a wind-up; anything else ends the run.
         if self.legs.last().is_some_and(|leg| {
-            leg.top_speed < BRISK || leg.fist_ms < 0.2 * leg.seen_ms && self.legs.len() < 4
+            let dawdled = !leg.left && now.millis_since(leg.began) > SLOWEST_LEG_MS;
+            dawdled || leg.top_speed < BRISK || leg.fist_ms < 0.2 * leg.seen_ms && self.legs.len() < 4
         }) {
             self.legs.clear();
             self.motion = Some(Motion { waited_ms: 0.0, ..motion });
@@ -202,6 +214,31 @@ impl Beat {
             self.legs.drain(..2);
         }
         self.legs.push(Leg::new(from, at, now));
+    }
+
+    /// Drops a first leg that proves to be no part of the count.
+    fn mend_start(&mut self, motion: Motion, now: Timestamp) {
+        let Motion { at, size, .. } = motion;
+        // Fingers that close shift the square too. Such a first leg leads nowhere, or is much the shortest.
+        match self.legs[..] {
+            [first] if first.offset(at).1 > (SHORTEST_LEG * size).max(first.span().length()) => {
+                self.legs[0] = Leg::new(first.to, at, now);
+            }
+            [first, second]
+                if motion.waited_ms > SEEN_WAITING_MS
+                    && first.span().length() < 0.4 * second.span().length() =>
+            {
+                self.legs.remove(0);
+            }
+            // A hand that is brought in from the side has not begun to count.
+            [first, second, ..]
+                if second.span().length() > 0.8 * size
+                    && first.span().unit().dot(second.span().unit()) > -0.5 =>
+            {
+                self.legs.remove(0);
+            }
+            _ => {}
+        }
     }
 
     /// Forgets the strokes so far, but keeps following the hand.

@@ -19,6 +19,9 @@ pub(super) struct Belief {
     quick: [f32; 4],
     steady: [f32; 4],
     fingers: [f32; 4],
+    /// The most that paper or scissors has had in this wind-up, and had by the end of its last stroke.
+    most_open: f32,
+    illusion: f32,
     /// When the fingers last moved.
     pub formed: Timestamp,
 }
@@ -33,11 +36,26 @@ impl Belief {
         let Some(reading) = reading else { return approach(&mut self.quick, &[0.0; 4], STEADY_MS) };
         approach(&mut self.quick, &reading.chances, QUICK_MS);
         approach(&mut self.steady, &reading.chances, STEADY_MS);
+        self.most_open = self.most_open.max(self.in_shape(Shape::Paper)).max(self.in_shape(Shape::Scissors));
         approach(&mut self.fingers, &reading.fingers, QUICK_MS);
         let travel = self.fingers.iter().zip(reading.fingers).map(|(old, new)| (new - old).abs());
         if travel.fold(0.0, f32::max) > FINGER_TRAVEL * (1.0 - blend(elapsed_ms, QUICK_MS)) * 2.0 {
             self.formed = now;
         }
+    }
+
+    pub fn start_wind_up(&mut self) {
+        (self.most_open, self.illusion) = (0.0, 0.0);
+    }
+
+    /// The hand is rising again, so it was a fist all along.
+    pub fn note_lift(&mut self) {
+        self.illusion = self.most_open;
+    }
+
+    /// How open this player's fist has seemed, through blur or clutter, on the strokes so far.
+    pub fn illusion(&self) -> f32 {
+        self.illusion
     }
 
     pub fn in_shape(&self, shape: Shape) -> f32 {

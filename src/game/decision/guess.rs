@@ -28,14 +28,16 @@ impl Throw<'_> {
         if !self.beat.is_wind_up(3) {
             return None;
         }
-        let Stroke { count, falling, counted_from_start, .. } = self.stroke;
+        let Stroke { count, falling, counted_from_start, risen, .. } = self.stroke;
+        let next_may_be_final = if falling { !counted_from_start } else { risen > 0.8 };
         // Blur can make a fist look open for a frame, so more is asked the less a throw is expected.
         let (early, sure) = match final_stroke.min(3).saturating_sub(count) {
-            0 if falling => (0.4, 0.8),
-            1 if falling && !counted_from_start => (0.55, 0.85),
+            0 if falling => (0.27, 0.67),
+            1 if next_may_be_final => (0.55, 0.85),
             _ => (0.8, 0.92),
         };
-        let needed = between(early, sure, certainty);
+        let beyond_illusion = (self.belief.illusion() + between(0.1, 0.3, certainty)).min(0.9);
+        let needed = between(early, sure, certainty).max(beyond_illusion);
         match self.belief.at_least(needed) {
             Some(Shape::Rock) | None => self.stays_shut(certainty, final_stroke).then_some(Shape::Rock),
             open => open,
@@ -50,7 +52,11 @@ impl Throw<'_> {
         let foreseen = certainty < NO_PREDICTION && stroke.count >= final_stroke && stroke.falling && landing;
         let counted_out = stroke.count + u8::from(!stroke.counted_from_start) >= final_stroke.min(3);
         let at_rest = stopped > STILL_MS && stroke.risen < 0.5 && self.beat.paused_ms(self.now) > 30.0;
-        self.belief.in_shape(Shape::Rock) > 0.7 && stroke.wholehearted && (foreseen || counted_out && at_rest)
+        let fist = self.belief.in_shape(Shape::Rock);
+        let open = self.belief.in_shape(Shape::Paper) + self.belief.in_shape(Shape::Scissors);
+        // Once the last stroke has landed, an unclear hand is better answered than not.
+        let unclear = foreseen && stopped > 60.0 && fist > 0.4 && fist > open;
+        stroke.wholehearted && (unclear || fist > 0.7 && (foreseen || counted_out && at_rest))
     }
 }
 

@@ -171,7 +171,10 @@ impl Decider {
     fn play(&mut self, in_view: bool, now: Timestamp) -> Option<Round> {
         let (stroke, waited_ms) = (self.beat.stroke(), now.millis_since(self.since));
         match self.state {
-            State::Idle | State::Result { .. } if self.beat.is_wind_up(2) => self.wind_up(stroke, now),
+            State::Idle | State::Result { .. } if self.beat.is_wind_up(2) => {
+                self.belief.start_wind_up();
+                self.wind_up(stroke, now);
+            }
             State::Result { .. } if waited_ms > SHOW_MS => self.enter(State::Idle, Pose::Ready, now),
             State::Idle if waited_ms > REST_AFTER_MS => self.rest(now),
             State::WindUp { strokes } if !self.beat.is_wind_up(2) => {
@@ -180,6 +183,9 @@ impl Decider {
             }
             State::WindUp { .. } => {
                 self.state = State::WindUp { strokes: stroke.count };
+                if !stroke.falling && stroke.risen < LIFTED {
+                    self.belief.note_lift();
+                }
                 let throw = guess::Throw { belief: &self.belief, beat: &self.beat, stroke, now };
                 // A shape chosen beforehand need not wait for the fingers.
                 let due =

@@ -251,3 +251,55 @@ fn react_answers_each_shape_and_ignores_a_flicker() {
     assert_eq!(game.moves(), [Shape::Paper, Shape::Scissors]);
     assert_eq!(game.results(), [(Seen::Rock, Winner::Robot), (Seen::Paper, Winner::Robot)]);
 }
+
+/// Plays at 120 fps, with each observation changed by `distort`, which is also given its time.
+fn distorted(person: &Person, distort: impl Fn(usize, &mut Reading)) -> Vec<(Shape, f64)> {
+    let mut decider = decider(Mode::Throw, 0.5);
+    let step = |ms: usize| {
+        let mut hand = person.observe(ms)?;
+        distort(ms, &mut hand.reading);
+        let command = decider.step(Some(hand), Timestamp::from_millis(ms as f64), 0).0?;
+        Some((command.pose.shape()?, command.t_ms))
+    };
+    (0..person.path.len()).step_by(8).filter_map(step).collect()
+}
+
+#[test]
+fn reaching_in_and_slips_of_the_track_are_not_counted_as_strokes() {
+    let thrown = Person::new().throw(3, Shape::Rock);
+    let reaching_in = |ms: usize, reading: &mut Reading| {
+        let to_go = 200_usize.saturating_sub(ms) as f32;
+        reading.square.centre = reading.square.centre - Point { x: 0.8, y: 0.2 } * to_go;
+    };
+    let slipping = |ms: usize, reading: &mut Reading| {
+        reading.square.centre.y += if (1000..1024).contains(&ms) { SIZE } else { 0.0 };
+    };
+    let person = thrown.clone().hold(Seen::Rock, 700);
+    for moves in [distorted(&person, reaching_in), distorted(&person, slipping)] {
+        assert!(matches!(moves[..], [(Shape::Paper, ms)] if (ms - thrown.now()).abs() < 60.0), "{moves:?}");
+    }
+}
+
+#[test]
+fn a_fist_that_looks_half_open_on_every_stroke_is_still_rock() {
+    let person = Person::new().throw(3, Shape::Rock).hold(Seen::Rock, 700);
+    let moves = distorted(&person, |ms, reading| {
+        if (0.8..1.8).contains(&person.path[ms].0) {
+            reading.chances = [0.4, 0.0, 0.6, 0.0, 0.0];
+        }
+    });
+    assert!(matches!(moves[..], [(Shape::Paper, _)]), "{moves:?}");
+}
+
+#[test]
+fn a_hand_that_lifts_and_sets_down_at_leisure_starts_no_round() {
+    let mut person = Person::new();
+    for height in [2.0, 0.0].repeat(4) {
+        person
+            .path
+            .extend((0..400).map(|ms| (2.0 - height + (height - 1.0) * ms as f32 / 200.0, Seen::Rock)));
+        person.path.extend([(height, Seen::Rock); 450]);
+    }
+    let game = usual(&person, 30.0);
+    assert!(game.moves().is_empty() && game.rounds.is_empty(), "{game:?}");
+}
