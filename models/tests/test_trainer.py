@@ -76,15 +76,19 @@ def test_the_shipped_checkpoints_export_to_the_shipped_models(make, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_labels_are_read_as_editors_save_them(encoding, tmp_path):
     typed = json.dumps(ROW).replace("rock", " Rock")
-    (tmp_path / "labels.jsonl").write_bytes(f"\r\n{typed}\r\n\r\n".encode(encoding))
+    (tmp_path / "labels.jsonl").write_bytes(f"# hall\r\n{typed}\r\n\r\n".encode(encoding))
     (row,) = labels.read_rows(tmp_path / "labels.jsonl")
     (hand,) = labels.hands_in(row, 100, 100)
     assert (hand.allowed, hand.jointed) == ((labels.ROCK,), False)
 
 
-def test_a_bad_label_is_named_with_its_line(tmp_path):
-    (tmp_path / "labels.jsonl").write_text(json.dumps(ROW) + "\n" + json.dumps(ROW).replace("rock", "lizard"))
-    with pytest.raises(InputError, match=r"line 2.*lizard"):
+@pytest.mark.parametrize(
+    ("good", "bad", "cause"),
+    [("rock", "lizard", "lizard"), ("0.2", "null", "4 finite numbers"), ("marks", "mark", "'marks' is missing")],
+)
+def test_a_bad_row_is_named_with_its_line(good, bad, cause, tmp_path):
+    (tmp_path / "labels.jsonl").write_text(json.dumps(ROW) + "\n" + json.dumps(ROW).replace(good, bad))
+    with pytest.raises(InputError, match=f"line 2.*{cause}"):
         labels.read_rows(tmp_path / "labels.jsonl")
 
 

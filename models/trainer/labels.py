@@ -42,13 +42,29 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
         text = raw.decode("cp1252", errors="replace")
     rows = []
     for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip():
+        if not line.strip() or line.lstrip().startswith(("#", "//")):
             continue
         try:
             rows.append(_checked(json.loads(line)))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path}, line {number}: {error!r}; see docs/training.md for the form") from None
+            advice = "each line is one JSON object; see docs/training.md"
+            raise InputError(f"{path}, line {number}: {_cause(error)}; {advice}") from None
     return rows
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not JSON from column {error.colno}"
+    if isinstance(error, KeyError):
+        return f"the field {error} is missing"
+    return str(error) if isinstance(error, ValueError) else "a field holds the wrong kind of value"
+
+
+def _numbers(values: object, shape: tuple[int, int], name: str) -> Points:
+    numbers = np.array(values, np.float32)
+    if numbers.size != shape[0] * shape[1] or not np.isfinite(numbers).all():
+        raise ValueError(f"{name} must be {shape[0] * shape[1]} finite numbers")
+    return numbers.reshape(shape)
 
 
 def _checked(row: dict[str, Any]) -> dict[str, Any]:
@@ -56,10 +72,10 @@ def _checked(row: dict[str, Any]) -> dict[str, Any]:
     for mark in row["marks"]:
         label = mark["label"].strip().lower()
         if label not in (*CLASSES[:NONE], "unknown"):
-            raise ValueError(f"unknown label {label}")
-        box = None if mark.get("box") is None else np.array(mark["box"], np.float32).reshape(2, 2)
+            raise ValueError(f"the label {label!r} is not rock, paper, scissors, other or unknown")
+        box = None if mark.get("box") is None else _numbers(mark["box"], (2, 2), "a box")
         marks.append({"label": label, "box": box})
-    landmarks = [np.array(points, np.float32).reshape(21, 3) for points in row.get("landmarks") or []]
+    landmarks = [_numbers(points, (21, 3), "a hand's landmarks") for points in row.get("landmarks") or []]
     return {"file": row["file"].strip().replace("\\", "/"), "marks": marks, "landmarks": landmarks}
 
 

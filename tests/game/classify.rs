@@ -38,3 +38,11 @@ fn an_unreadable_file_fails_alone() {
     let text = sandbox.run(&["classify", "notes.jpg", "hand.png"]).fails(1, "notes.jpg").stdout;
     assert!(text.starts_with("hand.png: ") && text.lines().count() == 1, "{text}");
 }
+
+#[test]
+fn a_stored_model_of_version_1_still_runs() {
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/model-v1");
+    let lines = photos().run(&["classify", "--json", "--model", model, "hand.png"]).ok().json();
+    // These networks see scissors everywhere, and the built-in ones see paper here.
+    assert_eq!(lines[0]["shape"], "scissors");
+}
