@@ -119,18 +119,29 @@ impl Bystanders {
             let near = |find: &&mut Find| {
                 !find.bystander && gap(find) < find.reading.square.distance(player).min(1.5)
             };
-            if let Some(find) = finds.iter_mut().filter(near).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+            // Its own arm may lie nearer to the place than it does.
+            let misfit = |find: &Find| gap(find) + if find.is_credible() { 0.0 } else { 1.0 };
+            if let Some(find) = finds.iter_mut().filter(near).min_by(|a, b| misfit(a).total_cmp(&misfit(b))) {
                 find.bystander = true;
                 (*square, *seen) = (find.reading.square, now);
             }
         }
     }
 
+    /// Whether one was lately seen just where `find` is.
+    pub fn any_at(&self, find: &Find, now: Timestamp) -> bool {
+        self.0
+            .iter()
+            .any(|&(square, seen)| find.is_at(square) && now.millis_since(seen) < BYSTANDER_MEMORY_MS)
+    }
+
     /// Remembers all the credible finds but the player's own.
     pub fn note(&mut self, finds: &Finds, player: Square, now: Timestamp) {
         self.0.retain(|(square, _)| square.distance(player) > SAME_HAND);
-        for square in finds.iter().filter(|find| find.is_credible()).map(|find| find.reading.square) {
-            if square.distance(player) > SAME_HAND {
+        for find in finds.iter().filter(|find| find.is_credible()) {
+            let square = find.reading.square;
+            // What moves close by may be the player's wrist, or the hand itself if the track has slipped.
+            if square.distance(player) > if find.moving && !find.bystander { 1.2 } else { SAME_HAND } {
                 self.0.retain(|(old, _)| old.distance(square) > SAME_HAND);
                 if self.0.is_full() {
                     self.0.remove(0);

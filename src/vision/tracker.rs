@@ -172,17 +172,9 @@ impl Tracker {
             true => SURVEY_IN_PLAY_EVERY_MS,
             false => SURVEY_EVERY_MS,
         };
-        if held.is_some_and(|track| state.is_due(period(track), now)) {
-            state.review(
-                &search(
-                    finder,
-                    &mut self.reader,
-                    frame,
-                    held.map(|track| track.reading),
-                    &mut StageTimes::default(),
-                ),
-                now,
-            );
+        if let Some(Track { reading, .. }) = held.filter(|&track| state.is_due(period(track), now)) {
+            let finds = search(finder, &mut self.reader, frame, Some(reading), &mut StageTimes::default());
+            state.review(&finds, now);
         } else {
             finder.remember(frame.picture, now);
         }
@@ -265,9 +257,15 @@ impl State {
         let doubted = now.millis_since(track.backed) > UNBACKED_MS && track.reading.presence() < 0.97;
         let unbacked = Find::unbacked(track.reading);
         let (own, in_play) = (own.unwrap_or(&unbacked), track.in_play(now) && !doubted);
+        // The robot's hand looks like a pumping fist as it closes, but it stays where it was.
+        let stands_apart =
+            |find: &Find| find.reading.square.distance(square) > 2.0 && self.bystanders.any_at(find, now);
         let outdoes = |rival: &&Find| match in_play {
             // The track may have slipped from the fist to its cuff or its shadow.
-            true => rival.is_pumping() && rival.strength() > 1.4 * own.strength() && !own.is_sure(),
+            true => {
+                let stronger = rival.strength() > 1.4 * own.strength() && !own.is_sure();
+                stronger && rival.is_pumping() && !stands_apart(rival)
+            }
             false => rival.appeal() > 1.5 * own.appeal(),
         };
         let rivals = finds.iter().filter(|find| !is_own(find) && find.is_credible());

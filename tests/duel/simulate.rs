@@ -59,3 +59,10 @@ fn bad_flags_are_refused() {
         run(&Sandbox::new(), &format!("simulate {flag}")).fails(2, named);
     }
 }
+
+#[test]
+fn the_robots_hand_does_not_steal_the_round_as_it_closes() {
+    let line = "simulate --kind robot-in-view --clips 2 --seed 406 --json";
+    let rows = run(&Sandbox::new(), line).ok().events("simulation");
+    assert_eq!((&rows[0]["right"], &rows[0]["judged"]), (&1.0.into(), &1.0.into()), "{rows:?}");
+}

@@ -109,7 +109,9 @@ impl Beat {
         if self.motion.is_some_and(|motion| now.millis_since(motion.seen) > LONGEST_ABSENCE_MS) {
             self.lose();
         }
-        let Some(hand) = hand.filter(|hand| !hand.at_edge || self.runs_on_to(hand)) else { return };
+        let has_left = self.legs.last().is_some_and(|leg| leg.left);
+        let is_suspect = |hand: &Observation| hand.at_edge || has_left && hand.reading.presence() < 0.3;
+        let Some(hand) = hand.filter(|hand| !is_suspect(hand) || self.runs_on_to(hand)) else { return };
         let (square, fist) = (hand.reading.square, hand.reading.chances[Seen::Rock as usize]);
         let (at, size) = (square.centre, square.side);
         let motion = self.motion.get_or_insert(Motion {
@@ -153,7 +155,7 @@ impl Beat {
         }
     }
 
-    /// At the picture's edge a cuff or an elbow passes for the hand that has left. So what is seen there
+    /// Once the hand has left the picture, a cuff or an elbow passes for it. So what is faint or at the edge
     /// must lie on the hand's path, and cannot turn it back unless it is clear.
     fn runs_on_to(&self, hand: &Observation) -> bool {
         let Some((leg, motion)) = self.legs.last().zip(self.motion) else { return true };
@@ -194,7 +196,12 @@ impl Beat {
             None if (at - motion.origin).length() < SHORTEST_LEG * size => return,
             None => motion.origin,
         };
-        let is_slip = self.legs.last().is_some_and(|leg| now.millis_since(leg.began) < QUICKEST_LEG_MS);
+        // A slip is much shorter than the strokes around it.
+        let full_length = |before: Leg| (0.8 * before.span().length()).max(1.3 * size);
+        let is_full =
+            matches!(self.legs[..], [.., before, last] if last.span().length() > full_length(before));
+        let is_slip =
+            !is_full && self.legs.last().is_some_and(|leg| now.millis_since(leg.began) < QUICKEST_LEG_MS);
         if is_slip && (self.legs.len() > 1 || motion.waited_ms > SEEN_WAITING_MS) {
             self.legs.pop();
             if self.legs.is_empty() {
@@ -270,6 +277,11 @@ impl Beat {
         self.legs.len() >= legs
             && self.legs.iter().any(|leg| leg.vouched)
             && done.iter().map(|leg| leg.fist_ms - 0.4 * leg.seen_ms).sum::<f32>() > 15.0
+    }
+
+    /// A pointing hand passes for a fist half of the time, which can be enough for [`Self::is_wind_up`].
+    pub fn is_plainly_a_fist(&self) -> bool {
+        self.legs.iter().map(|leg| leg.fist_ms - 0.7 * leg.seen_ms).sum::<f32>() > 0.0
     }
 
     /// Whether the first leg of the run, and so every second one, goes down.

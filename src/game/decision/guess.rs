@@ -37,7 +37,9 @@ impl Throw<'_> {
             _ => (0.8, 0.92),
         };
         let beyond_illusion = (self.belief.illusion() + between(0.1, 0.3, certainty)).min(0.9);
-        let needed = between(early, sure, certainty).max(beyond_illusion);
+        // A hand that stays down after the last stroke has thrown, however its fist looked.
+        let has_thrown = count >= final_stroke && self.is_at_rest();
+        let needed = between(early, sure, certainty).max(if has_thrown { 0.0 } else { beyond_illusion });
         match self.belief.at_least(needed) {
             Some(Shape::Rock) | None => self.stays_shut(certainty, final_stroke).then_some(Shape::Rock),
             open => open,
@@ -51,12 +53,17 @@ impl Throw<'_> {
         let landing = stroke.landing_in_ms.map_or(stopped > 30.0, |ms| ms < between(40.0, -10.0, certainty));
         let foreseen = certainty < NO_PREDICTION && stroke.count >= final_stroke && stroke.falling && landing;
         let counted_out = stroke.count + u8::from(!stroke.counted_from_start) >= final_stroke.min(3);
-        let at_rest = stopped > STILL_MS && stroke.risen < 0.5 && self.beat.paused_ms(self.now) > 30.0;
         let fist = self.belief.in_shape(Shape::Rock);
         let open = self.belief.in_shape(Shape::Paper) + self.belief.in_shape(Shape::Scissors);
         // Once the last stroke has landed, an unclear hand is better answered than not.
         let unclear = foreseen && stopped > 60.0 && fist > 0.4 && fist > open;
-        stroke.wholehearted && (unclear || fist > 0.7 && (foreseen || counted_out && at_rest))
+        stroke.wholehearted && (unclear || fist > 0.7 && (foreseen || counted_out && self.is_at_rest()))
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.now.millis_since(self.stroke.landed) > STILL_MS
+            && self.stroke.risen < 0.5
+            && self.beat.paused_ms(self.now) > 30.0
     }
 }
 

@@ -92,9 +92,14 @@ struct Commitment {
 #[derive(Clone, Copy, Debug)]
 enum State {
     Idle,
-    WindUp { strokes: u8 },
+    /// `is_round` once it has gone so far that giving up makes a void round.
+    WindUp {
+        is_round: bool,
+    },
     Commit(Commitment),
-    Result { answered: Shape },
+    Result {
+        answered: Shape,
+    },
 }
 
 pub(crate) struct Decider {
@@ -177,12 +182,12 @@ impl Decider {
             }
             State::Result { .. } if waited_ms > SHOW_MS => self.enter(State::Idle, Pose::Ready, now),
             State::Idle if waited_ms > REST_AFTER_MS => self.rest(now),
-            State::WindUp { strokes } if !self.beat.is_wind_up(2) => {
+            State::WindUp { is_round } if !self.beat.is_wind_up(2) => {
                 self.enter(State::Idle, Pose::Ready, now);
-                return (strokes >= 2).then(|| void(now));
+                return is_round.then(|| void(now));
             }
             State::WindUp { .. } => {
-                self.state = State::WindUp { strokes: stroke.count };
+                self.state = self.winding_up(stroke);
                 if !stroke.falling && stroke.risen < LIFTED {
                     self.belief.note_lift();
                 }
@@ -255,7 +260,11 @@ impl Decider {
     }
 
     fn wind_up(&mut self, stroke: Stroke, now: Timestamp) {
-        self.enter(State::WindUp { strokes: stroke.count }, Pose::Ready, now);
+        self.enter(self.winding_up(stroke), Pose::Ready, now);
+    }
+
+    fn winding_up(&self, stroke: Stroke) -> State {
+        State::WindUp { is_round: stroke.count >= 2 && self.beat.is_plainly_a_fist() }
     }
 
     /// The next player may count differently.
@@ -305,7 +314,7 @@ impl Decider {
         let now = self.now?;
         match self.state {
             State::Commit(commitment) => Some(self.judge(commitment, now)),
-            State::WindUp { strokes: 2.. } => {
+            State::WindUp { is_round: true } => {
                 self.enter(State::Idle, self.pose, now);
                 Some(void(now))
             }

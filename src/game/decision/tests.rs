@@ -303,3 +303,15 @@ fn a_hand_that_lifts_and_sets_down_at_leisure_starts_no_round() {
     let game = usual(&person, 30.0);
     assert!(game.moves().is_empty() && game.rounds.is_empty(), "{game:?}");
 }
+
+#[test]
+fn a_shape_that_stays_is_answered_even_if_the_fist_looked_as_open() {
+    let person = Person::new().throw(3, Shape::Paper).hold(Seen::Paper, 700);
+    let moves = distorted(&person, |ms, reading| {
+        let (height, seen) = person.path[ms];
+        if seen == Seen::Paper || ms > 1000 && (0.1..1.0).contains(&height) {
+            reading.chances = [0.25, 0.75, 0.0, 0.0, 0.0];
+        }
+    });
+    assert!(matches!(moves[..], [(Shape::Scissors, _)]), "{moves:?}");
+}
