@@ -84,7 +84,11 @@ def test_labels_are_read_as_editors_save_them(encoding, tmp_path):
 
 @pytest.mark.parametrize(
     ("good", "bad", "cause"),
-    [("rock", "lizard", "lizard"), ("0.2", "null", "4 finite numbers"), ("marks", "mark", "'marks' is missing")],
+    [
+        ("rock", "lizard", "lizard"),
+        ("0.2", "null", "4 finite numbers"),
+        ("marks", "mark", "'marks' is missing"),
+    ],
 )
 def test_a_bad_row_is_named_with_its_line(good, bad, cause, tmp_path):
     (tmp_path / "labels.jsonl").write_text(json.dumps(ROW) + "\n" + json.dumps(ROW).replace(good, bad))

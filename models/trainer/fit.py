@@ -101,7 +101,9 @@ def fit(
         network.train()
         for way in torch.randperm(8)[:_USES].tolist():
             order = torch.randperm(batch * batches)
-            for parts in zip(*(part[order].split(batch) for part in samples.flipped(drawn, way)), strict=True):
+            for parts in zip(
+                *(part[order].split(batch) for part in samples.flipped(drawn, way)), strict=True
+            ):
                 loss = stepper.step(parts)
         latest = loss.item()
         if not math.isfinite(latest):

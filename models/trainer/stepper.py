@@ -1,4 +1,4 @@
-"""One step of learning. On a GPU it is recorded once and replayed, as launching its kernels is the main cost."""
+"""One step of learning. A GPU records it once and replays it, as launching kernels is the main cost."""
 
 from collections.abc import Callable, Sequence
 
