@@ -14,7 +14,7 @@ pub unsafe fn convolve(job: &Job<'_>, target: Target<'_>) {
 
 /// The two halves of a line.
 #[derive(Clone, Copy)]
-struct Avx2(__m256i, __m256i);
+pub struct Avx2(pub __m256i, pub __m256i);
 
 impl Avx2 {
     #[inline(always)]
@@ -25,6 +25,20 @@ impl Avx2 {
                 _mm256_add_epi32(self.0, _mm256_madd_epi16(weights.0, pairs.0)),
                 _mm256_add_epi32(self.1, _mm256_madd_epi16(weights.1, pairs.1)),
             )
+        }
+    }
+
+    /// What follows the shift in [`Sums::store_words`], under the same contract.
+    #[inline(always)]
+    pub unsafe fn store_shifted(self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
+        // SAFETY: the caller has AVX2, and valid pointers.
+        unsafe {
+            let mut words = _mm256_packs_epi32(self.0, self.1);
+            if let Some(residual) = residual {
+                words = _mm256_adds_epi16(words, _mm256_loadu_si256(residual.cast()));
+            }
+            let words = _mm256_max_epi16(words, _mm256_set1_epi16(clip.0));
+            _mm256_storeu_si256(to.cast(), _mm256_min_epi16(words, _mm256_set1_epi16(clip.1)));
         }
     }
 }
@@ -65,13 +79,8 @@ impl Sums for Avx2 {
     #[inline(always)]
     unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
         unsafe {
-            let mut words =
-                _mm256_packs_epi32(_mm256_srav_epi32(self.0, shifts.0), _mm256_srav_epi32(self.1, shifts.1));
-            if let Some(residual) = residual {
-                words = _mm256_adds_epi16(words, _mm256_loadu_si256(residual.cast()));
-            }
-            let words = _mm256_max_epi16(words, _mm256_set1_epi16(clip.0));
-            _mm256_storeu_si256(to.cast(), _mm256_min_epi16(words, _mm256_set1_epi16(clip.1)));
+            let shifted = Self(_mm256_srav_epi32(self.0, shifts.0), _mm256_srav_epi32(self.1, shifts.1));
+            shifted.store_shifted(residual, clip, to);
         }
     }
 

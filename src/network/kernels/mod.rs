@@ -2,6 +2,8 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod loops;
 mod memory;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -42,6 +44,8 @@ impl Kernels {
     /// Every set that this CPU can run, fastest first.
     pub fn available() -> Vec<Self> {
         [
+            #[cfg(target_arch = "x86_64")]
+            avx512::is_detected().then_some(Self(avx512::convolve)),
             #[cfg(target_arch = "x86_64")]
             is_x86_feature_detected!("avx2").then_some(Self(avx2::convolve)),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
