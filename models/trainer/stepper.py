@@ -39,7 +39,7 @@ class Stepper:
 
     def _record(self, batch: Sequence[Tensor]) -> torch.cuda.CUDAGraph:
         self.slots = [part.clone() for part in batch]
-        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
+        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
         torch.cuda.synchronize()
         torch.backends.cudnn.benchmark = True
         # Whatever a step sets up on first use has to exist before it is recorded.
