@@ -79,6 +79,11 @@ impl Leg {
     }
 }
 
+/// How much longer than `share` of its time in sight the hand looked like a fist.
+fn fist_surplus_ms(legs: &[Leg], share: f32) -> f32 {
+    legs.iter().map(|leg| leg.fist_ms - share * leg.seen_ms).sum()
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Motion {
     at: Point,
@@ -276,12 +281,12 @@ impl Beat {
         let done = &self.legs[..self.legs.len().saturating_sub(1)];
         self.legs.len() >= legs
             && self.legs.iter().any(|leg| leg.vouched)
-            && done.iter().map(|leg| leg.fist_ms - 0.4 * leg.seen_ms).sum::<f32>() > 15.0
+            && fist_surplus_ms(done, 0.4) > 15.0
     }
 
     /// A pointing hand passes for a fist half of the time, which can be enough for [`Self::is_wind_up`].
     pub fn is_plainly_a_fist(&self) -> bool {
-        self.legs.iter().map(|leg| leg.fist_ms - 0.7 * leg.seen_ms).sum::<f32>() > 0.0
+        fist_surplus_ms(&self.legs, 0.7) > 0.0
     }
 
     /// Whether the first leg of the run, and so every second one, goes down.
