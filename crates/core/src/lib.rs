@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod colour;
 pub mod event;
 pub mod fair;
 mod follower;
