@@ -8,7 +8,7 @@
 use std::error::Error;
 use std::io::{self, Write};
 
-use roshambot::{Frame, GreyView, Options, Pose, Robot, RobotHand, Timestamp};
+use roshambot::{ColourFrame, ColourImage, Options, Pose, Robot, RobotHand, Timestamp};
 
 const FPS: f64 = 30.0;
 
@@ -40,10 +40,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn play(hand: &mut dyn RobotHand) -> Result<(), Box<dyn Error>> {
     let mut robot = Robot::new(&Options::default())?;
     for (path, index) in std::env::args_os().skip(1).zip(0..) {
-        let photo = image::open(path)?.into_luma8();
-        let picture = GreyView::new(&photo, photo.width() as usize, photo.height() as usize);
+        let photo = image::open(path)?.into_rgb8();
+        let picture = ColourImage::from_rgb(&photo, photo.width() as usize, photo.height() as usize);
+        let picture = picture.ok_or("an empty photo")?;
         let time = Timestamp::from_millis(index as f64 * 1000.0 / FPS);
-        let (_, shown) = robot.play(Frame { picture: picture.ok_or("an empty photo")?, index, time }, hand);
+        let (_, shown) = robot.play(ColourFrame { picture: picture.view(), index, time }, hand);
         shown?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! The public API: a robot that is given frames and decides on poses.
 
 pub(crate) mod camera;
+pub(crate) mod frame;
 pub(crate) mod serial_hand;
 pub(crate) mod vision;
 
@@ -10,7 +11,8 @@ use std::{fmt, io};
 use crate::hand::RobotHand;
 use roshambot_core::event::{Command, Round};
 use roshambot_core::fair::FairChoice;
-use roshambot_core::picture::{Frame, Rect};
+use roshambot_core::frame::Frame as ColourFrame;
+use roshambot_core::picture::Rect;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::{Phase, Plan};
 use roshambot_core::rules::Mode;
@@ -106,19 +108,23 @@ impl Robot {
         Ok(robot)
     }
 
-    /// Takes the next frame, whose time must not be before the last one's. It allocates only when the
-    /// picture's size changes.
-    pub fn watch(&mut self, frame: Frame<'_>) -> Update {
-        self.step(frame, |_| {})
+    /// Takes the next [`ColourFrame`] or grey [`Frame`](crate::Frame), whose time must not be before the last
+    /// one's. It allocates only when the picture's size changes.
+    pub fn watch<'a>(&mut self, frame: impl Into<ColourFrame<'a>>) -> Update {
+        self.step(frame.into(), |_| {})
     }
 
     /// Like [`watch`](Self::watch), but shows the pose on `hand` the moment that it is decided, before the
     /// work that can wait.
     ///
     /// The second value is what the hand returned. The frame counts even if the hand failed.
-    pub fn play(&mut self, frame: Frame<'_>, hand: &mut dyn RobotHand) -> (Update, io::Result<()>) {
+    pub fn play<'a>(
+        &mut self,
+        frame: impl Into<ColourFrame<'a>>,
+        hand: &mut dyn RobotHand,
+    ) -> (Update, io::Result<()>) {
         let mut shown = Ok(());
-        let update = self.step(frame, |command| shown = hand.show(command.pose));
+        let update = self.step(frame.into(), |command| shown = hand.show(command.pose));
         (update, shown)
     }
 
@@ -136,7 +142,7 @@ impl Robot {
         self.replan(|fair| _ = fair.abandon());
     }
 
-    fn step(&mut self, frame: Frame<'_>, send: impl FnMut(&Command)) -> Update {
+    fn step(&mut self, frame: ColourFrame<'_>, send: impl FnMut(&Command)) -> Update {
         let step = self.pipeline.step(frame, send);
         self.replan(|fair| _ = fair.follow(step.round, step.command, step.progress.phase));
         Update { round: step.round, command: step.command }

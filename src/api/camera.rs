@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Error;
 use crate::camera::{Arrival, CameraArgs, Capture};
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame as ColourFrame;
 
 /// A live camera on a thread of its own. It lends only its newest frame, and reconnects by itself.
 pub struct Camera(Capture);
@@ -14,10 +14,10 @@ pub struct Camera(Capture);
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum CameraEvent<'a> {
-    /// The newest frame.
+    /// The newest frame, in colour if the source has it.
     Frame {
         /// It is lent until the next call.
-        frame: Frame<'a>,
+        frame: ColourFrame<'a>,
         /// The camera reconnected, stalled or changed its picture: call [`Robot::reset`](crate::Robot::reset).
         after_gap: bool,
     },

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::Error;
-use roshambot_core::picture::{GreyView, Rect};
+use roshambot_core::colour::ColourView;
+use roshambot_core::picture::Rect;
 use roshambot_core::rules::Seen;
 use roshambot_core::vision::Classifier;
 
@@ -34,9 +35,10 @@ impl Vision {
         Ok(Self(Classifier::new(&crate::models::load(models).map_err(Error)?)))
     }
 
-    /// Of several hands, it takes the large one in a game shape.
-    pub fn look(&mut self, picture: GreyView<'_>) -> Sighting {
-        let found = self.0.classify(picture);
+    /// Studies a [`ColourView`] or a [`GreyView`](crate::GreyView). Of several hands, it takes the large one
+    /// in a game shape.
+    pub fn look<'a>(&mut self, picture: impl Into<ColourView<'a>>) -> Sighting {
+        let found = self.0.classify(picture.into());
         let hand = found.hand.map(|Rect { x0, y0, x1, y1 }| [x0, y0, x1, y1]);
         Sighting { seen: found.seen, confidence: found.confidence, hand }
     }

@@ -7,7 +7,7 @@ use super::page_json::Duellists;
 use super::setup::{Aim, Setup};
 use super::snapshot::{Snapshot, Source};
 use roshambot_core::event::Round;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Pose;
 use roshambot_core::tuning::Tuning;

@@ -17,7 +17,7 @@ use super::state_file::{self, Kept};
 use super::writer::Writer;
 use crate::console::say;
 use roshambot_core::event::Round;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Progress;
 use roshambot_core::rules::Pose;
@@ -211,7 +211,12 @@ mod tests {
                     times: Default::default(),
                 };
                 let time = Timestamp::from_micros(index * 8000);
-                booth.observe(&Frame { picture: picture.view(), index, time }, &step, Duration::ZERO, None);
+                booth.observe(
+                    &Frame { picture: picture.view().into(), index, time },
+                    &step,
+                    Duration::ZERO,
+                    None,
+                );
                 while booth.next_order().is_some() {}
                 booth.publish(Pose::Paper, step.progress);
             }

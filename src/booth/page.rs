@@ -12,7 +12,8 @@ use super::page_json::{Duellists, PageJson};
 use super::snapshot::Snapshot;
 use super::{page_routes, words};
 use crate::web::{LONGEST_SIDE, Listener, Published, Server, Still, shrink};
-use roshambot_core::picture::{Frame, GreyImage};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Phase;
 use roshambot_core::rules::Seen;
@@ -106,7 +107,7 @@ impl Page {
             return;
         }
         let Ok(mut picture) = self.spares.try_recv() else { return };
-        shrink(frame.picture, &mut picture);
+        shrink(frame.picture.luma(), &mut picture);
         let (width, height) = (frame.picture.width() as f32, frame.picture.height() as f32);
         let hand = step.and_then(|step| step.sighting.hand);
         let hand = hand.map(|hand| [hand.x0 / width, hand.y0 / height, hand.x1 / width, hand.y1 / height]);

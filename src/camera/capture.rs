@@ -14,7 +14,7 @@ use super::status::{CameraStatus, RateMeter};
 use super::timeline::Position;
 use super::worker::{News, Parcel, Patience, Worker, rehearse, stalled};
 use crate::footage::buffer::Buffer;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 
 /// One being filled, one in the slot and one in use.
 const BUFFERS: usize = 3;

@@ -26,7 +26,8 @@ mod timeline;
 mod v4l2;
 mod worker;
 
-pub(crate) use crate::footage::buffer::{Buffer, Layout, Lender};
+pub(crate) use crate::footage::buffer::{Buffer, Lender};
+pub(crate) use crate::footage::layout::Layout;
 pub(crate) use args::CameraArgs;
 pub(crate) use backend::list_devices;
 pub(crate) use capture::{Arrival, Capture, LiveFrame};

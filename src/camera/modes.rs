@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::footage::frames::check_frame_size;
+use crate::footage::layout::{Layout, Plane};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +42,33 @@ impl PixelFormat {
             Self::Bgr => b"BGR3",
             Self::Mjpeg => b"MJPG",
         })
+    }
+
+    /// Where the planes of a raw frame lie, or for another form its pixels. A `stride` of 0 means no padding.
+    pub fn layout(self, width: usize, height: usize, stride: usize) -> Layout {
+        let (step, offset) = match self {
+            Self::Yuyv | Self::Y12 | Self::Y10 => (2, 0),
+            Self::Uyvy | Self::Y16 => (2, 1),
+            Self::Rgb | Self::Bgr => (3, 0),
+            Self::Grey | Self::Nv12 | Self::Yu12 | Self::Mjpeg => (1, 0),
+        };
+        let stride = stride.max(width * step);
+        let luma = Plane { width, height, stride, step, offset };
+        let quarter = Plane::packed(width.div_ceil(2), height.div_ceil(2), 1);
+        let interleaved = |chroma: Plane, offsets: [usize; 2]| Layout {
+            luma,
+            chroma: Some(offsets.map(|offset| Plane { offset, ..chroma })),
+        };
+        match self {
+            Self::Yuyv => interleaved(Plane { width: width / 2, step: 4, ..luma }, [1, 3]),
+            Self::Uyvy => interleaved(Plane { width: width / 2, step: 4, ..luma }, [0, 2]),
+            Self::Nv12 => interleaved(
+                Plane { stride: stride.max(2 * quarter.width), step: 2, ..quarter },
+                [luma.end(), luma.end() + 1],
+            ),
+            Self::Yu12 => Layout::planar(luma, Some(Plane { stride: stride.div_ceil(2), ..quarter })),
+            _ => Layout::planar(luma, None),
+        }
     }
 
     pub(super) fn is_grey(self) -> bool {
@@ -101,7 +129,8 @@ pub(super) struct Wish {
 }
 
 impl Wish {
-    /// The quickest mode of the wished format and size. A wished rate picks the nearest that there is.
+    /// The quickest mode of the wished format and size. A wished rate picks the nearest that there is, and
+    /// colour settles a tie.
     pub fn choose(self, modes: &[Mode]) -> Option<Mode> {
         let allowed = modes.iter().filter(|mode| {
             check_frame_size(mode.width as usize, mode.height as usize).is_ok()
@@ -112,7 +141,13 @@ impl Wish {
         allowed.copied().min_by_key(|mode| {
             let too_small = mode.width < SMALLEST_USEFUL.0 || mode.height < SMALLEST_USEFUL.1;
             let miss = self.fps.map_or(0.0, |fps| (mode.fps / fps).ln().abs());
-            (too_small, (miss * 50.0).round() as u64, (mode.cost() * 1000.0) as u64, mode.format)
+            (
+                too_small,
+                (miss * 50.0).round() as u64,
+                (mode.cost() * 1000.0) as u64,
+                mode.format.is_grey(),
+                mode.format,
+            )
         })
     }
 }

@@ -1,14 +1,16 @@
-//! From a camera's pixel format to grey.
+//! From a camera's pixel format to planes of luma and chroma.
 
-use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
+use zune_jpeg::{JpegDecoder, PlaneInfo};
 
 use super::modes::PixelFormat;
-use crate::footage::buffer::{Buffer, Layout};
-use crate::footage::frames::{MAX_FRAME_SIDE, luma};
+use crate::footage::buffer::Buffer;
+use crate::footage::frames::MAX_FRAME_SIDE;
+use crate::footage::layout::{Layout, Plane};
 use crate::footage::photo::jpeg_is_whole;
+use roshambot_core::colour::Channels;
 
 /// A JPEG's start, and the segment that tells a decoder to assume the standard Huffman tables. Cameras leave
 /// those tables out, and not all of them say so.
@@ -24,59 +26,81 @@ pub(super) struct Pixels {
 impl Pixels {
     /// A `stride` of 0 means rows without padding.
     pub fn new(format: PixelFormat, width: usize, height: usize, stride: usize) -> Self {
-        let (step, offset) = match format {
-            PixelFormat::Yuyv | PixelFormat::Y12 | PixelFormat::Y10 => (2, 0),
-            PixelFormat::Uyvy | PixelFormat::Y16 => (2, 1),
-            PixelFormat::Rgb | PixelFormat::Bgr => (3, 0),
-            PixelFormat::Grey | PixelFormat::Nv12 | PixelFormat::Yu12 | PixelFormat::Mjpeg => (1, 0),
-        };
-        let layout = Layout { width, height, stride: stride.max(width * step), step, offset };
-        Self { format, layout, scratch: Vec::new() }
+        Self { format, layout: format.layout(width, height, stride), scratch: Vec::new() }
     }
 
-    /// Where the grey lies in `bytes`, if it is all there and needs no conversion.
-    #[cfg(target_os = "linux")]
+    /// Where the planes lie in `bytes`, if they are all there and need no conversion.
+    #[cfg(any(target_os = "linux", feature = "nokhwa"))]
     pub fn in_place(&self, bytes: &[u8]) -> Option<Layout> {
         use PixelFormat::{Bgr, Mjpeg, Rgb, Y10, Y12};
         let encoded = matches!(self.format, Mjpeg | Rgb | Bgr | Y12 | Y10);
         (!encoded && self.layout.view(bytes).is_some()).then_some(self.layout)
     }
 
-    /// Puts the grey of `bytes` into `buffer`. `None` if the frame is damaged or short.
+    /// Puts the picture in `bytes` into `buffer`. `None` if the frame is damaged or short.
     pub fn convert(&mut self, bytes: &[u8], buffer: &mut Buffer) -> Option<()> {
-        let Layout { width, height, stride, step, .. } = self.layout;
-        let grey: fn(&[u8]) -> u8 = match self.format {
-            PixelFormat::Mjpeg => return self.decode_jpeg(bytes, buffer),
-            PixelFormat::Rgb => |pixel| luma(pixel[0], pixel[1], pixel[2]),
-            PixelFormat::Bgr => |pixel| luma(pixel[2], pixel[1], pixel[0]),
-            PixelFormat::Y12 => |pixel| (u16::from_le_bytes([pixel[0], pixel[1]]) >> 4) as u8,
-            PixelFormat::Y10 => |pixel| (u16::from_le_bytes([pixel[0], pixel[1]]) >> 2) as u8,
-            _ => return self.layout.view(bytes).map(|view| buffer.copy_from(view)),
-        };
-        self.layout.view(bytes.get(step - 1..)?)?;
+        match self.format {
+            PixelFormat::Mjpeg => self.decode_jpeg(bytes, buffer),
+            PixelFormat::Rgb => self.convert_rgb(bytes, Channels::Rgb, buffer),
+            PixelFormat::Bgr => self.convert_rgb(bytes, Channels::Bgr, buffer),
+            PixelFormat::Y12 => self.narrow(bytes, 12, buffer),
+            PixelFormat::Y10 => self.narrow(bytes, 10, buffer),
+            _ => self.layout.view(bytes).map(|view| buffer.copy_from(view)),
+        }
+    }
+
+    /// The pixels, if `bytes` reaches the last byte of the last one.
+    fn whole_pixels(&self, bytes: &[u8]) -> Option<Plane> {
+        self.layout.view(bytes.get(self.layout.luma.step - 1..)?).map(|_| self.layout.luma)
+    }
+
+    fn convert_rgb(&self, bytes: &[u8], channels: Channels, buffer: &mut Buffer) -> Option<()> {
+        let Plane { width, height, stride, .. } = self.whole_pixels(bytes)?;
+        buffer.picture(width, height).fill_from_rows(bytes, stride, channels);
+        Some(())
+    }
+
+    /// Keeps the top eight of a grey's `bits`.
+    fn narrow(&self, bytes: &[u8], bits: u32, buffer: &mut Buffer) -> Option<()> {
+        let Plane { width, height, stride, .. } = self.whole_pixels(bytes)?;
         let packed = buffer.fill(Layout::packed(width, height), width * height);
         for (to, from) in packed.chunks_exact_mut(width).zip(bytes.chunks(stride)) {
-            to.iter_mut().zip(from.chunks_exact(step)).for_each(|(to, pixel)| *to = grey(pixel));
+            for (to, &grey) in to.iter_mut().zip(from.as_chunks().0) {
+                *to = (u16::from_le_bytes(grey) >> (bits - 8)) as u8;
+            }
         }
         Some(())
     }
 
-    /// Asking for luma alone spares the chroma's transforms and all upsampling.
+    /// Asking for the planes as they are stored spares all upsampling and colour conversion.
     fn decode_jpeg(&mut self, bytes: &[u8], buffer: &mut Buffer) -> Option<()> {
         self.scratch.clear();
         self.scratch.extend_from_slice(MOTION_JPEG_START);
         self.scratch.extend_from_slice(bytes.strip_prefix(b"\xFF\xD8").filter(|_| jpeg_is_whole(bytes))?);
-        let options = DecoderOptions::new_fast()
-            .jpeg_set_out_colorspace(ColorSpace::Luma)
-            .set_max_width(MAX_FRAME_SIDE)
-            .set_max_height(MAX_FRAME_SIDE);
+        let options = DecoderOptions::new_fast().set_max_width(MAX_FRAME_SIDE).set_max_height(MAX_FRAME_SIDE);
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&self.scratch), options);
         decoder.decode_headers().ok()?;
-        let (width, height) = decoder.dimensions()?;
-        if (width, height) != (self.layout.width, self.layout.height) {
+        let colours = decoder.input_colorspace()?;
+        let mut raw = decoder.raw_output();
+        raw.set_input_complete();
+        let plane = |stored: PlaneInfo| Plane::packed(stored.width, stored.height, 1);
+        let [luma, cb, cr, _] = raw.layout()?.map(plane);
+        let (chroma, count) = match colours {
+            ColorSpace::Luma => (None, 1),
+            ColorSpace::YCbCr if cb == cr => (Some(cb), 3),
+            _ => return None,
+        };
+        if luma != Plane::packed(self.layout.luma.width, self.layout.luma.height, 1)
+            || cb.width > luma.width
+            || cb.height > luma.height
+        {
             return None;
         }
-        decoder.decode_into(buffer.fill(Layout::packed(width, height), width * height)).ok()
+        let bytes = buffer.fill(Layout::planar(luma, chroma), luma.end() + 2 * cb.end());
+        let (luma_bytes, chroma_bytes) = bytes.split_at_mut(luma.end());
+        let (cb_bytes, cr_bytes) = chroma_bytes.split_at_mut(cb.end());
+        let strides = [luma.stride, cb.stride, cr.stride];
+        raw.decode_into_planes_strided(&mut [luma_bytes, cb_bytes, cr_bytes][..count], &strides[..count]).ok()
     }
 }
 
@@ -97,7 +121,7 @@ fn deep_grey_gives_its_top_eight_bits() {
         let (mut pixels, mut buffer) = (Pixels::new(format, 3, 1, 0), Buffer::default());
         assert_eq!(pixels.convert(&bytes[..5], &mut buffer), None);
         pixels.convert(&bytes, &mut buffer).unwrap();
-        let view = buffer.view().unwrap();
+        let view = buffer.view().unwrap().luma();
         assert!(view.row(0).iter().step_by(view.step()).eq(&[0, 0x80, 0xFF]), "{format}");
     }
 }

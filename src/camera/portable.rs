@@ -1,5 +1,6 @@
 //! Cameras through nokhwa: AVFoundation on macOS, Media Foundation on Windows, and V4L2 on request.
 
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use nokhwa::NokhwaError;
@@ -11,7 +12,7 @@ use super::devices::{Device, busy, unplugged};
 use super::modes::{Mode, PixelFormat, Wish};
 use super::pixels::Pixels;
 use super::source::{Condition, Description, Fault, Grab, Shot, Source};
-use crate::footage::buffer::Buffer;
+use crate::footage::buffer::{Buffer, Lender};
 
 const FORMATS: [(FrameFormat, PixelFormat); 6] = [
     (FrameFormat::GRAY, PixelFormat::Grey),
@@ -138,7 +139,19 @@ impl Source for Camera {
         {
             (shot.captured, shot.driver_stamped) = (captured, true);
         }
-        Ok(self.pixels.convert(frame.buffer(), buffer).map_or(Grab::Nothing, |()| Grab::Frame(shot)))
+        if let Some(layout) = self.pixels.in_place(frame.buffer()) {
+            buffer.lend(Arc::new(frame), 0, layout);
+        } else if self.pixels.convert(frame.buffer(), buffer).is_none() {
+            return Ok(Grab::Nothing);
+        }
+        Ok(Grab::Frame(shot))
+    }
+}
+
+/// nokhwa gives each frame memory of its own, which need not be copied again.
+impl Lender for nokhwa::Buffer {
+    fn bytes(&self, _slot: usize) -> &[u8] {
+        self.buffer()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use opencv::core::{self, CV_8U, Mat};
+use opencv::core::{self, CV_8U, Mat, Size};
 use opencv::imgproc;
 use opencv::prelude::*;
 use opencv::videoio::{self, VideoCapture};
@@ -15,30 +15,57 @@ use super::pipe::Pace;
 use super::source::{Condition, Description, Fault, Grab, Shot, Source};
 use crate::footage::buffer::Buffer;
 use crate::footage::frames::check_frame_size;
+use roshambot_core::colour::ColourView;
 use roshambot_core::picture::GreyView;
 
-/// Turns OpenCV's frames into grey ones, in buffers that are reused.
+/// Turns OpenCV's frames into Y'CbCr, in buffers that are reused.
 #[derive(Default)]
 struct Converter {
     decoded: Mat,
-    grey: Mat,
+    /// Luma, alone or in YUYV.
+    packed: Mat,
+    half_bgr: Mat,
+    half_ycrcb: Mat,
 }
 
 impl Converter {
     /// Fetches the frame that `video` has grabbed.
-    fn retrieve(&mut self, video: &mut VideoCapture) -> anyhow::Result<GreyView<'_>> {
+    fn retrieve(&mut self, video: &mut VideoCapture) -> anyhow::Result<ColourView<'_>> {
         ensure!(
             video.retrieve(&mut self.decoded, 0)? && !self.decoded.empty() && self.decoded.depth() == CV_8U,
             "OpenCV cannot convert its colours; ask for another format"
         );
+        self.convert()
+    }
+
+    fn convert(&mut self) -> anyhow::Result<ColourView<'_>> {
         let (width, height) = (self.decoded.cols() as usize, self.decoded.rows() as usize);
         check_frame_size(width, height)?;
-        match self.decoded.channels() {
-            1 => self.decoded.copy_to(&mut self.grey)?,
-            2 => imgproc::cvt_color_def(&self.decoded, &mut self.grey, imgproc::COLOR_YUV2GRAY_YUY2)?,
-            _ => imgproc::cvt_color_def(&self.decoded, &mut self.grey, imgproc::COLOR_BGR2GRAY)?,
+        let channels = self.decoded.channels();
+        if channels <= 2 {
+            self.decoded.copy_to(&mut self.packed)?;
+        } else {
+            imgproc::cvt_color_def(&self.decoded, &mut self.packed, imgproc::COLOR_BGR2GRAY)?;
         }
-        GreyView::new(self.grey.data_bytes()?, width, height).context("a frame is empty")
+        let half = [width, height].map(|side| side.div_ceil(2));
+        let picture = match channels {
+            1 => GreyView::new(self.packed.data_bytes()?, width, height).map(ColourView::from),
+            2 => ColourView::from_yuyv(self.packed.data_bytes()?, width, height, 2 * width),
+            _ => {
+                imgproc::resize_def(
+                    &self.decoded,
+                    &mut self.half_bgr,
+                    Size::new(half[0] as i32, half[1] as i32),
+                )?;
+                imgproc::cvt_color_def(&self.half_bgr, &mut self.half_ycrcb, imgproc::COLOR_BGR2YCrCb)?;
+                let luma = GreyView::new(self.packed.data_bytes()?, width, height);
+                let ycrcb = self.half_ycrcb.data_bytes()?;
+                let chroma =
+                    |first| GreyView::with_layout(ycrcb.get(first..)?, half[0], half[1], 3 * half[0], 3);
+                luma.and_then(|luma| ColourView::new(luma, chroma(2)?, chroma(1)?))
+            }
+        };
+        picture.context("a frame is empty")
     }
 }
 
@@ -132,5 +159,23 @@ impl Source for Stream {
             Some(fps) => Grab::Frame(Pace::apply(&mut self.pace, fps, asked, shot)),
             None => self.backlog.sift(shot, None),
         })
+    }
+}
+
+#[test]
+fn each_form_that_opencv_gives_keeps_its_colour() {
+    use crate::footage::tests::{assert_hues, ffmpeg, hues};
+
+    let folder = tempfile::tempdir().unwrap();
+    hues(100, 61).save(folder.path().join("hues.png")).unwrap();
+    for (form, channels) in [("gray", 1), ("yuyv422", 2), ("bgr24", 3), ("bgra", 4)] {
+        ffmpeg(folder.path(), &format!("-i hues.png -f rawvideo -pix_fmt {form} frame"));
+        let bytes = std::fs::read(folder.path().join("frame")).unwrap();
+        let decoded = Mat::from_slice(&bytes).unwrap().reshape(channels, 61).unwrap().try_clone().unwrap();
+        let mut converter = Converter { decoded, ..Converter::default() };
+        match converter.convert().unwrap() {
+            picture if channels == 1 => assert!(picture.chroma().is_none()),
+            picture => assert_hues(picture, form),
+        }
     }
 }

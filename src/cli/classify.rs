@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         match load_photo(path) {
             Ok(photo) => {
                 let sighting = classifier.classify(photo.view());
-                print(args.output, path, sighting, [photo.width(), photo.height()])?;
+                print(args.output, path, sighting, [photo.view().width(), photo.view().height()])?;
             }
             Err(error) => {
                 failures += 1;

@@ -14,7 +14,7 @@ use crate::outfile::Force;
 use crate::recording::{Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
 use crate::run::{POLL, Stop};
 use roshambot_core::event::{Event, Round};
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::rules::{Mode, Shape};
 use roshambot_core::time::Timestamp;

@@ -20,7 +20,7 @@ use crate::simulation::{Clip, Trial};
 use crate::tracks;
 use crate::usage_error::UsageError;
 use roshambot_core::event::Event;
-use roshambot_core::picture::{GreyImage, GreyView};
+use roshambot_core::picture::GreyView;
 use roshambot_core::tuning::Tuning;
 
 const RENDERED: outfile::Kind = outfile::Kind {
@@ -181,7 +181,7 @@ impl Backdrops {
         let path = self.0.get((clip.seed / 4) as usize % self.0.len().max(1)).filter(|_| clip.seed % 4 < 2);
         let photo =
             path.map(|path| load_photo(path).with_context(|| path.display().to_string())).transpose()?;
-        Ok(work(photo.as_ref().map(GreyImage::view)))
+        Ok(work(photo.as_ref().map(|photo| photo.view().luma())))
     }
 }
 

@@ -119,7 +119,7 @@ fn score_photo(label: &Label, shape: Seen, set: Option<String>, models: &Models)
         Seen::None => sighting.seen.shape().map(|_| "false hand"),
         _ => (sighting.seen != shape).then_some("misread"),
     };
-    let stills = miss.map(|_| Still::of(photo.view(), sighting)).into_iter().collect();
+    let stills = miss.map(|_| Still::of(photo.view().luma(), sighting)).into_iter().collect();
     let finding = Finding::Photo { shape, seen: sighting.seen, set };
     Ok(Scored { finding, file: label.name.clone(), miss, moves: None, stills })
 }

@@ -3,7 +3,8 @@
 use image::{GrayImage, imageops};
 
 use super::judge::Truth;
-use roshambot_core::picture::{Frame, GreyImage, GreyView, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyImage, GreyView, Rect};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Shape;
 use roshambot_core::vision::Sighting;
@@ -72,7 +73,11 @@ impl Strip {
         if to_come < self.wanted_ms.len() || (sent.is_some() && self.moves_left > 0) {
             self.wanted_ms.truncate(to_come);
             self.moves_left = self.moves_left.saturating_sub(usize::from(sent.is_some()));
-            self.stills.push(Still { t_ms: Some(t_ms), sent, ..Still::of(frame.picture, step.sighting) });
+            self.stills.push(Still {
+                t_ms: Some(t_ms),
+                sent,
+                ..Still::of(frame.picture.luma(), step.sighting)
+            });
         }
     }
 }

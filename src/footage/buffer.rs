@@ -2,32 +2,9 @@
 
 use std::sync::Arc;
 
-use roshambot_core::picture::GreyView;
-
-/// Where the grey pixels lie in a run of bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Layout {
-    pub width: usize,
-    pub height: usize,
-    /// Bytes from one row to the next.
-    pub stride: usize,
-    /// Bytes from one pixel to the next.
-    pub step: usize,
-    /// Bytes before the first pixel.
-    pub offset: usize,
-}
-
-impl Layout {
-    /// A byte a pixel, with no padding.
-    pub fn packed(width: usize, height: usize) -> Self {
-        Self { width, height, stride: width, step: 1, offset: 0 }
-    }
-
-    /// `None` if `bytes` is too short.
-    pub fn view(self, bytes: &[u8]) -> Option<GreyView<'_>> {
-        GreyView::with_layout(bytes.get(self.offset..)?, self.width, self.height, self.stride, self.step)
-    }
-}
+use super::layout::Layout;
+use roshambot_core::colour::{ColourImage, ColourView};
+use roshambot_core::picture::GreyImage;
 
 /// Memory that belongs to a source, such as a driver's mapped buffers, and is read where it lies.
 pub(crate) trait Lender: Send + Sync {
@@ -54,29 +31,38 @@ impl Drop for Loan {
 pub(crate) struct Buffer {
     owned: Vec<u8>,
     loan: Option<Loan>,
-    layout: Layout,
+    /// Of the bytes on loan, or else of `owned`. `None` if the frame is in `picture`.
+    layout: Option<Layout>,
+    picture: Option<ColourImage>,
 }
 
 impl Buffer {
     /// `length` bytes to write a picture of this layout into.
     pub fn fill(&mut self, layout: Layout, length: usize) -> &mut [u8] {
-        (self.loan, self.layout) = (None, layout);
+        self.loan = None;
+        self.layout = Some(layout);
         self.owned.resize(length, 0);
         &mut self.owned
     }
 
-    /// Becomes a copy of `view`, in the same layout apart from row padding.
-    pub fn copy_from(&mut self, view: GreyView<'_>) {
-        let (width, height, step, stride) = (view.width(), view.height(), view.step(), view.row(0).len());
-        let bytes = self.fill(Layout { width, height, stride, step, offset: 0 }, stride * height);
-        for (y, row) in bytes.chunks_exact_mut(stride).enumerate() {
-            row.copy_from_slice(view.row(y));
-        }
+    /// A picture of this size to convert a frame into.
+    pub fn picture(&mut self, width: usize, height: usize) -> &mut ColourImage {
+        self.loan = None;
+        self.layout = None;
+        let picture = self.picture.get_or_insert_with(|| GreyImage::new(width, height).into());
+        picture.luma_mut().reshape(width, height);
+        picture
+    }
+
+    /// Becomes a packed copy of `view`.
+    pub fn copy_from(&mut self, view: ColourView<'_>) {
+        self.picture(view.width(), view.height()).copy_from(view);
     }
 
     /// Shows a slot of `lender` until the frame has been used or dropped.
     pub fn lend(&mut self, lender: Arc<dyn Lender>, slot: usize, layout: Layout) {
-        (self.loan, self.layout) = (Some(Loan { lender, slot }), layout);
+        self.loan = Some(Loan { lender, slot });
+        self.layout = Some(layout);
     }
 
     pub(crate) fn end_loan(&mut self) {
@@ -84,7 +70,8 @@ impl Buffer {
     }
 
     /// `None` if the bytes are too few for the layout.
-    pub(crate) fn view(&self) -> Option<GreyView<'_>> {
-        self.layout.view(self.loan.as_ref().map_or(&self.owned, |loan| loan.lender.bytes(loan.slot)))
+    pub(crate) fn view(&self) -> Option<ColourView<'_>> {
+        let Some(layout) = self.layout else { return self.picture.as_ref().map(ColourImage::view) };
+        layout.view(self.loan.as_ref().map_or(&self.owned, |loan| loan.lender.bytes(loan.slot)))
     }
 }

@@ -11,7 +11,9 @@ use super::frames::{DEFAULT_FPS, assumed_rate, check_frame_size};
 use super::photo::load_photo;
 use super::{folder, y4m};
 use crate::recording::{self, Cues, Playback};
-use roshambot_core::picture::{Frame, GreyImage};
+use roshambot_core::colour::ColourImage;
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::time::Timestamp;
 
 /// A video file, a YUV4MPEG2 file, a folder of frames or a recording.
@@ -37,7 +39,7 @@ pub(crate) struct StoredFrame<'a> {
 }
 
 enum Store {
-    Folder(std::vec::IntoIter<PathBuf>, GreyImage),
+    Folder(std::vec::IntoIter<PathBuf>, ColourImage),
     Y4m(y4m::Parser<BufReader<File>>, Buffer),
     #[cfg(feature = "opencv")]
     Video(Box<super::video::VideoFile>),
@@ -111,7 +113,7 @@ impl Store {
         if metadata.is_dir() {
             let frames = folder::list_frames(path)?;
             let count = frames.len() as u64;
-            return Ok((Self::Folder(frames.into_iter(), GreyImage::new(1, 1)), Some(count)));
+            return Ok((Self::Folder(frames.into_iter(), GreyImage::new(1, 1).into()), Some(count)));
         }
         let mut start = Vec::new();
         if metadata.is_file() {
@@ -141,7 +143,7 @@ impl Store {
     fn open_video(_path: &Path) -> anyhow::Result<(Self, Option<u64>)> {
         bail!(
             "it is not a YUV4MPEG2 video or a recording, and this build has no OpenCV for other files; \
-             convert it with `ffmpeg -i INPUT -pix_fmt gray clip.y4m`"
+             convert it with `ffmpeg -i INPUT -pix_fmt yuvj420p clip.y4m`"
         )
     }
 
@@ -165,8 +167,9 @@ impl Store {
             Self::Folder(paths, picture) => {
                 let Some(path) = paths.next() else { return Ok(None) };
                 *picture = load_photo(&path)?;
+                let picture = picture.view();
                 check_frame_size(picture.width(), picture.height())?;
-                (picture.view(), at_rate(DEFAULT_FPS), false)
+                (picture, at_rate(DEFAULT_FPS), false)
             }
             Self::Y4m(parser, buffer) => {
                 if !parser.begin_frame()? {

@@ -10,7 +10,7 @@ use ffmpeg_next::{Error, Packet, Rational, codec, decoder, ffi, format, frame, l
 
 use super::frames::check_frame_size;
 use super::upright::{Turn, Upright};
-use roshambot_core::picture::GreyView;
+use roshambot_core::colour::ColourView;
 
 pub(crate) const NOT_A_VIDEO: &str = "it is not a video, or its codec is not installed";
 
@@ -158,8 +158,8 @@ impl Decoder {
         self.flaws.damaged += u64::from(self.codec.send_eof().is_err());
     }
 
-    /// The frame, upright and in grey.
-    pub fn picture(&mut self) -> anyhow::Result<GreyView<'_>> {
+    /// The frame, upright.
+    pub fn picture(&mut self) -> anyhow::Result<ColourView<'_>> {
         let stream = self.input.stream(self.stream).context(NOT_A_VIDEO)?;
         // SAFETY: all three pointers are to live objects, which the call only reads.
         let aspect = unsafe {

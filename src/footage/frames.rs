@@ -19,8 +19,3 @@ pub(crate) fn check_frame_size(width: usize, height: usize) -> anyhow::Result<()
     );
     Ok(())
 }
-
-/// BT.601 luma, which is what JPEG files and cameras store.
-pub(crate) fn luma(red: u8, green: u8, blue: u8) -> u8 {
-    ((19_595 * u32::from(red) + 38_470 * u32::from(green) + 7_471 * u32::from(blue) + 32_768) >> 16) as u8
-}

@@ -11,6 +11,7 @@ mod container;
 pub(crate) mod decoder;
 mod folder;
 pub(crate) mod frames;
+pub(crate) mod layout;
 pub(crate) mod photo;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use image::metadata::Orientation;
-use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
 
-use super::frames::luma;
+use roshambot_core::colour::ColourImage;
 use roshambot_core::picture::GreyImage;
 
 /// Photos from 108-megapixel phones fit.
@@ -18,8 +18,8 @@ const MAX_FILE_BYTES: u64 = 512 << 20;
 /// What a PNG's colour profile and other metadata may inflate to. A larger profile is passed over.
 const MAX_METADATA_BYTES: u64 = 32 << 20;
 
-/// Reads a JPEG, PNG, WebP, BMP, TIFF or PNM file, upright and in grey. What is transparent becomes white.
-pub(crate) fn load_photo(path: &Path) -> anyhow::Result<GreyImage> {
+/// Reads a JPEG, PNG, WebP, BMP, TIFF or PNM file, upright. What is transparent becomes white.
+pub(crate) fn load_photo(path: &Path) -> anyhow::Result<ColourImage> {
     read(path).and_then(|bytes| decode(&bytes)).with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -45,7 +45,7 @@ fn format_of(bytes: &[u8]) -> anyhow::Result<ImageFormat> {
     format.context("it is not a JPEG, PNG, WebP, BMP, TIFF or PNM picture")
 }
 
-fn decode(bytes: &[u8]) -> anyhow::Result<GreyImage> {
+fn decode(bytes: &[u8]) -> anyhow::Result<ColourImage> {
     const DAMAGED: &str = "the picture is damaged or cut short";
     let format = format_of(bytes)?;
     ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(bytes), DAMAGED);
@@ -63,24 +63,33 @@ fn decode(bytes: &[u8]) -> anyhow::Result<GreyImage> {
         MAX_PIXELS / 1_000_000
     );
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let grey = to_grey(DynamicImage::from_decoder(decoder).context(DAMAGED)?);
-    let mut upright = DynamicImage::from(GrayImage::from_raw(width, height, grey).context(DAMAGED)?);
+    let mut upright = opaque(DynamicImage::from_decoder(decoder).context(DAMAGED)?).context(DAMAGED)?;
     upright.apply_orientation(orientation);
-    let mut picture = GreyImage::new(upright.width() as usize, upright.height() as usize);
-    picture.pixels_mut().copy_from_slice(upright.as_bytes());
-    Ok(picture)
+    let (width, height) = (upright.width() as usize, upright.height() as usize);
+    if upright.color().has_color() {
+        return ColourImage::from_rgb(upright.as_bytes(), width, height).context(DAMAGED);
+    }
+    let mut grey = GreyImage::new(width, height);
+    grey.pixels_mut().copy_from_slice(upright.as_bytes());
+    Ok(grey.into())
 }
 
-fn to_grey(image: DynamicImage) -> Vec<u8> {
-    let colour = image.color();
-    if colour.has_alpha() {
-        let on_white = |grey: u8, alpha: u8| 255 - (u16::from(255 - grey) * u16::from(alpha) / 255) as u8;
-        image.into_rgba8().pixels().map(|&image::Rgba([r, g, b, a])| on_white(luma(r, g, b), a)).collect()
-    } else if colour.has_color() {
-        image.into_rgb8().pixels().map(|&image::Rgb([r, g, b])| luma(r, g, b)).collect()
-    } else {
-        image.into_luma8().into_raw()
-    }
+/// The picture in front of white, as 8-bit RGB or grey.
+fn opaque(image: DynamicImage) -> Option<DynamicImage> {
+    let on_white = |level: u8, alpha: u8| 255 - (u16::from(255 - level) * u16::from(alpha) / 255) as u8;
+    let (width, height, colour) = (image.width(), image.height(), image.color());
+    Some(match (colour.has_color(), colour.has_alpha()) {
+        (true, true) => {
+            let blend = |&image::Rgba([r, g, b, alpha]): &_| [r, g, b].map(|level| on_white(level, alpha));
+            RgbImage::from_raw(width, height, image.into_rgba8().pixels().flat_map(blend).collect())?.into()
+        }
+        (false, true) => {
+            let blend = |&image::LumaA([grey, alpha]): &_| on_white(grey, alpha);
+            GrayImage::from_raw(width, height, image.into_luma_alpha8().pixels().map(blend).collect())?.into()
+        }
+        (true, false) => image.into_rgb8().into(),
+        (false, false) => image.into_luma8().into(),
+    })
 }
 
 /// Whether a JPEG's scan reaches its end marker. Decoders fill a missing part with grey and say nothing.
@@ -102,6 +111,8 @@ pub(crate) fn jpeg_is_whole(bytes: &[u8]) -> bool {
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
     if let Ok(picture) = decode(data) {
-        assert_eq!(picture.pixels().len(), picture.width() * picture.height());
+        assert!(
+            picture.view().chroma().is_none_or(|[cb, _]| cb.width() == picture.view().width().div_ceil(2))
+        );
     }
 }

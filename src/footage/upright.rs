@@ -1,4 +1,4 @@
-//! A decoded frame as it is meant to be seen: grey, with square pixels, and the right way up.
+//! A decoded frame as it is meant to be seen: in Y'CbCr, with square pixels, and the right way up.
 
 use anyhow::Context as _;
 use ffmpeg_next::format::Pixel;
@@ -7,10 +7,11 @@ use ffmpeg_next::software::scaling::{Context, Flags};
 use ndarray::{Array2, s};
 
 use super::frames::check_frame_size;
+use roshambot_core::colour::ColourView;
 use roshambot_core::picture::GreyView;
 
 const NO_COLOURS: &str =
-    "its colours cannot be converted; convert it with `ffmpeg -i INPUT -pix_fmt gray clip.y4m`";
+    "its colours cannot be converted; convert it with `ffmpeg -i INPUT -pix_fmt yuvj420p clip.y4m`";
 
 /// How to stand stored frames upright: transpose first, then mirror.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,47 +30,88 @@ impl Turn {
         let (x, y) = if transpose { (c, b) } else { (a, d) };
         Self { transpose, mirror_x: x < 0, mirror_y: y < 0 }
     }
+
+    /// The plane upright, which is copied to `turned` unless it is so already.
+    fn apply<'a>(self, stored: GreyView<'a>, turned: &'a mut Array2<u8>) -> Option<GreyView<'a>> {
+        if self == Self::default() {
+            return Some(stored);
+        }
+        let rows = if self.transpose { stored.array().reversed_axes() } else { stored.array() };
+        let [down, across] = [self.mirror_y, self.mirror_x].map(|mirror| if mirror { -1_isize } else { 1 });
+        if turned.dim() != rows.dim() {
+            *turned = Array2::zeros(rows.dim());
+        }
+        turned.assign(&rows.slice(s![..;down, ..;across]));
+        GreyView::from_array(turned.view())
+    }
 }
 
 /// Its buffers are reused until the frames change their size or format.
 #[derive(Default)]
 pub(super) struct Upright {
-    scaler: Option<(Context, Video)>,
-    turned: Array2<u8>,
+    /// Luma has a scaler of its own, which brings it to the full range.
+    luma: Scaler,
+    chroma: Scaler,
+    turned: [Array2<u8>; 3],
 }
 
 impl Upright {
     /// `pixel_aspect` is a pixel's width over its height.
-    pub fn convert(&mut self, frame: &Video, pixel_aspect: f64, turn: Turn) -> anyhow::Result<GreyView<'_>> {
+    pub fn convert<'a>(
+        &'a mut self,
+        frame: &'a Video,
+        pixel_aspect: f64,
+        turn: Turn,
+    ) -> anyhow::Result<ColourView<'a>> {
         let stretch = if (pixel_aspect - 1.0).abs() > 0.01 { pixel_aspect.clamp(0.25, 4.0) } else { 1.0 };
+        let width = (f64::from(frame.width()) * stretch).round() as u32;
+        check_frame_size(width as usize, frame.height() as usize)?;
+        self.planes(frame, width, turn).context(NO_COLOURS)
+    }
+
+    fn planes<'a>(&'a mut self, frame: &'a Video, width: u32, turn: Turn) -> Option<ColourView<'a>> {
+        let [luma, cb, cr] = &mut self.turned;
+        let luma = turn.apply(plane(self.luma.run(frame, Pixel::GRAY8, width)?, 0)?, luma)?;
+        // A palette counts as one component.
+        if frame.format().descriptor()?.nb_components() < 3 && frame.format() != Pixel::PAL8 {
+            return Some(luma.into());
+        }
+        let is_ready = width == frame.width() && has_plain_chroma(frame);
+        let planar = if is_ready { frame } else { self.chroma.run(frame, Pixel::YUV420P, width)? };
+        ColourView::new(luma, turn.apply(plane(planar, 1)?, cb)?, turn.apply(plane(planar, 2)?, cr)?)
+    }
+}
+
+/// Whether Cb and Cr are planes of bytes, stored from the top down.
+fn has_plain_chroma(frame: &Video) -> bool {
+    use Pixel::{YUV411P, YUV420P, YUV422P, YUV444P, YUVJ420P, YUVJ422P, YUVJ444P};
+    matches!(frame.format(), YUV420P | YUVJ420P | YUV422P | YUVJ422P | YUV444P | YUVJ444P | YUV411P)
+        && frame.planes() == 3
+        && (1..3).all(|index| frame.stride(index).cast_signed() > 0)
+}
+
+fn plane(frame: &Video, index: usize) -> Option<GreyView<'_>> {
+    let (width, height) = (frame.plane_width(index) as usize, frame.plane_height(index) as usize);
+    GreyView::with_layout(frame.data(index), width, height, frame.stride(index), 1)
+}
+
+/// Converts frames to one format.
+#[derive(Default)]
+struct Scaler(Option<(Context, Video)>);
+
+impl Scaler {
+    fn run(&mut self, frame: &Video, wanted: Pixel, width: u32) -> Option<&Video> {
         let (format, stored_width, height) = (frame.format(), frame.width(), frame.height());
-        let width = (f64::from(stored_width) * stretch).round() as u32;
-        check_frame_size(width as usize, height as usize)?;
-        let fitting = self.scaler.take().filter(|(scaler, _)| {
+        let fitting = self.0.take().filter(|(scaler, _)| {
             let (from, to) = (scaler.input(), scaler.output());
             (from.format, from.width, from.height, to.width) == (format, stored_width, height, width)
         });
-        let (scaler, grey) = self.scaler.insert(match fitting {
-            Some(fitting) => fitting,
-            None => {
-                let flags = Flags::BILINEAR | Flags::ACCURATE_RND | Flags::BITEXACT;
-                let scaler = Context::get(format, stored_width, height, Pixel::GRAY8, width, height, flags);
-                (scaler.ok().context(NO_COLOURS)?, Video::empty())
-            }
-        });
-        scaler.run(frame, grey).context(NO_COLOURS)?;
-
-        let (pixels, stride, width, height) = (grey.data(0), grey.stride(0), width as usize, height as usize);
-        let stored = GreyView::with_layout(pixels, width, height, stride, 1).context(NO_COLOURS)?;
-        if turn == Turn::default() {
-            return Ok(stored);
-        }
-        let rows = if turn.transpose { stored.array().reversed_axes() } else { stored.array() };
-        let [down, across] = [turn.mirror_y, turn.mirror_x].map(|mirror| if mirror { -1_isize } else { 1 });
-        if self.turned.dim() != rows.dim() {
-            self.turned = Array2::zeros(rows.dim());
-        }
-        self.turned.assign(&rows.slice(s![..;down, ..;across]));
-        GreyView::from_array(self.turned.view()).context(NO_COLOURS)
+        let (scaler, scaled) = self.0.insert(fitting.or_else(|| {
+            let flags = Flags::BILINEAR | Flags::ACCURATE_RND | Flags::BITEXACT;
+            let scaler = Context::get(format, stored_width, height, wanted, width, height, flags);
+            Some((scaler.ok()?, Video::empty()))
+        })?);
+        scaler.run(frame, scaled).ok()?;
+        Some(scaled)
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, bail, ensure};
 use super::container;
 use super::decoder::{Decoder, NOT_A_VIDEO, quieten_ffmpeg};
 use super::frames::DEFAULT_FPS;
-use roshambot_core::picture::GreyView;
+use roshambot_core::colour::ColourView;
 use roshambot_core::time::Timestamp;
 
 pub(super) struct VideoFile {
@@ -52,7 +52,7 @@ impl VideoFile {
     }
 
     /// The next frame, its time, and whether it follows a cut.
-    pub fn read(&mut self) -> anyhow::Result<Option<(GreyView<'_>, Timestamp, bool)>> {
+    pub fn read(&mut self) -> anyhow::Result<Option<(ColourView<'_>, Timestamp, bool)>> {
         let has_frame = self.frames == 0 || self.decoder.advance();
         if self.decoder.flaws.damaged > 0 {
             self.damage.get_or_insert((self.frames.saturating_sub(1), self.time));

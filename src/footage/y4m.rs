@@ -1,11 +1,12 @@
-//! YUV4MPEG2: a line of text, then raw frames. Only the luma plane is used, where it was read.
+//! YUV4MPEG2: a line of text, then raw frames. Their planes are used where they were read.
 
 use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, bail};
 
-use super::buffer::{Buffer, Layout};
+use super::buffer::Buffer;
 use super::frames::{DEFAULT_FPS, check_frame_size};
+use super::layout::{Layout, Plane};
 
 pub(crate) const MAGIC: &str = "YUV4MPEG2";
 
@@ -33,6 +34,7 @@ pub(crate) struct Header {
     pub frame_bytes: usize,
     /// Samples of more than 8 bits take two bytes, low byte first.
     bits: u32,
+    layout: Layout,
 }
 
 impl Header {
@@ -50,11 +52,10 @@ impl Header {
             Some(rate) => ratio(rate).with_context(|| format!("its frame rate F{rate} is not valid"))?,
         };
         let colour = field('C').unwrap_or("420");
-        let (extra_samples, bits) = colour_form(colour, width, height).with_context(|| {
-            format!("its colour form C{colour} is not supported; give ffmpeg `-pix_fmt gray`")
+        let (layout, frame_bytes, bits) = colour_form(colour, width, height).with_context(|| {
+            format!("its colour form C{colour} is not supported; give ffmpeg `-pix_fmt yuv420p`")
         })?;
-        let frame_bytes = (width * height + extra_samples) * bits.div_ceil(8) as usize;
-        Ok(Self { width, height, fps, has_rate: rate.is_some(), frame_bytes, bits })
+        Ok(Self { width, height, fps, has_rate: rate.is_some(), frame_bytes, bits, layout })
     }
 }
 
@@ -64,23 +65,29 @@ fn ratio(text: &str) -> Option<f64> {
     (0.001..=1e6).contains(&rate).then_some(rate)
 }
 
-/// The samples that follow the luma plane, and the bits in each sample.
-fn colour_form(name: &str, width: usize, height: usize) -> Option<(usize, u32)> {
+/// Where a frame's planes lie, its length in bytes, and the bits in each sample.
+fn colour_form(name: &str, width: usize, height: usize) -> Option<(Layout, usize, u32)> {
+    // How many pixels share a sample of chroma, across and down.
     let forms = [
-        ("mono", 0),
-        ("420", 2 * width.div_ceil(2) * height.div_ceil(2)),
-        ("422", 2 * width.div_ceil(2) * height),
-        ("411", 2 * width.div_ceil(4) * height),
-        ("444alpha", 3 * width * height),
-        ("444", 2 * width * height),
+        ("mono", None),
+        ("420", Some((2, 2))),
+        ("422", Some((2, 1))),
+        ("411", Some((4, 1))),
+        ("444alpha", Some((1, 1))),
+        ("444", Some((1, 1))),
     ];
-    let (rest, samples) =
-        forms.iter().find_map(|&(form, samples)| Some((name.strip_prefix(form)?, samples)))?;
-    let bits = match rest {
+    let (rest, sharing) =
+        forms.iter().find_map(|&(form, sharing)| Some((name.strip_prefix(form)?, sharing)))?;
+    let bits: u32 = match rest {
         "" | "jpeg" | "mpeg2" | "paldv" => 8,
         depth => depth.trim_start_matches('p').parse().ok().filter(|bits| (8..=16).contains(bits))?,
     };
-    Some((samples, bits))
+    let step = bits.div_ceil(8) as usize;
+    let luma = Plane::packed(width, height, step);
+    let chroma =
+        sharing.map(|(across, down)| Plane::packed(width.div_ceil(across), height.div_ceil(down), step));
+    let alpha_bytes = if name.starts_with("444alpha") { luma.end() } else { 0 };
+    Some((Layout::planar(luma, chroma), luma.end() + 2 * chroma.map_or(0, Plane::end) + alpha_bytes, bits))
 }
 
 pub(crate) struct Parser<R> {
@@ -118,15 +125,14 @@ impl<R: BufRead> Parser<R> {
 
     /// Reads the frame that has begun straight into `buffer`.
     pub fn read_pixels(&mut self, buffer: &mut Buffer) -> Result<(), FrameError> {
-        let Header { width, height, frame_bytes, bits, .. } = self.header;
-        let step = bits.div_ceil(8) as usize;
-        let bytes = buffer.fill(Layout { width, height, stride: width * step, step, offset: 0 }, frame_bytes);
+        let Header { frame_bytes, bits, layout, .. } = self.header;
+        let bytes = buffer.fill(layout, frame_bytes);
         self.input.read_exact(bytes).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => FrameError::CutShort(self.frames),
             _ => error.into(),
         })?;
         if bits > 8 {
-            for sample in bytes[..width * height * 2].chunks_exact_mut(2) {
+            for sample in bytes.chunks_exact_mut(2) {
                 sample[0] = (u16::from_le_bytes([sample[0], sample[1]]) >> (bits - 8)).min(255) as u8;
             }
         }

@@ -78,7 +78,7 @@ impl Rig for RealRig {
             ensure!(!self.stop.is_set(), "interrupted");
             match self.capture.next(POLL)? {
                 Arrival::Frame(live) => {
-                    see(live.frame.picture);
+                    see(live.frame.picture.luma());
                     return Ok(live.arrived.saturating_duration_since(self.started));
                 }
                 Arrival::Status(status) if !status.condition.is_working() => cause = status.message,

@@ -71,7 +71,7 @@ impl Scene {
                 (order, frames_each) = ((0..(seconds * rate).ceil() as usize).collect(), fps / rate);
                 (
                     "rendered throws",
-                    order.iter().map(|&at| pack(animation.frame(at as u64).picture, step)).collect(),
+                    order.iter().map(|&at| pack(animation.frame(at as u64).picture.luma(), step)).collect(),
                 )
             }
             Subject::Hand => {
@@ -92,6 +92,7 @@ impl Scene {
                 ("rendered tiles", (0..count).map(|_| draw()).collect())
             }
         };
+        let layout = format.layout(width, height, 0);
         let (name, format) = (name.into(), format.to_string());
         Ok(Self {
             description: Description {
@@ -103,7 +104,7 @@ impl Scene {
                 ..Description::default()
             },
             fps,
-            layout: Layout { width, height, stride: width * step, step, offset: 0 },
+            layout,
             pictures: Arc::new(Pictures(pictures)),
             order,
             frames_each,

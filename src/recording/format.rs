@@ -10,18 +10,19 @@ use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
 use image::{ColorType, ImageDecoder, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
+use roshambot_core::colour::{ColourImage, ColourView};
 use roshambot_core::event::Event;
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::picture::{GreyImage, GreyView, Rect};
 use roshambot_core::round::Plan;
 use roshambot_core::rules::{Mode, Outcome, Shape};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 
 const MAGIC: &[u8; 8] = b"ROSHREC\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 const MAX_SIDE: u32 = 16_384;
-const MAX_RECORD_BYTES: u32 = MAX_SIDE * MAX_SIDE + 64;
+const MAX_RECORD_BYTES: u32 = 3 * MAX_SIDE * MAX_SIDE + 64;
 
 static CHECKSUM: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 
@@ -30,6 +31,9 @@ const PLAN: u8 = b'L';
 const EVENT: u8 = b'E';
 const RAW_FRAME: u8 = b'R';
 const PNG_FRAME: u8 = b'P';
+const RAW_COLOUR_FRAME: u8 = b'C';
+const PNG_COLOUR_FRAME: u8 = b'Z';
+const FRAMES: [u8; 4] = [RAW_FRAME, PNG_FRAME, RAW_COLOUR_FRAME, PNG_COLOUR_FRAME];
 
 /// Plans are stored as their place in this list.
 const PLANS: [Plan; 6] = [
@@ -86,18 +90,30 @@ impl Encoder {
     }
 
     /// Both forms are lossless. Packing takes about half the room and many times the work.
-    pub fn frame(&mut self, index: u64, time: Timestamp, picture: &GreyImage, pack: bool) -> io::Result<()> {
-        let (width, height) = (picture.width() as u32, picture.height() as u32);
-        self.record(if pack { PNG_FRAME } else { RAW_FRAME }, |body| {
+    pub fn frame(
+        &mut self,
+        index: u64,
+        time: Timestamp,
+        picture: &ColourImage,
+        pack: bool,
+    ) -> io::Result<()> {
+        let (luma, chroma) = (picture.view().luma(), picture.view().chroma());
+        let kind = match (chroma, pack) {
+            (None, false) => RAW_FRAME,
+            (None, true) => PNG_FRAME,
+            (Some(_), false) => RAW_COLOUR_FRAME,
+            (Some(_), true) => PNG_COLOUR_FRAME,
+        };
+        self.record(kind, |body| {
             body.extend([index, time.as_micros()].map(u64::to_le_bytes).as_flattened());
-            body.extend([width, height].map(u32::to_le_bytes).as_flattened());
-            if !pack {
-                body.extend_from_slice(picture.pixels());
-                return Ok(());
+            for plane in chroma.into_iter().flatten() {
+                let start = body.len();
+                body.extend([0; 4]);
+                encode_plane(plane, pack, body)?;
+                let length = (body.len() - start - 4) as u32;
+                body[start..][..4].copy_from_slice(&length.to_le_bytes());
             }
-            PngEncoder::new_with_quality(body, CompressionType::Fast, FilterType::Up)
-                .write_image(picture.pixels(), width, height, ColorType::L8.into())
-                .map_err(io::Error::other)
+            encode_plane(luma, pack, body)
         })
     }
 
@@ -110,6 +126,20 @@ impl Encoder {
         head.copy_from_slice(fields.map(u32::to_le_bytes).as_flattened());
         Ok(())
     }
+}
+
+/// Appends the size and the pixels of a plane that has no padding.
+fn encode_plane(plane: GreyView<'_>, pack: bool, body: &mut Vec<u8>) -> io::Result<()> {
+    let pixels = plane.array().to_slice().ok_or(io::ErrorKind::InvalidInput)?;
+    let (width, height) = (plane.width() as u32, plane.height() as u32);
+    body.extend([width, height].map(u32::to_le_bytes).as_flattened());
+    if !pack {
+        body.extend_from_slice(pixels);
+        return Ok(());
+    }
+    PngEncoder::new_with_quality(body, CompressionType::Fast, FilterType::Up)
+        .write_image(pixels, width, height, ColorType::L8.into())
+        .map_err(io::Error::other)
 }
 
 #[derive(Debug, PartialEq)]
@@ -139,10 +169,8 @@ impl<R: Read> Decoder<R> {
         let (magic, version) = decoder.bytes.split_at(decoder.bytes.len().min(MAGIC.len()));
         ensure!(MAGIC.starts_with(magic), "it is not a recording");
         let version = little_endian(version);
-        if whole && version != u64::from(VERSION) {
-            bail!(
-                "it is a version {version} recording, and this roshambot reads version {VERSION}; upgrade it"
-            );
+        if whole && !(1..=u64::from(VERSION)).contains(&version) {
+            bail!("it is a version {version} recording, and this roshambot reads 1 to {VERSION}; upgrade it");
         }
         Ok(decoder)
     }
@@ -154,7 +182,7 @@ impl<R: Read> Decoder<R> {
     }
 
     /// The next record that matters to a replay.
-    pub fn next(&mut self, picture: &mut GreyImage) -> anyhow::Result<Record> {
+    pub fn next(&mut self, picture: &mut ColourImage) -> anyhow::Result<Record> {
         const DAMAGED: &str = "the recording is damaged";
         loop {
             if !self.take(8)? {
@@ -170,7 +198,7 @@ impl<R: Read> Decoder<R> {
             let record = match *self.bytes.as_slice() {
                 [TUNING, ref body @ ..] => decode_tuning(body).map(Record::Tuning),
                 [PLAN, place] => PLANS.get(usize::from(place)).copied().map(Record::Plan),
-                [kind @ (RAW_FRAME | PNG_FRAME), ref body @ ..] => decode_frame(kind, body, picture),
+                [kind, ref body @ ..] if FRAMES.contains(&kind) => decode_frame(kind, body, picture),
                 [EVENT, ..] => continue,
                 _ => None,
             };
@@ -189,35 +217,53 @@ fn decode_tuning(body: &[u8]) -> Option<Tuning> {
     tuning.with_certainty(certainty).ok()?.with_play_area(play_area).ok()?.with_strokes(strokes).ok()
 }
 
-fn decode_frame(kind: u8, body: &[u8], picture: &mut GreyImage) -> Option<Record> {
-    let (head, pixels) = body.split_at_checked(24)?;
-    let (width, height) = (little_endian(&head[16..20]) as u32, little_endian(&head[20..]) as u32);
+fn decode_frame(kind: u8, body: &[u8], picture: &mut ColourImage) -> Option<Record> {
+    let (head, mut planes) = body.split_at_checked(16)?;
+    let is_packed = matches!(kind, PNG_FRAME | PNG_COLOUR_FRAME);
+    if matches!(kind, RAW_COLOUR_FRAME | PNG_COLOUR_FRAME) {
+        for plane in picture.chroma_mut(1, 1) {
+            let length = little_endian(planes.split_off(..4)?) as usize;
+            decode_plane(planes.split_off(..length)?, is_packed, plane)?;
+        }
+    } else if picture.view().chroma().is_some() {
+        *picture = GreyImage::new(1, 1).into();
+    }
+    decode_plane(planes, is_packed, picture.luma_mut())?;
+    if let Some([cb, cr]) = picture.view().chroma() {
+        ColourView::new(picture.view().luma(), cb, cr)?;
+    }
+    let time = Timestamp::from_micros(little_endian(&head[8..]));
+    Some(Record::Frame { index: little_endian(&head[..8]), time })
+}
+
+fn decode_plane(bytes: &[u8], is_packed: bool, plane: &mut GreyImage) -> Option<()> {
+    let (size, pixels) = bytes.split_at_checked(8)?;
+    let (width, height) = (little_endian(&size[..4]) as u32, little_endian(&size[4..]) as u32);
     if width.min(height) == 0 || width.max(height) > MAX_SIDE {
         return None;
     }
-    if kind == RAW_FRAME {
-        picture.copy_from(roshambot_core::picture::GreyView::new(pixels, width as usize, height as usize)?);
-    } else {
-        let png = PngDecoder::new(Cursor::new(pixels)).ok()?;
-        if png.dimensions() != (width, height) || png.color_type() != ColorType::L8 {
-            return None;
-        }
-        picture.reshape(width as usize, height as usize);
-        png.read_image(picture.pixels_mut()).ok()?;
+    if !is_packed {
+        return GreyView::new(pixels, width as usize, height as usize).map(|view| plane.copy_from(view));
     }
-    let time = Timestamp::from_micros(little_endian(&head[8..16]));
-    Some(Record::Frame { index: little_endian(&head[..8]), time })
+    let png = PngDecoder::new(Cursor::new(pixels)).ok()?;
+    if png.dimensions() != (width, height) || png.color_type() != ColorType::L8 {
+        return None;
+    }
+    plane.reshape(width as usize, height as usize);
+    png.read_image(plane.pixels_mut()).ok()
 }
 
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    let mut picture = GreyImage::new(1, 1);
+    let mut picture = GreyImage::new(1, 1).into();
     // Random bytes seldom pass the checksum, so the bodies are also tried alone.
     decode_tuning(data);
-    decode_frame(RAW_FRAME, data, &mut picture);
-    decode_frame(PNG_FRAME, data, &mut picture);
+    for kind in FRAMES {
+        decode_frame(kind, data, &mut picture);
+    }
     let Ok(mut decoder) = Decoder::new(data) else { return };
     while decoder.next(&mut picture).is_ok_and(|record| !matches!(record, Record::End | Record::Torn)) {
-        assert_eq!(picture.pixels().len(), picture.width() * picture.height());
+        let view = picture.view();
+        assert!(view.chroma().is_none_or(|[cb, cr]| ColourView::new(view.luma(), cb, cr).is_some()));
     }
 }

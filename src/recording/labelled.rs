@@ -5,15 +5,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use image::ColorType;
-use image::codecs::jpeg::JpegEncoder;
 use serde::Serialize;
 use serde_json::json;
 
+use super::jpeg;
 use super::prompted::{Landing, PromptedThrow, Still};
 use super::stretches::{stretch_name, stretches_in};
 use crate::outfile::{self, Force, Guard, Kind, start_of};
-use roshambot_core::picture::{GreyImage, GreyView};
+use roshambot_core::colour::ColourView;
 use roshambot_core::rules::{Seen, Shape};
 
 /// The trainer balances its sets by the folder that a photo is in.
@@ -71,11 +70,9 @@ impl LabelledSet {
     }
 
     /// Stores a picture of the scene with no hand in it.
-    pub fn add_background(&self, view: GreyView<'_>) -> anyhow::Result<()> {
-        let mut picture = GreyImage::new(1, 1);
-        picture.copy_from(view);
+    pub fn add_background(&self, picture: ColourView<'_>) -> anyhow::Result<()> {
         let paths = (1_u64..).map(|number| self.folder.join(format!("backgrounds/{SET}/{number:06}.jpg")));
-        paths.filter(|path| !path.exists()).take(1).try_for_each(|path| save_jpeg(&path, &picture))
+        paths.filter(|path| !path.exists()).take(1).try_for_each(|path| save_jpeg(&path, picture))
     }
 
     /// Labels a clip and stores its stills. The inner error says why the throw has to be made again.
@@ -86,6 +83,7 @@ impl LabelledSet {
         };
         // Each file is written before the row that names it, so that a kill leaves a set that can be read.
         for (number, Still { picture, hand }) in throw.stills.iter().enumerate() {
+            let picture = picture.view();
             let file = format!("{SET}/{clip:06}-{number}.jpg");
             save_jpeg(&self.folder.join("train").join(&file), picture)?;
             let share = |at: f32, side: usize| {
@@ -115,15 +113,8 @@ impl LabelledSet {
     }
 }
 
-fn save_jpeg(path: &Path, picture: &GreyImage) -> anyhow::Result<()> {
-    let mut bytes = Vec::new();
-    let (width, height) = (picture.width() as u32, picture.height() as u32);
-    JpegEncoder::new_with_quality(&mut bytes, 95).encode(
-        picture.pixels(),
-        width,
-        height,
-        ColorType::L8.into(),
-    )?;
+fn save_jpeg(path: &Path, picture: ColourView<'_>) -> anyhow::Result<()> {
+    let bytes = jpeg::encode(picture)?;
     outfile::replace(path, &bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -5,6 +5,7 @@
 //! or not it is recorded, and a stretch in which nothing happened is deleted.
 
 mod format;
+mod jpeg;
 mod labelled;
 mod playback;
 mod prompted;

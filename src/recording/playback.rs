@@ -8,7 +8,9 @@ use anyhow::Context;
 
 use super::format::{Decoder, FIRST_PLAN, Record};
 use super::stretches::stretches_in;
-use roshambot_core::picture::{Frame, GreyImage};
+use roshambot_core::colour::ColourImage;
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::Plan;
 use roshambot_core::tuning::Tuning;
@@ -36,7 +38,7 @@ impl Cues {
 pub(crate) struct Playback {
     remaining: std::vec::IntoIter<PathBuf>,
     current: Option<(PathBuf, Decoder<BufReader<File>>)>,
-    picture: GreyImage,
+    picture: ColourImage,
     plan: Plan,
     warnings: Vec<String>,
 }
@@ -51,7 +53,7 @@ impl Playback {
         Ok(Self {
             remaining: stretches.into_iter(),
             current: None,
-            picture: GreyImage::new(1, 1),
+            picture: GreyImage::new(1, 1).into(),
             plan: FIRST_PLAN,
             warnings: Vec::new(),
         })

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use ndarray::Array2;
 
+use roshambot_core::colour::ColourImage;
 use roshambot_core::event::Round;
-use roshambot_core::picture::{Frame, GreyImage, GreyView, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyImage, GreyView, Rect};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::{Seen, Shape};
 use roshambot_core::time::Timestamp;
@@ -24,7 +26,7 @@ const NOISE: f32 = 8.0;
 const STILL_SHARE: f32 = 0.25;
 
 pub(super) struct Still {
-    pub picture: GreyImage,
+    pub picture: ColourImage,
     /// In pixels.
     pub hand: Option<Rect>,
 }
@@ -68,7 +70,7 @@ impl PromptedThrow {
         self.last = (frame.index, frame.time);
         self.round = step.round.or(self.round);
         if self.cells.as_ref().is_none_or(|(time, _)| frame.time - *time >= MOTION_STEP) {
-            let cells = cell_means(frame.picture);
+            let cells = cell_means(frame.picture.luma());
             if let Some((_, before)) = &self.cells {
                 let change =
                     cells.iter().zip(before).map(|(now, then)| ((now - then).abs() - NOISE).max(0.0));
@@ -78,7 +80,7 @@ impl PromptedThrow {
         }
         let left = self.length.saturating_sub(frame.time - Timestamp::ZERO);
         if STILLS_BEFORE_END.get(self.stills.len()).is_some_and(|&before_end| left <= before_end) {
-            let mut picture = GreyImage::new(1, 1);
+            let mut picture = ColourImage::from(GreyImage::new(1, 1));
             picture.copy_from(frame.picture);
             self.stills.push(Still { picture, hand: step.sighting.hand });
             self.seen = step.sighting.seen;

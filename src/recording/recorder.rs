@@ -9,14 +9,16 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::format::FIRST_PLAN;
 use super::writer::{Job, Keep, Writer};
-use roshambot_core::picture::{Frame, GreyImage};
+use roshambot_core::colour::ColourImage;
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 
-/// Frames waiting for the disk: two seconds of 640x480 at 100 fps.
+/// Frames waiting for the disk: a second of 640x480 YUYV at 100 fps.
 const BACKLOG_BYTES: usize = 64 << 20;
 const BACKLOG_FRAMES: usize = 2048;
 
@@ -57,7 +59,7 @@ pub(crate) enum Next {
 pub(crate) struct Recorder {
     /// `None` if nothing is kept.
     jobs: Option<Sender<Job>>,
-    spares: Receiver<GreyImage>,
+    spares: Receiver<ColourImage>,
     notices: Receiver<String>,
     /// How many pictures have been allocated.
     pictures: usize,
@@ -98,7 +100,7 @@ impl Recorder {
 
     pub(super) fn with_channels(
         jobs: Option<Sender<Job>>,
-        spares: Receiver<GreyImage>,
+        spares: Receiver<ColourImage>,
         notices: Receiver<String>,
         tuning: Tuning,
     ) -> Self {
@@ -156,10 +158,11 @@ impl Recorder {
     fn queue(&mut self, frame: Frame<'_>, step: &Step) -> Option<()> {
         let (width, height) = (frame.picture.width(), frame.picture.height());
         let mut picture = self.spares.try_recv().ok().or_else(|| {
-            let allowed = (BACKLOG_BYTES / (width * height)).clamp(2, BACKLOG_FRAMES);
+            let chroma_bytes = frame.picture.chroma().map_or(0, |[cb, _]| 2 * cb.width() * cb.height());
+            let allowed = (BACKLOG_BYTES / (width * height + chroma_bytes)).clamp(2, BACKLOG_FRAMES);
             (self.pictures < allowed).then(|| {
                 self.pictures += 1;
-                GreyImage::new(width, height)
+                GreyImage::new(width, height).into()
             })
         })?;
         picture.copy_from(frame.picture);

@@ -7,10 +7,12 @@ use crossbeam_channel::{bounded, never, unbounded};
 use super::format::{self, Encoder, FIRST_PLAN};
 use super::stretches::stretches_in;
 use super::{Cues, Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
-use crate::footage::tests::{drawn, mangled, owned};
+use crate::footage::tests::{assert_hues, drawn, hues, mangled, owned_colour};
 use crate::footage::{Clip, StoredFrame};
+use roshambot_core::colour::{ColourImage, ColourView};
 use roshambot_core::event::{Command, Event};
-use roshambot_core::picture::{Frame, GreyImage, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyImage, Rect};
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan, Progress};
 use roshambot_core::rules::{Mode, Pose, Seen, Shape};
@@ -19,7 +21,8 @@ use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Sighting;
 
-const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v1.rec");
+const SAMPLE_V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v1.rec");
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v2.rec");
 const TUNING: Tuning = Tuning {
     mode: Mode::React,
     certainty: 0.3,
@@ -49,7 +52,7 @@ fn in_view(phase: Phase) -> Step {
 
 /// Frames come ten a second.
 fn frame(picture: &GreyImage, index: u64) -> Frame<'_> {
-    Frame { picture: picture.view(), index, time: Timestamp::from_micros(index * 100_000) }
+    Frame { picture: picture.view().into(), index, time: Timestamp::from_micros(index * 100_000) }
 }
 
 fn noise(side: usize, seed: u64) -> GreyImage {
@@ -76,12 +79,12 @@ fn record(folder: &Path, cap_mb: u32, side: usize, frames: u64, throws: &[u64]) 
     recorder.finish()
 }
 
-type Played = (u64, u64, GreyImage, Cues);
+type Played = (u64, u64, ColourImage, Cues);
 
 fn play(path: &Path) -> anyhow::Result<(Vec<Played>, Vec<String>)> {
     let (mut clip, mut played) = (Clip::open(path, None)?, Vec::new());
     while let Some(StoredFrame { frame, cues, .. }) = clip.next_stored()? {
-        played.push((frame.index, frame.time.as_micros(), owned(frame.picture), cues.unwrap()));
+        played.push((frame.index, frame.time.as_micros(), owned_colour(frame.picture), cues.unwrap()));
     }
     Ok((played, clip.warnings().to_vec()))
 }
@@ -95,7 +98,7 @@ fn rounds_are_kept_from_the_reset_before_them_and_idle_stretches_are_not() {
     let indexes: Vec<u64> = played.iter().map(|frame| frame.0).collect();
     assert_eq!(indexes, (93..=130).chain(286..=330).collect::<Vec<_>>());
     for (index, micros, picture, cues) in played {
-        assert_eq!((micros, picture), (index * 100_000, noise(8, index)));
+        assert_eq!((micros, picture), (index * 100_000, noise(8, index).into()));
         assert_eq!(cues.restart, [93, 286].contains(&index).then_some(TUNING));
     }
     record(folder.path(), 10, 8, 5, &[1]);
@@ -150,23 +153,69 @@ fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
     assert_eq!((allocations, queue.recv().unwrap().restart), (0, Some(TUNING)));
 }
 
-fn sample_frames() -> Vec<Played> {
+/// A square of noise whose chroma has `chroma_side`.
+fn colour_noise(side: usize, chroma_side: usize) -> ColourImage {
+    let (luma, cb, cr) = (noise(side, 0), noise(chroma_side, 1), noise(chroma_side, 2));
+    owned_colour(ColourView::new(luma.view(), cb.view(), cr.view()).unwrap())
+}
+
+fn grey_sample_frames() -> Vec<Played> {
     let cues = |restart, plan| Cues { restart, plan };
     vec![
-        (7, 233_333, drawn(3, 2, |x, y| (x + 10 * y) as u8), cues(Some(TUNING), FIRST_PLAN)),
-        (9, 300_001, drawn(2, 2, |x, _| 255 * x as u8), cues(None, Plan::Show(Shape::Scissors))),
+        (7, 233_333, drawn(3, 2, |x, y| (x + 10 * y) as u8).into(), cues(Some(TUNING), FIRST_PLAN)),
+        (9, 300_001, drawn(2, 2, |x, _| 255 * x as u8).into(), cues(None, Plan::Show(Shape::Scissors))),
     ]
+}
+
+/// Colour and grey take turns. The first two are raw, and the others packed.
+fn sample_frames() -> Vec<Played> {
+    let plane = |width, first| drawn(width, 2, |x, y| (first + x + 10 * y) as u8);
+    let (luma, cb, cr) = (plane(4, 0), plane(2, 100), plane(2, 200));
+    let colour = ColourView::new(luma.view(), cb.view(), cr.view()).unwrap();
+    let pictures = [colour, luma.view().into()].map(owned_colour).into_iter().cycle();
+    let cues = |index| Cues { restart: (index == 7).then_some(TUNING), plan: FIRST_PLAN };
+    (7..11).zip(pictures).map(|(index, picture)| (index, index * 33_333, picture, cues(index))).collect()
+}
+
+#[test]
+fn a_version_1_recording_opens_whole() {
+    assert_eq!(play(Path::new(SAMPLE_V1)).unwrap(), (grey_sample_frames(), Vec::new()));
 }
 
 #[test]
 fn the_stored_sample_opens_and_is_what_is_written_today() {
-    assert_eq!(play(Path::new(SAMPLE)).unwrap().0, sample_frames());
-    let (mut encoder, (index, micros, picture, cues)) = (Encoder::default(), &sample_frames()[0]);
+    assert_eq!(play(Path::new(SAMPLE)).unwrap(), (sample_frames(), Vec::new()));
+    let mut encoder = Encoder::default();
     encoder.start(TUNING).unwrap();
-    encoder.plan(cues.plan).unwrap();
-    encoder.frame(*index, Timestamp::from_micros(*micros), picture, false).unwrap();
+    encoder.plan(FIRST_PLAN).unwrap();
+    for (index, micros, picture, _) in &sample_frames()[..2] {
+        encoder.frame(*index, Timestamp::from_micros(*micros), picture, false).unwrap();
+    }
     encoder.event(Event::Command(COMMAND)).unwrap();
     assert!(fs::read(SAMPLE).unwrap().starts_with(&encoder.bytes));
+}
+
+#[test]
+fn interleaved_colour_is_recorded_without_loss() {
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), noise(16, 3));
+    let picture = ColourView::from_yuyv(bytes.pixels(), 6, 16, 16).unwrap();
+    let mut recorder =
+        Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::All).unwrap();
+    let _ = recorder.record(Frame { picture, index: 0, time: Timestamp::ZERO }, &step(Phase::Idle));
+    assert_eq!(recorder.finish(), [""; 0]);
+    assert_eq!(play(folder.path()).unwrap().0[0].2, owned_colour(picture));
+}
+
+#[test]
+fn the_photos_of_a_prompted_set_are_in_colour() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = ColourImage::from_rgb(hues(64, 48).as_bytes(), 64, 48).unwrap();
+    LabelledSet::open(folder.path(), "ana", Default::default())
+        .unwrap()
+        .add_background(picture.view())
+        .unwrap();
+    let saved = crate::footage::load_photo(&folder.path().join("backgrounds/venue/000001.jpg")).unwrap();
+    assert_hues(saved.view(), "a background");
 }
 
 #[test]
@@ -178,7 +227,10 @@ fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretche
         let (played, warnings) = play(folder.path()).unwrap();
         assert!(played.ends_with(&sample_frames()), "{length}");
         if length == whole.len() - 1 {
-            assert!(played.len() == 3 && warnings[0].contains("000001.rec is truncated"));
+            assert!(
+                played.len() == 2 * sample_frames().len() - 1
+                    && warnings[0].contains("000001.rec is truncated")
+            );
         }
     }
 }
@@ -186,7 +238,7 @@ fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretche
 #[test]
 fn damage_and_newer_versions_are_refused() {
     let (file, whole) = (tempfile::NamedTempFile::new().unwrap(), fs::read(SAMPLE).unwrap());
-    for (at, named) in [(8, "version 2 recording"), (whole.len() - 20, "damaged")] {
+    for (at, named) in [(8, "version 3 recording"), (whole.len() - 20, "damaged")] {
         let mut bytes = whole.clone();
         bytes[at] = bytes[at].wrapping_add(1);
         fs::write(&file, bytes).unwrap();
@@ -194,7 +246,7 @@ fn damage_and_newer_versions_are_refused() {
     }
     mangled(&whole, 2000).for_each(|bytes| format::fuzz(&bytes));
     let mut encoder = Encoder::default();
-    encoder.frame(0, Timestamp::ZERO, &noise(4, 0), true).unwrap();
+    encoder.frame(0, Timestamp::ZERO, &colour_noise(4, 2), true).unwrap();
     mangled(&encoder.bytes[9..], 2000).for_each(|body| format::fuzz(&body));
 }
 
@@ -235,7 +287,7 @@ fn a_throw_that_the_model_misses_is_timed_by_its_motion() {
     });
     assert_eq!(text("train/labels.jsonl").lines().last(), Some(row.to_string().as_str()));
     assert_eq!(
-        crate::footage::load_photo(&folder.path().join("train/venue/000001-2.jpg")).unwrap().width(),
+        crate::footage::load_photo(&folder.path().join("train/venue/000001-2.jpg")).unwrap().view().width(),
         64
     );
 }

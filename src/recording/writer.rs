@@ -8,8 +8,8 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::format::Encoder;
 use super::stretches::{stretch_name, stretches_in};
+use roshambot_core::colour::ColourImage;
 use roshambot_core::event::{Command, Event, Round};
-use roshambot_core::picture::GreyImage;
 use roshambot_core::round::Plan;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
@@ -24,7 +24,7 @@ pub(super) struct Job {
     pub plan: Plan,
     pub index: u64,
     pub time: Timestamp,
-    pub picture: GreyImage,
+    pub picture: ColourImage,
     pub round: Option<Round>,
     pub command: Option<Command>,
 }
@@ -82,7 +82,7 @@ impl Writer {
         })
     }
 
-    pub fn run(mut self, jobs: &Receiver<Job>, returns: &Sender<GreyImage>) {
+    pub fn run(mut self, jobs: &Receiver<Job>, returns: &Sender<ColourImage>) {
         for job in jobs {
             if let Err(error) = self.write(&job, jobs.len() < PACK_BELOW) {
                 let path = self.folder.join(stretch_name(self.next_number));

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Sender, bounded};
-use roshambot_core::picture::{Frame, GreyImage};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::rules::Seen;
 use roshambot_core::time::Timestamp;
 use serde_json::{Value, json};
@@ -58,7 +59,7 @@ impl Page {
         if self.last_still.is_none_or(|last| !(last..last + STILL_EVERY).contains(&frame.time)) {
             self.last_still = Some(frame.time);
             let mut picture = GreyImage::new(1, 1);
-            shrink(frame.picture, &mut picture);
+            shrink(frame.picture.luma(), &mut picture);
             let _ = self.news.try_send(News::Still(Still {
                 time: frame.time,
                 picture,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 
 use crate::camera::{Arrival, CameraArgs, Capture};
 use crate::console::say;

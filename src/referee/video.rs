@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use roshambot_core::picture::{Frame, GreyImage, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyImage, Rect};
 use roshambot_core::referee::Verdict;
 use roshambot_core::resample::Resampler;
 use roshambot_core::time::Timestamp;
@@ -51,7 +52,7 @@ impl Video {
         let scale = (LONGEST_SIDE / whole.x1.max(whole.y1)).min(1.0);
         let mut picture =
             GreyImage::new((whole.x1 * scale).ceil() as usize, (whole.y1 * scale).ceil() as usize);
-        self.resampler.resample(frame.picture, whole, &mut picture);
+        self.resampler.resample(frame.picture.luma(), whole, &mut picture);
         let boxed = |sample: &Sample| {
             let Rect { x0, y0, x1, y1 } = sample.seen?.find.reading.square.rect();
             Some((sample.hand, Rect { x0: x0 * scale, y0: y0 * scale, x1: x1 * scale, y1: y1 * scale }))
@@ -99,7 +100,9 @@ impl Video {
             }
             notes.lines[0] += &format!(": {}", round.headline());
         }
-        self.annotator
-            .add(Frame { picture: waiting.picture.view(), index: waiting.index, time: waiting.time }, &notes)
+        self.annotator.add(
+            Frame { picture: waiting.picture.view().into(), index: waiting.index, time: waiting.time },
+            &notes,
+        )
     }
 }

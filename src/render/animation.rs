@@ -1,6 +1,7 @@
 //! Frames on demand: of a script, or of a hand with given curls.
 
-use roshambot_core::picture::{Frame, GreyView, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyView, Rect};
 
 use super::actor::RAISED;
 use super::figure::{Figure, Framing};
@@ -123,7 +124,7 @@ impl Animation {
             None => {}
         }
         studio.expose(&self.player, end_ms, own);
-        Frame { picture: studio.close(index, end_ms), index, time }
+        Frame { picture: studio.close(index, end_ms).into(), index, time }
     }
 }
 

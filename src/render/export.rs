@@ -8,7 +8,8 @@ use super::animation::Animation;
 use super::gathering::Gathering;
 use super::optics::Optics;
 use super::script::Kind;
-use roshambot_core::picture::{Frame, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::Rect;
 
 /// Writes the first `frames` frames of `source` as grey YUV4MPEG2.
 fn write_y4m<T>(
@@ -24,7 +25,7 @@ fn write_y4m<T>(
         (fps * 1000.0).round()
     )?;
     for index in 0..frames {
-        let picture = frame(source, index).picture;
+        let picture = frame(source, index).picture.luma();
         out.write_all(b"FRAME\n")?;
         (0..picture.height()).try_for_each(|y| out.write_all(picture.row(y)))?;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::rules::Shape;
 
 use super::actor::{Actor, curls_of};
@@ -102,7 +102,7 @@ impl Gathering {
         for (figure, motion, _) in players {
             self.studio.expose(figure, time.as_millis(), |ms| motion.at(ms));
         }
-        Frame { picture: self.studio.close(index, time.as_millis()), index, time }
+        Frame { picture: self.studio.close(index, time.as_millis()).into(), index, time }
     }
 }
 

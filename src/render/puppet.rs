@@ -5,7 +5,7 @@ use super::figure::{Figure, Framing};
 use super::motion::Posture;
 use super::optics::Optics;
 use super::studio::Studio;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 
 pub(crate) struct Puppet {
     optics: Optics,
@@ -30,7 +30,7 @@ impl Puppet {
         self.studio
             .expose(&self.figure, time.as_millis(), |ms| Posture { curls: curls_at(ms), ..count.at(ms) });
         Frame {
-            picture: self.studio.close(index ^ self.camera.reverse_bits(), time.as_millis()),
+            picture: self.studio.close(index ^ self.camera.reverse_bits(), time.as_millis()).into(),
             index,
             time,
         }

@@ -10,7 +10,7 @@ fn animation(kind: Kind, seed: u64, fps: f64) -> Animation {
 
 fn copy(animation: &mut Animation, index: u64) -> GreyImage {
     let mut image = GreyImage::new(1, 1);
-    image.copy_from(animation.frame(index).picture);
+    image.copy_from(animation.frame(index).picture.luma());
     image
 }
 

@@ -9,7 +9,7 @@ use super::pace::Pace;
 use super::stop::{POLL, Stop};
 use super::watch::Watch;
 use crate::footage::{Clip, StoredFrame};
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 
 /// Plays `clip` as fast as it can, or in real time if there is a page to watch it on. `each` sees every

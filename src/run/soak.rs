@@ -21,8 +21,9 @@ use super::events::GameEvent;
 use super::game::{Delivery, Game, Parts};
 use crate::booth::{Booth, BoothArgs};
 use crate::hand::{Calibration, Hand, HandKind};
+use roshambot_core::frame::Frame;
 use roshambot_core::geometry::{Point, Square};
-use roshambot_core::picture::{Frame, GreyImage, Rect};
+use roshambot_core::picture::{GreyImage, Rect};
 use roshambot_core::pipeline::Step;
 use roshambot_core::responder::Responder;
 use roshambot_core::rules::{Seen, Shape};
@@ -118,17 +119,21 @@ fn scripted() -> anyhow::Result<()> {
                 None => {}
             }
             game.take_orders()?;
-            game.play_by(Frame { picture: picture.view(), index, time }, Instant::now(), |_, decided| {
-                let (mut round, mut command) = (None, None);
-                for sample in tracker.review(&[find], 0.05 * find.movement, index, time) {
-                    let (_, outputs) = responder.hear(&sample);
-                    (round, command) = (round.or(outputs.0), command.or(outputs.1));
-                }
-                decided(command.as_ref());
-                rounds += u64::from(round.is_some());
-                let (sighting, progress) = (Sighting::NOTHING, responder.decider.progress());
-                Step { command, round, sighting, progress, searched: false, times: Default::default() }
-            })?;
+            game.play_by(
+                Frame { picture: picture.view().into(), index, time },
+                Instant::now(),
+                |_, decided| {
+                    let (mut round, mut command) = (None, None);
+                    for sample in tracker.review(&[find], 0.05 * find.movement, index, time) {
+                        let (_, outputs) = responder.hear(&sample);
+                        (round, command) = (round.or(outputs.0), command.or(outputs.1));
+                    }
+                    decided(command.as_ref());
+                    rounds += u64::from(round.is_some());
+                    let (sighting, progress) = (Sighting::NOTHING, responder.decider.progress());
+                    Step { command, round, sighting, progress, searched: false, times: Default::default() }
+                },
+            )?;
         }
         if throws % wanted.div_ceil(300) == 0 {
             resources.sample();

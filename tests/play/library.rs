@@ -2,7 +2,7 @@ use std::io;
 
 use roshambot::{Frame, GreyView, Mode, Options, Pose, Robot, RobotHand, Round, Seen, Timestamp, Winner};
 
-use roshambot::{Camera, CameraEvent, SerialHand, Vision};
+use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, SerialHand, Vision};
 
 use crate::common::{Sandbox, fixture};
 use crate::grey_clip::GreyClip;
@@ -72,6 +72,19 @@ fn a_fair_robot_does_not_peek_but_learns_a_habit() {
 }
 
 #[test]
+fn colour_frames_play_a_round_too() {
+    let (clip, mut robot) = (GreyClip::paper(), Robot::new(&Options::default()).unwrap());
+    let mut rounds = Vec::new();
+    for Frame { picture, index, time } in frames(&clip) {
+        let rgb: Vec<u8> = picture.array().iter().flat_map(|&grey| [grey; 3]).collect();
+        let picture = ColourImage::from_rgb(&rgb, clip.width, clip.height).unwrap();
+        rounds.extend(robot.watch(ColourFrame { picture: picture.view(), index, time }).round);
+    }
+    rounds.extend(robot.finish());
+    assert!(rounds.iter().map(|round| round.human).eq([Seen::Paper]), "{rounds:?}");
+}
+
+#[test]
 fn vision_alone_gives_the_box_and_the_shape() {
     let clip = GreyClip::paper();
     let sighting = Vision::new(None).unwrap().look(frames(&clip).last().unwrap().picture);
@@ -86,7 +99,7 @@ fn a_camera_alone_lends_the_frames_of_its_source_up_to_the_last() {
     while let Some(event) = camera.wait().unwrap() {
         if let CameraEvent::Frame { frame, .. } = event {
             last = frame.index as usize;
-            assert!(frame.picture.array().iter().eq(&clip.frames[last]));
+            assert!(frame.picture.luma().array().iter().eq(&clip.frames[last]));
         }
     }
     assert_eq!(last + 1, clip.frames.len());

@@ -54,6 +54,24 @@ impl<'a> From<GreyView<'a>> for ColourView<'a> {
     }
 }
 
+/// The order of the three bytes of a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    Rgb,
+    Bgr,
+}
+
+impl Channels {
+    /// BT.601's weight for each byte: in luma out of 65,536, and in Cb and Cr out of 256.
+    fn weights(self) -> [[i32; 3]; 3] {
+        let weights = [[19_595, 38_470, 7_471], [-43, -85, 128], [128, -107, -21]];
+        match self {
+            Self::Rgb => weights,
+            Self::Bgr => weights.map(|[red, green, blue]| [blue, green, red]),
+        }
+    }
+}
+
 /// An owned Y'CbCr picture, which may be monochrome.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ColourImage {
@@ -75,23 +93,33 @@ impl ColourImage {
     /// The same conversion in place, from as many pixels as this picture has. Allocates only if it had no chroma.
     #[doc(hidden)]
     pub fn fill_from_rgb(&mut self, pixels: &[[u8; 3]]) {
+        self.fill_from_rows(pixels.as_flattened(), 3 * self.luma.width(), Channels::Rgb);
+    }
+
+    /// The same from rows that start `stride` bytes apart. `data` must hold them all.
+    #[doc(hidden)]
+    pub fn fill_from_rows(&mut self, data: &[u8], stride: usize, channels: Channels) {
         let (width, height) = (self.luma.width(), self.luma.height());
+        let row = |y: usize| data[y * stride..][..3 * width].as_chunks::<3>().0;
+        let [to_luma, to_cb, to_cr] = channels.weights();
         let weigh = |[r, g, b]: [i32; 3], [wr, wg, wb]: [i32; 3]| r * wr + g * wg + b * wb;
-        for (luma, pixel) in self.luma.pixels_mut().iter_mut().zip(pixels) {
-            *luma = ((weigh(pixel.map(i32::from), [77, 150, 29]) + 128) >> 8) as u8;
+        for (y, luma) in self.luma.pixels_mut().chunks_exact_mut(width).enumerate() {
+            for (luma, pixel) in luma.iter_mut().zip(row(y)) {
+                *luma = ((weigh(pixel.map(i32::from), to_luma) + 32_768) >> 16) as u8;
+            }
         }
         let [cb, cr] = self.chroma_mut(width.div_ceil(2), height.div_ceil(2));
         let half = cb.width();
         let rows = cb.pixels_mut().chunks_mut(half).zip(cr.pixels_mut().chunks_mut(half));
-        for ((cb, cr), rows) in rows.zip(pixels.chunks(2 * width)) {
-            let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
+        for (y, (cb, cr)) in rows.enumerate() {
+            let (upper, lower) = (row(2 * y), row((2 * y + 1).min(height - 1)));
             for (x, (cb, cr)) in cb.iter_mut().zip(cr).enumerate() {
                 let right = (2 * x + 1).min(width - 1);
                 let four = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
                 let sums = [0, 1, 2].map(|channel| four.iter().map(|pixel| i32::from(pixel[channel])).sum());
                 let level = |weights| (((weigh(sums, weights) + 512) >> 10) + 128).clamp(0, 255) as u8;
-                *cb = level([-43, -85, 128]);
-                *cr = level([128, -107, -21]);
+                *cb = level(to_cb);
+                *cr = level(to_cr);
             }
         }
     }
@@ -150,7 +178,7 @@ mod tests {
 
     #[test]
     fn rgb_converts_as_in_jpeg_at_any_size() {
-        for (rgb, wanted) in [([255, 0, 0], [77, 85, 255]), ([90, 90, 90], [90, NEUTRAL, NEUTRAL])] {
+        for (rgb, wanted) in [([255, 0, 0], [76, 85, 255]), ([90, 90, 90], [90, NEUTRAL, NEUTRAL])] {
             let image = ColourImage::from_rgb(&rgb.repeat(15), 3, 5).unwrap();
             let (view, [cb, cr]) = (image.view(), image.view().chroma().unwrap());
             assert_eq!((cb.width(), cb.height()), (2, 3));

@@ -2,8 +2,9 @@
 
 use arrayvec::ArrayVec;
 
+use crate::frame::Frame;
 use crate::models::Models;
-use crate::picture::{Frame, Rect};
+use crate::picture::Rect;
 use crate::stopwatch::Stopwatch;
 use crate::time::Timestamp;
 use crate::track::{HandId, MOST_HANDS, Reading, Sample};

@@ -10,6 +10,7 @@ pub mod event;
 pub mod fair;
 mod follower;
 pub mod forecaster;
+pub mod frame;
 pub mod geometry;
 pub mod models;
 pub mod network;

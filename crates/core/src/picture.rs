@@ -1,8 +1,6 @@
-//! Grey pictures, and frames: pictures with a number and a capture time.
+//! Grey pictures, which are also the planes of colour ones.
 
 use ndarray::{ArrayView2, ShapeBuilder};
-
-use crate::time::Timestamp;
 
 /// A borrowed grey picture. It can skip row padding and interleaved chroma, so a camera's buffer is
 /// read where it lies and only the pixels that matter are touched.
@@ -125,17 +123,6 @@ impl GreyImage {
     pub fn view(&self) -> GreyView<'_> {
         GreyView { data: &self.pixels, width: self.width, height: self.height, stride: self.width, step: 1 }
     }
-}
-
-/// A picture with its place in a stream.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame<'a> {
-    /// The pixels.
-    pub picture: GreyView<'a>,
-    /// Counts from 0, dropped frames included.
-    pub index: u64,
-    /// When it was captured.
-    pub time: Timestamp,
 }
 
 /// A rectangle from `(x0, y0)` to `(x1, y1)`; its user says in which unit.

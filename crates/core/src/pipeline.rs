@@ -5,8 +5,8 @@
 
 use crate::event::{Command, Round};
 use crate::follower::Follower;
+use crate::frame::Frame;
 use crate::models::Models;
-use crate::picture::Frame;
 use crate::responder::Responder;
 use crate::round::{Decider, Plan, Progress};
 use crate::stopwatch::{Clock, StageTimes, Stopwatch};
@@ -84,7 +84,7 @@ impl Pipeline {
         }
 
         let shown = self.follower.in_view(self.responder.decider.player(), now);
-        let sighting = shown.map_or(sighting, |reading| Sighting::of(&reading, frame.picture));
+        let sighting = shown.map_or(sighting, |reading| Sighting::of(&reading, frame.picture.luma()));
         Step { sighting, progress: self.responder.decider.progress(), ..step }
     }
 

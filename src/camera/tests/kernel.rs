@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::{next_frame, next_status, wait_for};
 use crate::camera::args::Backend;
 use crate::camera::{Arrival, CameraArgs, Capture, Condition, PixelFormat, Role, list_devices};
-use crate::footage::tests::owned;
+use crate::footage::tests::owned_colour;
+use roshambot_core::picture::GreyView;
 
 /// An emulated processor keeps up with this.
 fn small() -> CameraArgs {
@@ -23,10 +24,15 @@ fn control(setting: &str) {
 
 /// vivid draws eight colour bars, from white to black in falling order of luma.
 #[track_caller]
-fn assert_bars(capture: &mut Capture, what: &str) {
-    let picture = next_frame(capture, |live| owned(live.frame.picture));
-    let (width, bottom) = (picture.width(), picture.height() - 1);
-    let bars: Vec<u8> = (0..8).map(|bar| picture.view().row(bottom)[(2 * bar + 1) * width / 16]).collect();
+fn assert_bars(capture: &mut Capture, is_grey: bool, what: &str) {
+    let picture = next_frame(capture, |live| owned_colour(live.frame.picture));
+    let bars_of = |plane: GreyView<'_>| -> Vec<u8> {
+        (0..8).map(|bar| plane.row(plane.height() - 1)[(2 * bar + 1) * plane.width() / 16]).collect()
+    };
+    let chroma = picture.view().chroma().map(|planes| planes.map(bars_of));
+    // The sixth bar is red, and the seventh blue.
+    assert!(chroma.as_ref().map_or(is_grey, |[cb, cr]| cr[5] > 180 && cb[6] > 180), "{what}: {chroma:?}");
+    let bars = bars_of(picture.view().luma());
     assert!(
         bars.is_sorted_by(|left, right| left > right) && bars[0] > 150 && bars[7] < 30,
         "{what}: {bars:?}"
@@ -39,7 +45,7 @@ fn nodes_and_modes_are_listed() {
     let devices = list_devices();
     let roles: Vec<_> = devices.iter().map(|device| &device.role).collect();
     assert_eq!(roles, [&Role::Camera, &Role::Other, &Role::Camera]);
-    assert_eq!(devices[0].best_mode().unwrap().to_string(), "GREY 640x360 at 40 fps");
+    assert_eq!(devices[0].best_mode().unwrap().to_string(), "NV12 640x360 at 40 fps");
     let mut capture = Capture::open(&CameraArgs { camera: Some("/dev/video1".into()), ..small() }).unwrap();
     assert!(
         next_status(&mut capture, Condition::Waiting).message.contains("use camera 0 (vivid) or camera 2")
@@ -52,7 +58,7 @@ fn every_raw_format_shows_the_test_picture() {
     use PixelFormat::{Bgr, Grey, Nv12, Rgb, Uyvy, Y10, Y12, Y16, Yu12, Yuyv};
     for format in [Grey, Yuyv, Uyvy, Nv12, Yu12, Rgb, Bgr, Y10, Y12, Y16] {
         let mut capture = Capture::open(&CameraArgs { camera_format: Some(format), ..small() }).unwrap();
-        assert_bars(&mut capture, &format.to_string());
+        assert_bars(&mut capture, format.is_grey(), &format.to_string());
         let said = next_status(&mut capture, Condition::Ready).message;
         assert!(said.contains(&format!("{format} 320x180, requested 15 fps, granted 15 fps")), "{said}");
     }
@@ -104,7 +110,7 @@ fn a_busy_camera_is_waited_for() {
     let mut capture = Capture::open(&small()).unwrap();
     next_status(&mut capture, Condition::Busy);
     drop(holder);
-    assert_bars(&mut capture, "after the wait");
+    assert_bars(&mut capture, false, "after the wait");
 }
 
 #[test]
@@ -127,7 +133,7 @@ fn the_other_backends_show_the_test_picture() {
     let backends = [(Backend::Nokhwa, cfg!(feature = "nokhwa")), (Backend::Opencv, cfg!(feature = "opencv"))];
     for (backend, _) in backends.into_iter().filter(|&(_, built)| built) {
         let args = CameraArgs { camera: Some("2".into()), camera_backend: Some(backend), ..small() };
-        assert_bars(&mut Capture::open(&args).unwrap(), &format!("{backend:?}"));
+        assert_bars(&mut Capture::open(&args).unwrap(), false, &format!("{backend:?}"));
     }
 }
 

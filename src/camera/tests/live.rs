@@ -13,7 +13,8 @@ use crate::camera::devices::{busy, unplugged};
 use crate::camera::pipe::Pipe;
 use crate::camera::worker::Patience;
 use crate::camera::{Arrival, Buffer, Capture, Condition, Description, Fault, Grab, Shot, Source};
-use crate::footage::buffer::{Layout, Lender};
+use crate::footage::buffer::Lender;
+use crate::footage::layout::Layout;
 
 const HASTY: Patience = Patience {
     silence: Duration::from_millis(200),
@@ -76,7 +77,7 @@ const PATIENT: Patience = Patience { silence: PATIENCE, start: PATIENCE, ..HASTY
 
 /// The next frame's grey, index, and whether it follows a gap.
 fn read(capture: &mut Capture) -> (u8, u64, bool) {
-    next_frame(capture, |live| (live.frame.picture.row(0)[0], live.frame.index, live.after_gap))
+    next_frame(capture, |live| (live.frame.picture.luma().row(0)[0], live.frame.index, live.after_gap))
 }
 
 /// Shows frames until one is read, which a reopening may take a few tries to allow.
@@ -179,7 +180,7 @@ fn a_stream_faster_than_its_rate_loses_nothing_even_before_an_error() {
         let mut greys = Vec::new();
         let failed = loop {
             match capture.next(PATIENCE) {
-                Ok(Arrival::Frame(live)) => greys.push(live.frame.picture.row(31)[31]),
+                Ok(Arrival::Frame(live)) => greys.push(live.frame.picture.luma().row(31)[31]),
                 Ok(Arrival::End) => break false,
                 Ok(_) => {}
                 Err(_) => break true,

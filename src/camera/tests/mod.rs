@@ -1,6 +1,7 @@
 //! Tests on scripted cameras and, in `kernel`, a real driver.
 
 mod choice;
+mod colours;
 #[cfg(target_os = "linux")]
 mod kernel;
 mod live;

@@ -15,7 +15,7 @@ fn converted(
 ) -> Option<GreyImage> {
     let mut buffer = Buffer::default();
     Pixels::new(format, width, height, stride).convert(bytes, &mut buffer)?;
-    buffer.view().map(owned)
+    buffer.view().map(|picture| owned(picture.luma()))
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn padded_rows_do_not_shear_stripes() {
             _ => vec![grey],
         };
         let row: Vec<u8> = stripes.view().row(0).iter().flat_map(pixel).chain([7; 31]).collect();
-        let frame = row.repeat(241);
+        let frame = row.repeat(if format == Nv12 { 241 + 121 } else { 241 });
         assert_eq!(converted(format, (321, 241), row.len(), &frame).as_ref(), Some(&stripes), "{format}");
         assert_eq!(
             converted(format, (321, 241), row.len(), &frame[..frame.len() - 32 - 1]),

@@ -10,7 +10,8 @@ use v4l::v4l_sys::{
 use v4l::v4l2::vidioc::{self, _IOC_TYPE};
 
 use super::ioctl::{CAPTURE, ioctl};
-use crate::footage::buffer::{Buffer, Layout, Lender};
+use crate::footage::buffer::{Buffer, Lender};
+use crate::footage::layout::Layout;
 
 /// Up to three are on loan, and the driver needs the rest to lose no frame. The queue is emptied at every
 /// frame, so its depth adds no delay.

@@ -119,7 +119,7 @@ pub(super) fn watch(
                 }
                 let started = Instant::now();
                 pipeline.step(frame, |_| ());
-                let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture));
+                let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture.luma()));
                 let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
                 samples.push(Sample {
                     delivered: capture.delivered(),

@@ -1,7 +1,8 @@
 //! What is drawn on a frame, and the notes that a game gives.
 
 use roshambot_core::event::{Command, Round, Winner};
-use roshambot_core::picture::{Frame, Rect};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::Rect;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Phase;
 use roshambot_core::rules::Shape;

@@ -5,7 +5,8 @@ use opencv::prelude::*;
 use opencv::{Result, imgproc};
 
 use super::notes::Notes;
-use roshambot_core::picture::{Frame, GreyImage, GreyView};
+use roshambot_core::frame::Frame;
+use roshambot_core::picture::{GreyImage, GreyView};
 
 /// Every picture is fitted to this width, so that the text has one size and always fits.
 const WIDTH: i32 = 640;
@@ -92,7 +93,7 @@ pub fn has_panel(picture: GreyView<'_>) -> bool {
 /// The frame's picture at `size`, in colour.
 fn resized(frame: Frame<'_>, size: Size) -> Result<Mat> {
     let mut packed = GreyImage::new(1, 1);
-    packed.copy_from(frame.picture);
+    packed.copy_from(frame.picture.luma());
     let grey = Mat::new_rows_cols_with_data(packed.height() as i32, packed.width() as i32, packed.pixels())?;
     let (mut fitted, mut colour) = (Mat::default(), Mat::default());
     let method = if size.width < grey.cols() { imgproc::INTER_AREA } else { imgproc::INTER_LINEAR };

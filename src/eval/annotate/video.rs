@@ -14,7 +14,7 @@ use crate::footage::Clip;
 use crate::footage::decoder::quieten_ffmpeg;
 use crate::outfile::{Guard, Kind, OutFile};
 use crate::usage_error::UsageError;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 use roshambot_core::time::Timestamp;
 
 /// The frame rate is measured over this many frames.
@@ -127,7 +127,8 @@ fn count_frames(path: &Path) -> Result<u64> {
 }
 
 fn is_annotated(path: &Path) -> bool {
-    let shows_panel =
-        |mut clip: Clip| clip.next_frame().ok().flatten().is_some_and(|frame| has_panel(frame.picture));
+    let shows_panel = |mut clip: Clip| {
+        clip.next_frame().ok().flatten().is_some_and(|frame| has_panel(frame.picture.luma()))
+    };
     Clip::open(path, None).is_ok_and(shows_panel)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::notes::Notes;
 use crate::outfile::Guard;
-use roshambot_core::picture::Frame;
+use roshambot_core::frame::Frame;
 
 /// Cannot be made in this build.
 pub(crate) enum Annotator {}

@@ -1,6 +1,7 @@
 //! Tests on real files, and what the tests of other parts borrow from them.
 
 mod clips;
+mod colours;
 mod parsers;
 mod photos;
 #[cfg(feature = "opencv")]
@@ -13,6 +14,7 @@ use std::process::Command;
 use image::{DynamicImage, ImageFormat};
 
 use super::Clip;
+use roshambot_core::colour::{ColourImage, ColourView};
 use roshambot_core::picture::{GreyImage, GreyView};
 
 pub(crate) fn owned(view: GreyView<'_>) -> GreyImage {
@@ -39,6 +41,30 @@ pub(crate) fn assert_alike(got: &GreyImage, wanted: &GreyImage, what: &str) {
         got.pixels().iter().zip(wanted.pixels()).map(|(a, b)| usize::from(a.abs_diff(*b))).sum();
     let mean = total as f64 / got.pixels().len() as f64;
     assert!(mean < 4.0, "{what}: {mean} grey levels apart");
+}
+
+/// Quarters of different hues and like brightness, so that only chroma tells them apart.
+pub(crate) fn hues(width: u32, height: u32) -> DynamicImage {
+    let hues = [[[190, 90, 80], [70, 160, 70]], [[90, 110, 200], [150, 130, 40]]];
+    let pixel = |x: u32, y: u32| image::Rgb(hues[(2 * y / height) as usize][(2 * x / width) as usize]);
+    image::RgbImage::from_fn(width, height, pixel).into()
+}
+
+/// Checks the middle of each quarter of `hues`. Video's narrower range of chroma is within the tolerance.
+#[track_caller]
+pub(crate) fn assert_hues(picture: ColourView<'_>, what: &str) {
+    let planes = picture.chroma().unwrap_or_else(|| panic!("{what} has no colour"));
+    for (plane, wanted) in planes.into_iter().zip([[106, 98, 176, 80], [179, 90, 111, 145]]) {
+        let at = |(x, y): (usize, usize)| plane.array()[[y * plane.height() / 4, x * plane.width() / 4]];
+        let got = [(1, 1), (3, 1), (1, 3), (3, 3)].map(at);
+        assert!(got.iter().zip(wanted).all(|(got, wanted)| got.abs_diff(wanted) < 10), "{what}: {got:?}");
+    }
+}
+
+pub(crate) fn owned_colour(view: ColourView<'_>) -> ColourImage {
+    let mut picture = ColourImage::from(GreyImage::new(1, 1));
+    picture.copy_from(view);
+    picture
 }
 
 pub(crate) fn as_image(picture: &GreyImage) -> DynamicImage {
@@ -77,7 +103,7 @@ fn read_clip(path: &Path, fps: Option<f64>) -> (Vec<(f64, GreyImage)>, Option<St
     let ending = Clip::open(path, fps).and_then(|mut clip| {
         while let Some(frame) = clip.next_frame()? {
             assert_eq!(frame.index, frames.len() as u64);
-            frames.push((frame.time.as_millis(), owned(frame.picture)));
+            frames.push((frame.time.as_millis(), owned(frame.picture.luma())));
         }
         Ok(())
     });

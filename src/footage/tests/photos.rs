@@ -4,14 +4,14 @@ use image::codecs::jpeg::JpegEncoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageEncoder, ImageFormat};
 
-use super::{as_image, assert_alike, drawn, encoded, quarters};
+use super::{as_image, assert_alike, drawn, encoded, owned, quarters};
 use crate::footage::load_photo;
 use roshambot_core::picture::GreyImage;
 
 fn load(bytes: &[u8]) -> Result<GreyImage, String> {
     let file = tempfile::Builder::new().suffix(".JPG").tempfile().unwrap();
     fs::write(&file, bytes).unwrap();
-    load_photo(file.path()).map_err(|error| format!("{error:#}"))
+    load_photo(file.path()).map(|photo| owned(photo.view().luma())).map_err(|error| format!("{error:#}"))
 }
 
 #[test]

@@ -12,8 +12,8 @@ pub(crate) use rules::{RELEASE_MS, Rules};
 
 use crate::render::{Count, Puppet};
 use roshambot_core::event::Round;
+use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
-use roshambot_core::picture::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;

@@ -6,6 +6,7 @@ use super::finder::{Finder, Proposal, Proposals, VIDEO_PIXELS};
 use super::flip::Flip;
 use super::reader::{Pictures, Reader};
 use super::sighting::Sighting;
+use crate::colour::ColourView;
 use crate::geometry::{Point, Square};
 use crate::models::Models;
 use crate::picture::{GreyImage, GreyView, Rect};
@@ -37,7 +38,8 @@ impl Classifier {
         Self { models: models.clone(), reader: Reader::new(models) }
     }
 
-    pub fn classify(&mut self, picture: GreyView<'_>) -> Sighting {
+    pub fn classify(&mut self, picture: ColourView<'_>) -> Sighting {
+        let picture = picture.luma();
         let whole = Rect::WHOLE.in_pixels(picture.width(), picture.height());
         let searches = self.search(picture, whole);
         let mut finds = Vec::new();

@@ -4,9 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::finder::{Finder, MOST_PROPOSALS, VIDEO_PIXELS};
 use super::reader::{Care, Pictures, Reader};
+use crate::frame::Frame;
 use crate::geometry::Square;
 use crate::models::Models;
-use crate::picture::{Frame, GreyImage, Rect};
+use crate::picture::{GreyImage, Rect};
 use crate::stopwatch::Stopwatch;
 use crate::time::Timestamp;
 use crate::track::{Find, MOST_HANDS, Reading, STEP_MS};
@@ -57,7 +58,8 @@ impl Detector {
     ) -> Reading {
         let is_recent = |time| (STEP_MS / 2.0..STALE_MS).contains(&frame.time.millis_since(time));
         let earlier = self.searched.iter().find(|(time, _)| time.is_some_and(is_recent));
-        let pictures = Pictures { now: frame.picture, earlier: earlier.map(|(_, picture)| picture.view()) };
+        let pictures =
+            Pictures { now: frame.picture.luma(), earlier: earlier.map(|(_, picture)| picture.view()) };
         self.reader.read(pictures, guess, care, stopwatch)
     }
 
@@ -73,7 +75,7 @@ impl Detector {
     /// Scores the `readings` of this frame by the finder, and adds whatever else it proposes.
     pub fn search(&mut self, frame: Frame<'_>, readings: &[Reading], stopwatch: &mut Stopwatch) -> Finds {
         let follows_on = self.searched[0].0.is_some_and(|time| frame.time.millis_since(time) < STALE_MS);
-        let proposals = self.finder.find(frame.picture, follows_on, stopwatch);
+        let proposals = self.finder.find(frame.picture.luma(), follows_on, stopwatch);
         let score_at = |square: Square| {
             proposals.iter().find(|one| one.square.is_same_hand(square)).map_or(0.0, |one| one.score)
         };
@@ -111,7 +113,7 @@ impl Detector {
     pub fn remember(&mut self, frame: Frame<'_>) {
         self.searched.swap(0, 1);
         self.searched[0].0 = Some(frame.time);
-        self.searched[0].1.copy_from(frame.picture);
+        self.searched[0].1.copy_from(frame.picture.luma());
     }
 }
 
