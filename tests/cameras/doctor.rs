@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::common::{Finished, Sandbox};
+use crate::common::{Finished, Sandbox, fixture};
 use crate::{blank, paper};
 
 fn check(run: &Finished, name: &str) -> Value {
@@ -19,6 +19,22 @@ fn bad_light_is_named_with_its_fix() {
         assert!(light["message"].as_str().unwrap().contains(named), "{light}");
         assert_eq!(light["status"] == "ok", named == "120");
     }
+}
+
+#[test]
+fn a_camera_whose_pictures_are_sent_twice_is_given_its_true_rate() {
+    let rate = |filter: &str| {
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg.args(["-nostdin", "-v", "error", "-i", &fixture("paper-small.y4m"), "-vf", filter]);
+        let stream = ffmpeg.args(["-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]).output().unwrap().stdout;
+        let args = ["doctor", "--json", "--seconds", "600", "--camera", "-"];
+        check(&Sandbox::new().run_with_input(&args, stream).ok(), "rate")
+    };
+    let slow = rate("fps=15,fps=30");
+    let said = "granted 30 fps, measured 15 fps, because each picture is sent 2 times";
+    assert!(slow["status"] == "warning" && slow["message"].as_str().unwrap().starts_with(said), "{slow}");
+    let sound = rate("null");
+    assert!(!sound["message"].as_str().unwrap().contains("each picture"), "{sound}");
 }
 
 #[test]

@@ -8,11 +8,13 @@ use serde::Serialize;
 
 use super::budget::CameraDelays;
 use super::finding::{Finding, millis};
+use super::repeats::Repeats;
 use crate::camera::{Arrival, CameraArgs, Capture, Description, Device, LiveFrame, Mode, Role};
 use crate::run::{POLL, Stop};
 use crate::statistics::median;
 use roshambot_core::picture::GreyView;
 use roshambot_core::pipeline::Pipeline;
+use roshambot_core::time::Timestamp;
 
 /// A stream can take this long to connect.
 const FIRST_FRAME: Duration = Duration::from_secs(15);
@@ -59,7 +61,10 @@ impl fmt::Display for Listing<'_> {
 /// What a few seconds of frames showed.
 pub(super) struct Watched {
     source: Description,
+    /// Of new pictures.
     fps: f64,
+    /// How many times each is sent, if more than once.
+    frames_a_picture: Option<f64>,
     /// From the driver's stamp until the frame is ready. `None` without such stamps.
     transfer_ms: Option<f64>,
     /// From then until the decision.
@@ -97,6 +102,7 @@ struct Sample {
     /// Frames that had reached the computer by then.
     delivered: u64,
     captured: Instant,
+    time: Timestamp,
     transfer_ms: Option<f64>,
     compute_ms: f64,
     light: Light,
@@ -111,6 +117,7 @@ pub(super) fn watch(
 ) -> anyhow::Result<Watched> {
     let mut capture = Capture::open(args)?;
     let (mut samples, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
+    let mut repeats = Repeats::default();
     while Instant::now() < deadline && !stop.is_set() {
         match capture.next(POLL)? {
             Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, .. }) => {
@@ -121,7 +128,9 @@ pub(super) fn watch(
                 pipeline.step(frame, |_| ());
                 let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture.luma()));
                 let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
+                repeats.add(frame.index, frame.picture.luma());
                 samples.push(Sample {
+                    time: frame.time,
                     delivered: capture.delivered(),
                     captured,
                     transfer_ms,
@@ -143,9 +152,16 @@ pub(super) fn watch(
     let frames = (last.delivered - first.delivered) as f64;
     let median_of = |value: fn(&Sample) -> Option<f64>| median(settled.iter().filter_map(value));
     let changes = settled.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
+    let frames_a_picture = repeats.frames_a_picture();
+    let seconds = match frames_a_picture {
+        // The camera behind a pipe is no faster for the pipe being read faster than its own clock.
+        Some(times) => times * (last.time - first.time).as_secs_f64(),
+        None => (last.captured - first.captured).as_secs_f64(),
+    };
     Ok(Watched {
         source,
-        fps: frames / (last.captured - first.captured).as_secs_f64().max(1e-6),
+        fps: frames / seconds.max(1e-6),
+        frames_a_picture,
         transfer_ms: median_of(|sample| sample.transfer_ms),
         compute_ms: median_of(|sample| Some(sample.compute_ms)).unwrap_or_default(),
         light: last.light,
@@ -188,6 +204,16 @@ impl Watched {
     }
 
     fn rate(&self) -> Finding {
+        if let Some(times) = self.frames_a_picture {
+            let cause = format!(
+                "{}, because each picture is sent {} times",
+                self.source.rates(Some(self.fps)),
+                (10.0 * times).round() / 10.0
+            );
+            let fix = "the camera is slower than its stream: add light, choose a faster mode, or take out \
+                       whatever converts the rate";
+            return Finding::new("rate", cause, Some(fix));
+        }
         let Description { requested_fps, granted_fps, .. } = self.source;
         let fix = if granted_fps.is_some_and(|granted| self.fps < 0.8 * granted) {
             Some("add light, fix the exposure with --exposure-ms, or give the camera a USB port of its own")
@@ -241,9 +267,18 @@ mod tests {
             let source = Description { stamps_frame_start, ..Description::default() };
             let light = Light { mean: 100.0, white_share: 0.0 };
             let (transfer_ms, flicker, dropped_share) = (Some(0.1), 0.0, 0.0);
-            Watched { source, fps: 187.0, transfer_ms, compute_ms: 1.0, light, flicker, dropped_share }
-                .delays()
-                .transfer_ms
+            Watched {
+                source,
+                fps: 187.0,
+                frames_a_picture: None,
+                transfer_ms,
+                compute_ms: 1.0,
+                light,
+                flicker,
+                dropped_share,
+            }
+            .delays()
+            .transfer_ms
         });
         assert_eq!(transfers, [Some(0.1), None]);
     }

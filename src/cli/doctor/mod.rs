@@ -5,6 +5,7 @@ mod camera;
 mod comparison;
 mod computer;
 mod finding;
+mod repeats;
 
 use std::time::Duration;
 
