@@ -23,7 +23,7 @@ pub struct Args {
     /// Where to write the report
     #[arg(long, value_name = "FILE.html", default_value = "eval-report.html")]
     report: PathBuf,
-    /// A bound on a figure of the last JSON line, such as 'throws.right>=0.95'; if unmet, the status is 1
+    /// A bound on a figure of the last JSON line, such as 'games.won>=0.95'; if unmet, the status is 1
     #[arg(long, value_name = "FIGURE>=N")]
     need: Vec<Need>,
     /// Also write JUnit XML, with a case for each clip or photo
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         ))?;
     }
     let tuning = args.tuning.over(args.settings.load()?.tuning);
-    let labels = labels::load(&args.folder)?;
+    let mut labels = labels::load(&args.folder)?;
     let models = args.model.load()?;
 
     let known = Summary::figures_for(&labels);
@@ -60,6 +60,7 @@ pub fn run(args: Args) -> Result<()> {
     let report_file = guard.claim(&args.report, REPORT)?;
     let junit_file = args.junit.as_deref().map(|path| guard.claim(path, JUNIT)).transpose()?;
 
+    labels.retain(Label::is_scored);
     let results = map_on_all_cores(&labels, |label| score(label, &models, tuning, args.fps));
     let (mut scored, mut cases, mut failed, mut errors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (label, result) in labels.iter().zip(results) {

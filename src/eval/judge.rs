@@ -11,7 +11,7 @@ pub(crate) const LATEST_MS: f64 = 300.0;
 /// In a throw, a move sent earlier than this before the shape formed is a false start.
 pub(crate) const EARLIEST_MS: f64 = 400.0;
 /// Labels are in whole milliseconds, and frame times are not.
-const ROUNDING_MS: f64 = 1.0;
+pub(super) const ROUNDING_MS: f64 = 1.0;
 
 /// What really happened in a clip.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -132,9 +132,7 @@ pub(crate) struct Figures {
 impl Figures {
     pub fn of(clips: &[(Truth, Verdict)]) -> Self {
         let lead = |counts: fn(&Truth) -> bool| {
-            let leads = clips.iter().filter(|(truth, _)| counts(truth)).map(|(_, verdict)| verdict.lead_ms);
-            // Adding zero turns a negative zero into a plain one.
-            median(leads).map(|lead_ms| lead_ms.round_ties_even() + 0.0)
+            median_ms(clips.iter().filter(|(truth, _)| counts(truth)).map(|(_, verdict)| verdict.lead_ms))
         };
         Self {
             clips: clips.len(),
@@ -145,6 +143,12 @@ impl Figures {
             rock_lead_ms: lead(|truth| truth.shape == Shape::Rock && truth.is_throw),
         }
     }
+}
+
+/// The median, in whole milliseconds.
+pub(super) fn median_ms(times: impl Iterator<Item = f64>) -> Option<f64> {
+    // Adding zero turns a negative zero into a plain one.
+    median(times).map(|millis| millis.round_ties_even() + 0.0)
 }
 
 /// The share of true values, to three places.

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 
+use super::games::Manner;
 use super::judge::Truth;
 use crate::text;
 use crate::usage_error::UsageError;
@@ -27,6 +29,12 @@ pub(crate) struct Label {
     pub content: Content,
 }
 
+impl Label {
+    pub fn is_scored(&self) -> bool {
+        self.content != Content::Unknown
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub(crate) enum Content {
     Photo {
@@ -39,7 +47,10 @@ pub(crate) enum Content {
         truths: Vec<Truth>,
         /// The true rate, in place of the clip's own times.
         fps: Option<f64>,
+        manner: Manner,
     },
+    /// Only its hands are labelled, for training.
+    Unknown,
 }
 
 /// A line as it is written. Other fields are the user's own.
@@ -53,6 +64,13 @@ struct Row {
     formed_ms: Option<f64>,
     fps: Option<f64>,
     set: Option<String>,
+    // Users have fields of their own by these three names, so a value of another type is no error.
+    #[serde(default)]
+    person: Value,
+    #[serde(default)]
+    strokes: Value,
+    #[serde(default)]
+    look: Value,
     #[serde(default)]
     throws: Vec<Row>,
 }
@@ -73,8 +91,8 @@ pub(crate) fn load(folder: &Path) -> Result<Vec<Label>> {
         labels.extend(read(&path, folder, &inner).with_context(|| format!("cannot use {}", path.display()))?);
     }
     ensure!(
-        !labels.is_empty(),
-        "there are no labels in {}; list its clips in {FILE_NAME}, on lines such as \
+        labels.iter().any(Label::is_scored),
+        "there are no labels to score in {}; list its clips in {FILE_NAME}, on lines such as \
          {{\"file\": \"a.mp4\", \"shape\": \"paper\", \"formed_ms\": 1500}}, or make some with `roshambot record`",
         folder.display()
     );
@@ -145,15 +163,27 @@ impl Row {
         let kind = self.kind.as_deref().unwrap_or(if is_photo { "photo" } else { "throw" });
         let mut truths = match kind.trim().to_lowercase().as_str() {
             "photo" => return Ok((file, Content::Photo { shape: self.seen()?, set: self.set })),
+            "unknown" => return Ok((file, Content::Unknown)),
             "throw" => vec![self.truth(true)?],
             "opening" => vec![self.truth(false)?],
             "series" if self.throws.is_empty() => return Err("a series needs a list of \"throws\"".into()),
             "series" => self.throws.iter().map(|throw| throw.truth(true)).collect::<Result<_, _>>()?,
             "idle" => Vec::new(),
-            _ => return Err(format!("{kind:?} is not a kind; use throw, opening, series, idle or photo")),
+            _ => {
+                return Err(format!(
+                    "{kind:?} is not a kind; use throw, opening, series, idle, photo or unknown"
+                ));
+            }
         };
         truths.sort_by(|a, b| a.formed_ms.total_cmp(&b.formed_ms));
-        Ok((file, Content::Clip { truths, fps: self.fps }))
+        Ok((file, Content::Clip { truths, fps: self.fps, manner: self.manner() }))
+    }
+
+    fn manner(&self) -> Manner {
+        let person =
+            self.person.as_str().map(String::from).or(self.person.as_number().map(ToString::to_string));
+        let lacks_wind_up = self.strokes.as_f64().is_some_and(|strokes| strokes < 2.0);
+        Manner { person, lacks_wind_up, is_cartoon: self.look == "cartoon" }
     }
 
     fn seen(&self) -> Result<Seen, String> {
@@ -195,7 +225,8 @@ mod tests {
     #[test]
     fn the_stored_sample_has_every_kind() {
         let truth = |shape, formed_ms, is_throw| Truth { shape, formed_ms, is_throw };
-        let clip = |truths: &[Truth], fps| Content::Clip { truths: truths.to_vec(), fps };
+        let clip =
+            |truths: &[Truth], fps| Content::Clip { truths: truths.to_vec(), fps, manner: Manner::default() };
         let contents: Vec<_> = parse(SAMPLE).unwrap().into_iter().map(|(_, content)| content).collect();
         assert_eq!(
             contents,

@@ -1,6 +1,7 @@
 //! Scores the robot on labelled clips and photos, and shows what it saw.
 
 mod annotate;
+mod games;
 mod judge;
 mod junit;
 pub(crate) mod labels;

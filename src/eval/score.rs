@@ -1,8 +1,11 @@
 //! Runs the robot on one labelled clip or photo.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::games::{Game, judge_games};
 use super::judge::{LATEST_MS, Truth, Verdict, judge_clip, moves};
 use super::labels::{Content, Label};
 use super::strip::{Still, Strip};
@@ -10,11 +13,16 @@ use crate::console::say;
 use crate::footage::{Clip, StoredFrame, load_photo};
 use crate::text;
 use roshambot_core::event::Event;
+use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
-use roshambot_core::pipeline::Pipeline;
+use roshambot_core::pipeline::{Pipeline, Step};
 use roshambot_core::rules::{Mode, Seen, Shape};
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Classifier;
+
+/// A clip with no wind-up starts just as the hand enters, whereas a live robot has been watching the scene. For its
+/// game, the first frame is held this long.
+const HOLD_MS: f64 = 600.0;
 
 /// One throw, opening, idle clip or photo, and how it went. It serialises to a line of `--json`.
 #[derive(Serialize)]
@@ -27,6 +35,9 @@ pub(crate) struct Scored {
     /// The time and shape of each move sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moves: Option<Vec<(f64, Shape)>>,
+    /// Only a throw has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game: Option<Game>,
     /// Empty unless it is a miss.
     #[serde(skip)]
     pub stills: Vec<Still>,
@@ -103,12 +114,27 @@ pub(crate) fn score(
     );
     match &label.content {
         Content::Photo { shape, set } => Ok(vec![score_photo(label, *shape, set.clone(), models)?]),
-        Content::Clip { truths, fps } => {
-            let mode = if truths.iter().all(|truth| truth.is_throw) { Mode::Throw } else { Mode::React };
-            let pipeline = Pipeline::new(models, Tuning { mode, ..tuning });
-            let (events, stills) = play(label, truths, fps.or(usual_fps), pipeline)?;
-            Ok(score_events(&label.name, truths, &events, stills))
+        Content::Clip { truths, fps, manner } => {
+            let has_throws = truths.iter().all(|truth| truth.is_throw);
+            let tuning = Tuning { mode: if has_throws { Mode::Throw } else { Mode::React }, ..tuning };
+            let fps = fps.or(usual_fps);
+            let played = play(label, truths, fps, Pipeline::new(models, tuning))?;
+            let mut scored = score_events(&label.name, truths, &played.events, played.stills);
+            if has_throws && !truths.is_empty() {
+                let rate = fps.unwrap_or(played.fps);
+                let games = if manner.lacks_wind_up {
+                    let events =
+                        play_held(Clip::open(&label.path, fps)?, rate, Pipeline::new(models, tuning))?;
+                    let delayed = |&truth: &Truth| Truth { formed_ms: truth.formed_ms + HOLD_MS, ..truth };
+                    judge_games(&truths.iter().map(delayed).collect::<Vec<_>>(), &events, manner, rate)
+                } else {
+                    judge_games(truths, &played.events, manner, rate)
+                };
+                scored.iter_mut().zip(games).for_each(|(scored, game)| scored.game = Some(game));
+            }
+            Ok(scored)
         }
+        Content::Unknown => Ok(Vec::new()),
     }
 }
 
@@ -121,26 +147,25 @@ fn score_photo(label: &Label, shape: Seen, set: Option<String>, models: &Models)
     };
     let stills = miss.map(|_| Still::of(photo.view().luma(), sighting)).into_iter().collect();
     let finding = Finding::Photo { shape, seen: sighting.seen, set };
-    Ok(Scored { finding, file: label.name.clone(), miss, moves: None, stills })
+    Ok(Scored { finding, file: label.name.clone(), miss, moves: None, game: None, stills })
 }
 
-fn play(
-    label: &Label,
-    truths: &[Truth],
-    fps: Option<f64>,
-    mut pipeline: Pipeline,
-) -> Result<(Vec<Event>, Vec<Still>)> {
+struct Played {
+    events: Vec<Event>,
+    stills: Vec<Still>,
+    /// The clip's mean rate.
+    fps: f64,
+}
+
+fn play(label: &Label, truths: &[Truth], fps: Option<f64>, mut pipeline: Pipeline) -> Result<Played> {
     let mut clip = Clip::open(&label.path, fps)?;
     let (mut events, mut strip, mut end_ms) = (Vec::new(), Strip::new(truths), 0.0);
+    let (mut start, mut fps_so_far) = (None, 0.0);
     while let Some(StoredFrame { frame, after_cut, .. }) = clip.next_stored()? {
-        if after_cut {
-            pipeline.reset();
-        }
-        let step = pipeline.step(frame, |_| {});
-        events.extend(step.round.map(Event::Round));
-        events.extend(step.command.map(Event::Command));
-        strip.offer(frame, &step);
+        strip.offer(frame, &step(&mut pipeline, frame, after_cut, &mut events));
         end_ms = frame.time.as_millis();
+        let (first_index, first_ms) = *start.get_or_insert((frame.index, end_ms));
+        fps_so_far = 1000.0 * frame.index.saturating_sub(first_index) as f64 / (end_ms - first_ms).max(1.0);
     }
     clip.warnings().iter().for_each(say);
     events.extend(pipeline.finish().map(Event::Round));
@@ -150,14 +175,54 @@ fn play(
         "{} ends at {end_ms:.0} ms, before its \"formed_ms\" of {last_ms}; correct the label",
         label.path.display()
     );
-    Ok((events, strip.stills))
+    // Stored times are rounded, which must not make 24 fps less than 24.
+    Ok(Played { events, stills: strip.stills, fps: (10.0 * fps_so_far).round() / 10.0 })
+}
+
+/// The events of a clip at `fps` whose first frame is held for `HOLD_MS`.
+fn play_held(mut clip: Clip, fps: f64, mut pipeline: Pipeline) -> Result<Vec<Event>> {
+    let fps = fps.clamp(1.0, 10_000.0);
+    let held = (HOLD_MS * fps / 1000.0).round() as u64;
+    let length_of = |frames: u64| Duration::from_secs_f64(frames as f64 / fps);
+    let (mut events, mut repeats) = (Vec::new(), 0..held);
+    while let Some(StoredFrame { frame, after_cut, .. }) = clip.next_stored()? {
+        let delayed = |frames: u64| Frame {
+            index: frame.index.saturating_add(frames),
+            time: frame.time + length_of(frames),
+            ..frame
+        };
+        for repeat in repeats.by_ref() {
+            step(&mut pipeline, delayed(repeat), false, &mut events);
+        }
+        step(&mut pipeline, delayed(held), after_cut, &mut events);
+    }
+    events.extend(pipeline.finish().map(Event::Round));
+    Ok(events)
+}
+
+/// Shows the pipeline a frame, and adds what comes of it to `events`.
+fn step(pipeline: &mut Pipeline, frame: Frame<'_>, after_cut: bool, events: &mut Vec<Event>) -> Step {
+    if after_cut {
+        pipeline.reset();
+    }
+    let step = pipeline.step(frame, |_| {});
+    events.extend(step.round.map(Event::Round));
+    events.extend(step.command.map(Event::Command));
+    step
 }
 
 fn score_events(file: &str, truths: &[Truth], events: &[Event], mut stills: Vec<Still>) -> Vec<Scored> {
     if truths.is_empty() {
         let moves = moves(events);
         let miss = (!moves.is_empty()).then_some("moved with no throw");
-        return vec![Scored { finding: Finding::Idle, file: file.into(), miss, moves: Some(moves), stills }];
+        return vec![Scored {
+            finding: Finding::Idle,
+            file: file.into(),
+            miss,
+            moves: Some(moves),
+            game: None,
+            stills,
+        }];
     }
     let scored = judge_clip(truths, events).into_iter().map(|(truth, verdict, events)| {
         let (miss, moves) = (verdict.miss(&events), moves(&events));
@@ -167,7 +232,7 @@ fn score_events(file: &str, truths: &[Truth], events: &[Event], mut stills: Vec<
         let stills = stills.drain(..count).filter(|_| miss.is_some()).collect();
         let finding =
             if truth.is_throw { Finding::Throw } else { Finding::Opening }(Attempt { truth, verdict });
-        Scored { finding, file: file.into(), miss, moves: Some(moves), stills }
+        Scored { finding, file: file.into(), miss, moves: Some(moves), game: None, stills }
     });
     scored.collect()
 }

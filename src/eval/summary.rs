@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::games::{Games, Person};
 use super::judge::{Figures, share};
 use super::labels::{Content, Label};
 use super::need::Named;
@@ -15,6 +16,7 @@ use roshambot_core::rules::Seen;
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "eval")]
 pub(crate) struct Summary {
+    games: Option<Games>,
     throws: Option<Figures>,
     openings: Option<Figures>,
     idle: Option<Idle>,
@@ -54,7 +56,9 @@ impl Summary {
         };
         let idle = scored.iter().filter(|scored| matches!(scored.finding, Finding::Idle));
         let idle = Idle { clips: idle.clone().count(), moves: idle.map(|scored| scored.moves().len()).sum() };
+        let games: Vec<_> = scored.iter().filter_map(|scored| scored.game.as_ref()).collect();
         Self {
+            games: (!games.is_empty()).then(|| Games::of(&games)),
             throws: clips(true),
             openings: clips(false),
             idle: Some(idle).filter(|idle| idle.clips > 0),
@@ -67,13 +71,18 @@ impl Summary {
     pub fn figures_for(labels: &[Label]) -> Named {
         let sets = labels.iter().filter_map(|label| match &label.content {
             Content::Photo { set, .. } => Some((set.clone()?, 0.0)),
-            Content::Clip { .. } => None,
+            _ => None,
         });
+        let people = labels.iter().filter_map(|label| match &label.content {
+            Content::Clip { manner, .. } => Some((manner.person.clone()?, Person::default())),
+            _ => None,
+        });
+        let games = Some(Games { people: people.collect(), ..Games::default() });
         let shapes =
             Seen::ALL.into_iter().filter(|&seen| seen != Seen::None).map(|seen| (seen.to_string(), 0.0));
         let photos = Photos { shapes: shapes.collect(), sets: sets.collect(), ..Photos::of(&[]) };
         let (clips, idle) = (Some(Figures::of(&[])), Some(Idle { clips: 0, moves: 0 }));
-        Self { throws: clips, openings: clips, idle, photos: Some(photos), errors: 0 }.figures()
+        Self { games, throws: clips, openings: clips, idle, photos: Some(photos), errors: 0 }.figures()
     }
 
     /// The figures as the JSON line has them, by their dotted names.
@@ -102,6 +111,20 @@ impl Summary {
         let percent =
             |name: &str, share: Option<f64>| Some((name.to_owned(), format!("{:.1}%", 100.0 * share?)));
         let time = |name: &str, millis: Option<f64>| Some((name.to_owned(), format!("{} ms", millis?)));
+        let games = self.games.as_ref().map(|games| {
+            vec![
+                percent("won", games.won),
+                percent("on time", games.on_time),
+                percent("clean", games.clean),
+                time("lead", games.lead_ms),
+                time("pumped lead", games.pumped_lead_ms),
+                time("rock lead", games.rock_lead_ms),
+                count("count", games.throws),
+            ]
+        });
+        let people = self.games.as_ref().map(|games| &games.people).filter(|people| !people.is_empty());
+        let people =
+            people.map(|people| people.iter().map(|(name, person)| percent(name, person.won)).collect());
         let clips = |figures: Figures| {
             vec![
                 count("count", figures.clips),
@@ -125,6 +148,8 @@ impl Summary {
         let idle =
             self.idle.as_ref().map(|idle| vec![count("count", idle.clips), count("moves", idle.moves)]);
         [
+            ("Games", games),
+            ("Won against", people),
             ("Throws", self.throws.map(clips)),
             ("Openings", self.openings.map(clips)),
             ("Idle clips", idle),

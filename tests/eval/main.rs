@@ -48,6 +48,50 @@ fn a_clip_is_scored_on_the_moves_that_replay_sends() {
 }
 
 #[test]
+fn games_lead_the_summary_and_can_be_needed() {
+    let (_, mut label) = throw();
+    label["person"] = json!("ana");
+    label["hands"] = json!([{"frame": 0, "box": [0, 0, 1, 1]}]);
+    let mut lost = label.clone();
+    lost["shape"] = json!("rock");
+    lost["person"] = json!(7);
+    lost["look"] = json!("cartoon");
+    let sandbox = labelled(&[label, lost, json!({"file": "absent.mp4", "kind": "unknown", "hands": []})]);
+    let needs = ["games.won==0.5", "games.people.ana.won==1", "games.people.7.won==0", "games.on_time>=0"];
+    let args: Vec<_> =
+        ["eval", "set"].into_iter().chain(needs.into_iter().flat_map(|need| ["--need", need])).collect();
+    let text = sandbox.run(&args).ok().stdout;
+    let figures: Vec<_> = text.lines().skip(1).collect();
+    assert!(figures[0].starts_with("Games: won 50.0%, on time "), "{text}");
+    assert_eq!(figures[1], "Won against: 7 0.0%, ana 100.0%");
+    assert!(report(&sandbox).contains("<h2>Games</h2><dl>\n<div><dt>won<dd>50.0%"));
+    let throws = sandbox.run(&["eval", "set", "--json"]).ok().events("throw");
+    assert!(
+        throws[0]["game"]["on_time"].is_boolean() && throws[1]["game"]["on_time"].is_null(),
+        "{throws:?}"
+    );
+}
+
+#[test]
+fn a_clip_with_no_wind_up_is_played_as_if_its_first_frame_were_held() {
+    let (path, mut single) = throw();
+    let clip = fs::read(path).unwrap();
+    let mut starts = (0..clip.len()).filter(|&at| clip[at..].starts_with(b"FRAME\n"));
+    let (first, second) = (starts.next().unwrap(), starts.next().unwrap());
+    let held = json!({"file": "held.y4m", "shape": "paper", "formed_ms": single["formed_ms"].as_f64().unwrap() + 600.0});
+    single["strokes"] = json!(1);
+    let sandbox = labelled(&[single, held]);
+    sandbox.write("set/held.y4m", [&clip[..first], &clip[first..second].repeat(18), &clip[first..]].concat());
+    let throws = sandbox.run(&["eval", "set", "--json"]).ok().events("throw");
+    let [single, held] = [0, 1].map(|at| &throws[at]["game"]);
+    assert!(
+        single["won"] == true && single["on_time"].is_null() && held["on_time"].is_boolean(),
+        "{throws:?}"
+    );
+    assert!((single["lead_ms"].as_f64().unwrap() - held["lead_ms"].as_f64().unwrap()).abs() < 0.01);
+}
+
+#[test]
 fn each_miss_gets_a_film_strip() {
     let (path, mut label) = throw();
     label["shape"] = json!("Scissors");

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 
-use super::judge::{LATEST_MS, move_held};
+use super::judge::{EARLIEST_MS, LATEST_MS, move_held};
 use super::score::{Finding, Scored};
 use super::strip::Still;
 use super::summary::Summary;
@@ -71,10 +71,19 @@ impl Report<'_> {
             }
             writeln!(page, "</dl>")?;
         }
+        if self.scored.iter().any(|scored| scored.game.is_some()) {
+            writeln!(
+                page,
+                "<p class=note>A game is <b>won</b> if the last move sent by {LATEST_MS} ms after the landing beats \
+                 the shape, and exactly one round names it; <b>clean</b> if that was the only move; <b>on time</b> \
+                 if it also went out in the {EARLIEST_MS} ms up to the landing. Only pumped throws count towards \
+                 on time, pumped lead and rock lead.</p>"
+            )?;
+        }
         if self.scored.iter().any(|scored| scored.attempt().is_some()) {
             writeln!(
                 page,
-                "<p class=note>A clip is <b>right</b> if the last move sent by {LATEST_MS} ms after the shape formed \
+                "<p class=note>A throw or opening is <b>right</b> if the last move sent by {LATEST_MS} ms after the shape formed \
                  beats it, with no false start; <b>clean</b> if no wrong move came first; <b>judged</b> if it gave \
                  one round, which named the shape. <b>Lead</b> is the median time from the right move to the formed \
                  shape. Every signed time on this page is a lead: positive before the shape formed, \
