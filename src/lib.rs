@@ -37,7 +37,6 @@ mod models;
 mod outfile;
 mod recording;
 mod referee;
-mod render;
 mod run;
 mod settings;
 mod simulation;

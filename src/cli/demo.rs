@@ -6,7 +6,7 @@ use crate::booth::{Booth, BoothArgs};
 use crate::camera::Capture;
 use crate::console::say;
 use crate::hand::{Hand, HandSpec};
-use crate::render::{Animation, Optics};
+use roshambot_render::{Animation, Optics};
 use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Stop};
 use roshambot_core::tuning::Tuning;
 

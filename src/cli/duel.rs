@@ -9,7 +9,7 @@ use clap::{ValueEnum, value_parser};
 use super::options::ModelOptions;
 use super::output::Output;
 use crate::booth::{DuelPage, PageArgs};
-use crate::render::Optics;
+use roshambot_render::Optics;
 use crate::simulation::duel::{Duel, News, RELEASE_MS, Rig, Rules};
 use crate::usage_error::UsageError;
 use roshambot_core::event::{Event, Round, Winner};

@@ -18,6 +18,7 @@ mod replay;
 mod resolve;
 mod simulate;
 mod simulate_referee;
+mod simulate_write;
 mod stats;
 mod tally;
 mod tracks;

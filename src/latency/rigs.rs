@@ -10,7 +10,7 @@ use super::stages::PATIENCE;
 use super::summary::Scope;
 use crate::camera::{Arrival, Capture};
 use crate::hand::{Hand, VirtualHand};
-use crate::render::{Optics, Portrait};
+use roshambot_render::{Optics, Portrait};
 use crate::run::{POLL, Stop};
 use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::rules::Pose;
@@ -156,7 +156,7 @@ impl Rig for SimulatedRig {
             (Some((due, on)), Signal::Fingers) => self.hand.show(pose(on), due),
             (None, _) => {}
         }
-        self.picture.copy_from(self.portrait.draw(self.hand.curls(self.now)));
+        self.picture.copy_from(self.portrait.draw(self.hand.curls(self.now)).luma());
         let (width, side) = (self.optics.width, self.optics.width.div_ceil(80));
         for row in self.picture.pixels_mut().chunks_exact_mut(width).take(side) {
             row[..side].fill(if self.is_lit { 250 } else { 60 });

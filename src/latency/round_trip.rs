@@ -205,7 +205,7 @@ impl fmt::Display for RoundTrips {
 mod tests {
     use super::*;
     use crate::latency::rigs::SimulatedRig;
-    use crate::render::Optics;
+    use roshambot_render::Optics;
 
     fn measure(signal: Signal, fps: f64, delay_ms: u64, travel: Duration) -> anyhow::Result<RoundTrips> {
         let mut rig =

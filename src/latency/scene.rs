@@ -5,9 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::camera::{Buffer, Description, Fault, Grab, Layout, Lender, PixelFormat, Shot, Source};
-use crate::render::{Animation, Optics, Portrait};
+use roshambot_render::{Animation, Optics, Portrait};
 use crate::usage_error::UsageError;
-use roshambot_core::picture::GreyView;
+use roshambot_core::colour::{ColourView, NEUTRAL};
 
 /// Enough that a frame has left the nearer caches when its turn comes again, as a camera's would have.
 const PICTURES: usize = 48;
@@ -64,14 +64,14 @@ impl Scene {
         let mut order: Vec<_> = (0..count).chain((1..count - 1).rev()).collect();
         let (name, pictures) = match subject {
             Subject::Throws => {
-                let seconds =
-                    Animation::demo(Optics::new(1, 1, fps)).script().wind_ups()[THROWS].from_ms / 1000.0;
+                let demo = Animation::demo(Optics::new(1, 1, fps));
+                let seconds = demo.script().wind_ups().nth(THROWS).map_or(0.0, |next| next.from_ms) / 1000.0;
                 let rate = fps.min(room as f64 / seconds);
                 let mut animation = Animation::demo(Optics::new(width, height, rate));
                 (order, frames_each) = ((0..(seconds * rate).ceil() as usize).collect(), fps / rate);
                 (
                     "rendered throws",
-                    order.iter().map(|&at| pack(animation.frame(at as u64).picture.luma(), step)).collect(),
+                    order.iter().map(|&at| pack(animation.frame(at as u64).picture, step)).collect(),
                 )
             }
             Subject::Hand => {
@@ -114,10 +114,13 @@ impl Scene {
     }
 }
 
-/// The pixels `step` bytes apart, with neutral chroma between.
-fn pack(picture: GreyView<'_>, step: usize) -> Vec<u8> {
-    let pixels = (0..picture.height()).flat_map(|y| picture.row(y));
-    pixels.flat_map(|&grey| [grey, 128].into_iter().take(step)).collect()
+/// Grey if `step` is 1, and YUYV if it is 2.
+fn pack(picture: ColourView<'_>, step: usize) -> Vec<u8> {
+    let pixel = |x: usize, y: usize| {
+        let chroma = picture.chroma().map_or(NEUTRAL, |planes| planes[x % 2].row(y / 2)[x / 2]);
+        [picture.luma().row(y)[x], chroma].into_iter().take(step)
+    };
+    (0..picture.height()).flat_map(|y| (0..picture.width()).flat_map(move |x| pixel(x, y))).collect()
 }
 
 impl Source for Scene {

@@ -9,7 +9,7 @@ use roshambot_core::tuning::Tuning;
 use serde::Serialize;
 
 use super::announcement::{Announcement, LATE_MS};
-use crate::render::{Gathering, Thrown};
+use roshambot_render::{Animation, Thrown};
 use crate::statistics::Ranked;
 
 #[derive(Debug, Serialize)]
@@ -24,10 +24,10 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
-    pub fn run(mut gathering: Gathering, models: &Models, tuning: Tuning) -> Self {
+    pub fn run(mut animation: Animation, models: &Models, tuning: Tuning) -> Self {
         let (mut referee, mut calls, mut spent) = (Referee::new(models, tuning), Vec::new(), Duration::ZERO);
-        for index in 0..gathering.frames() {
-            let (frame, start) = (gathering.frame(index), Instant::now());
+        for index in 0..animation.frames() {
+            let (frame, start) = (animation.frame(index), Instant::now());
             calls.extend(referee.step(frame));
             spent += start.elapsed();
         }
@@ -35,7 +35,7 @@ impl Trial {
             Call::Verdict(verdict) => Some(Announcement::of(&verdict, LATE_MS)),
             Call::Miscounted { .. } => None,
         });
-        Self { thrown: gathering.throws(), verdicts: verdicts.collect(), frames: gathering.frames(), spent }
+        Self { thrown: animation.script().throws(), verdicts: verdicts.collect(), frames: animation.frames(), spent }
     }
 
     /// Whether its one verdict has every player's shape in its place.

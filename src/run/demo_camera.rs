@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::pace::Pace;
 use crate::camera::{Buffer, Description, Fault, Grab, Shot, Source};
-use crate::render::Animation;
+use roshambot_render::Animation;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
@@ -24,7 +24,7 @@ impl DemoCamera {
 impl Source for DemoCamera {
     fn describe(&self) -> Description {
         let optics = self.animation.optics();
-        let (name, format) = ("built-in throws".into(), "GREY".into());
+        let (name, format) = ("built-in throws".into(), "YU12".into());
         Description { name, format, width: optics.width, height: optics.height, ..Description::default() }
     }
 

@@ -13,7 +13,7 @@ use crate::allocations;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
 use crate::hand::{Calibration, Hand, HandKind, HandSpec};
-use crate::render::{Animation, Optics};
+use roshambot_render::{Animation, Optics};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;

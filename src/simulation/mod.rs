@@ -1,7 +1,10 @@
 //! Play in simulated time: one robot against a scripted person, or two against each other.
 
+mod clip;
 pub(crate) mod duel;
-mod imitation;
+mod props;
 mod trial;
 
-pub(crate) use trial::{Clip, Trial};
+pub(crate) use clip::{Cast, Clip};
+pub(crate) use props::PropRoom;
+pub(crate) use trial::Trial;

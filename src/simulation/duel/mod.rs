@@ -10,7 +10,7 @@ use robot::Robot;
 use rules::shape_shown;
 pub(crate) use rules::{RELEASE_MS, Rules};
 
-use crate::render::{Count, Puppet};
+use roshambot_render::{Count, Puppet};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::rules::Schedule;
 use crate::hand::VirtualHand;
-use crate::render::{Count, Optics, Puppet};
+use roshambot_render::{Count, Optics, Puppet};
 use roshambot_core::fair::FairChoice;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;

@@ -1,0 +1,160 @@
+//! Backdrops: a part of a photo, or a generated wall, floor and clutter, a little out of focus.
+
+use roshambot_core::colour::{ColourImage, ColourView, NEUTRAL};
+use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::resample::Resampler;
+
+use crate::paint::{self, Rgb};
+use crate::random::{Random, Topic, mix};
+
+pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
+    let mut random = Random::new(seed, Topic::Room);
+    let wall = random.between(0.3..0.9);
+    let slant = random.between(-0.12..0.12);
+    let mut room = Room { tones: vec![[0.0; 3]; width * height], width, height, slant, hue: [1.0; 3], random };
+    room.change_hue();
+    room.tones.fill(room.hue.map(|share| share * wall));
+
+    let (floor, tone) = (room.random.between(0.6..1.1), room.random.between(0.15..0.7));
+    room.change_hue();
+    room.fill(Rect { x0: -1.0, y0: floor, x1: 2.0, y1: 2.0 }, tone, false);
+    for _ in 0..room.random.below(8) {
+        room.change_hue();
+        room.furnish();
+    }
+    room.illuminate();
+    let softness = room.random.between(0.4..0.7).powf(240.0 / height as f32);
+    room.defocus(softness);
+
+    let pixels: Vec<_> = room.tones.iter().map(|tone| tone.map(|level| (level * 255.0) as u8)).collect();
+    let mut picture = ColourImage::from(GreyImage::new(width, height));
+    picture.fill_from_rgb(&pixels);
+    picture
+}
+
+/// Some part of a photo, stretched over the picture.
+pub(crate) fn from_photo(width: usize, height: usize, seed: u64, photo: ColourView<'_>) -> ColourImage {
+    let mut random = Random::new(seed, Topic::Room);
+    let (photo_width, photo_height) = (photo.width() as f32, photo.height() as f32);
+    let scale = (photo_width / width as f32).min(photo_height / height as f32) * random.scale(0.3..1.3).min(1.0);
+    let (across, down) = (width as f32 * scale / photo_width, height as f32 * scale / photo_height);
+    let (x0, y0) = (random.between(0.0..1.0 - across), random.between(0.0..1.0 - down));
+    let part = Rect { x0, y0, x1: x0 + across, y1: y0 + down };
+    let mut picture = ColourImage::from(GreyImage::new(width, height));
+    let mut resampler = Resampler::default();
+    resampler.resample(photo.luma(), part.in_pixels(photo.width(), photo.height()), picture.luma_mut());
+    let planes = picture.chroma_mut(width.div_ceil(2), height.div_ceil(2));
+    planes.iter_mut().for_each(|plane| plane.pixels_mut().fill(NEUTRAL));
+    for (source, plane) in photo.chroma().into_iter().flatten().zip(planes) {
+        resampler.resample(source, part.in_pixels(source.width(), source.height()), plane);
+    }
+    picture
+}
+
+struct Room {
+    /// Red, green and blue as the picture shows them.
+    tones: Vec<[f32; 3]>,
+    width: usize,
+    height: usize,
+    /// How far level lines fall across the picture, as they do in perspective.
+    slant: f32,
+    /// Of what is being painted.
+    hue: Rgb,
+    random: Random,
+}
+
+impl Room {
+    /// Wood and beige paint are the colour of skin.
+    fn change_hue(&mut self) {
+        let light = match self.random.chance(0.25) {
+            true => paint::skin(&mut self.random, 1.0),
+            false => paint::dye(&mut self.random, 1.0),
+        };
+        let strength = self.random.between(0.1..1.0);
+        self.hue = light.map(|share| mix(1.0, share.sqrt(), strength));
+    }
+
+    fn furnish(&mut self) {
+        let (x0, y0) = (self.random.between(-0.15..0.95), self.random.between(-0.2..0.8));
+        let (across, down) = (self.random.between(0.1..0.4), self.random.between(0.15..0.7));
+        let (area, tone) = (Rect { x0, y0, x1: x0 + across, y1: y0 + down }, self.random.between(0.08..0.9));
+        match self.random.below(5) {
+            // A window or a panelled door, a bookcase, a plant or a heap of things, a plain cupboard.
+            0 | 1 => {
+                let (panes, pane) = (1 + self.random.below(3), self.random.between(0.3..1.0));
+                self.grid(area, tone, (panes, 2), pane, 0.04);
+            }
+            2 => {
+                let cells = (5 + self.random.below(9), 2 + self.random.below(3));
+                self.grid(area, tone * 0.5, cells, 0.45, 0.35);
+            }
+            3 => {
+                for _ in 0..9 {
+                    let (x0, y0) = (x0 + self.random.between(0.0..0.15), y0 + self.random.between(0.0..0.25));
+                    let (x1, y1) =
+                        (x0 + self.random.between(0.02..0.1), y0 + self.random.between(0.03..0.14));
+                    let tone = tone * self.random.between(0.6..1.1);
+                    self.fill(Rect { x0, y0, x1, y1 }, tone, true);
+                }
+            }
+            _ => self.fill(Rect { y1: 2.0, ..area }, tone, false),
+        }
+    }
+
+    fn grid(&mut self, area: Rect, frame: f32, (columns, rows): (usize, usize), tone: f32, variety: f32) {
+        self.fill(area, frame, false);
+        let (across, down) = ((area.x1 - area.x0) / columns as f32, (area.y1 - area.y0) / rows as f32);
+        for cell in 0..columns * rows {
+            let (x, y) =
+                (area.x0 + across * (cell % columns) as f32, area.y0 + down * (cell / columns) as f32);
+            let headroom = down * (0.05 + self.random.between(0.0..variety));
+            let cell =
+                Rect { x0: x + across * 0.07, y0: y + headroom, x1: x + across * 0.93, y1: y + down * 0.95 };
+            let tone = tone + self.random.between(-variety..variety);
+            self.fill(cell, tone, false);
+        }
+    }
+
+    /// Fills an area given in shares of the picture, or the ellipse inside it.
+    fn fill(&mut self, area: Rect, tone: f32, round: bool) {
+        let (width, height, fade) = (self.width as f32, self.height as f32, self.random.between(0.75..1.1));
+        for x in (area.x0 * width) as usize..((area.x1 * width) as usize).min(self.width) {
+            let share = (x as f32 / width - area.x0) / (area.x1 - area.x0);
+            let inset = if round { 0.5 - (share * (1.0 - share)).max(0.0).sqrt() } else { 0.0 };
+            let row =
+                |down| ((mix(area.y0, area.y1, down) + self.slant * x as f32 / width) * height) as usize;
+            for y in row(inset)..row(1.0 - inset).min(self.height) {
+                self.tones[y * self.width + x] = self.hue.map(|hue| hue * tone * mix(1.0, fade, share));
+            }
+        }
+    }
+
+    /// Dims the room away from one bright spot.
+    fn illuminate(&mut self) {
+        let (spot_x, spot_y) = (self.random.between(0.0..1.0), self.random.between(0.0..0.6));
+        let falloff = self.random.between(0.1..0.7);
+        for (y, row) in self.tones.chunks_exact_mut(self.width).enumerate() {
+            let down = y as f32 / self.height as f32 - spot_y;
+            for (x, tone) in row.iter_mut().enumerate() {
+                let across = x as f32 / self.width as f32 - spot_x;
+                let light = (1.0 + falloff * (across * across + down * down)).recip();
+                *tone = tone.map(|level| level * light);
+            }
+        }
+    }
+
+    /// Lets `softness` of each pixel bleed into the next, in all four directions.
+    fn defocus(&mut self, softness: f32) {
+        for _ in 0..2 {
+            for step in [1, self.width] {
+                let run = if step == 1 { self.width } else { self.tones.len() };
+                for tones in self.tones.chunks_exact_mut(run) {
+                    for at in step..run {
+                        tones[at] = paint::blend(tones[at], tones[at - step], softness * 0.7);
+                    }
+                }
+            }
+            self.tones.reverse();
+        }
+    }
+}
