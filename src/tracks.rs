@@ -1,6 +1,6 @@
 //! Tracks as text: for each clip a header, then a sample a line. docs/training.md specifies them.
 //!
-//! The header of a rendered clip also has the `clip`, its `wind_ups`, `lead_in`, and the hand's `boxes`.
+//! The header of a rendered clip is its label, with the `clip`.
 
 use std::fs::File;
 use std::io::{BufRead, Read};
@@ -17,13 +17,14 @@ use serde_json::{Value, json};
 
 use crate::usage_error::UsageError;
 
-const VERSION: u64 = 1;
+/// Version 1 differs only in the header of a rendered clip, and in having no neighbours.
+const VERSION: u64 = 2;
 /// The header of a rendered clip holds a box for each frame, so this is minutes at the highest rate.
 const LONGEST_LINE: u64 = 16 << 20;
 
-/// A header with the fields of `about`, and the samples, with no final newline.
-pub(crate) fn text(mut about: Value, samples: &[Sample]) -> String {
-    about["tracks"] = json!(VERSION);
+/// A header with the fields of `about`, and the samples that `models` gave, with no final newline.
+pub(crate) fn text(mut about: Value, models: &Models, samples: &[Sample]) -> String {
+    (about["tracks"], about["detector"]) = (json!(VERSION), json!(models.detector_id()));
     let lines = samples.iter().map(|sample| serde_json::to_string(sample).expect("a sample is plain data"));
     std::iter::once(about.to_string()).chain(lines).collect::<Vec<_>>().join("\n")
 }
@@ -59,7 +60,7 @@ fn parse(
             Err(error) => {
                 let next: Value = serde_json::from_slice(&line).unwrap_or_default();
                 match next["tracks"].as_u64() {
-                    Some(VERSION) => {}
+                    Some(1..=VERSION) => {}
                     Some(other) => anyhow::bail!(
                         "it is of version {other}, and this roshambot reads {VERSION}; update it"
                     ),

@@ -5,13 +5,13 @@ import shutil
 import sys
 from pathlib import Path
 
+import cv2
 import torch
 
-from . import finding, forecasting, networks, pack, reading
+from . import finding, forecasting, library, networks, preparing, reading
 from .errors import InputError
-from .fit import Schedule, Task, fit
-from .photos import Photos
-from .sprites import Sprites
+from .fit import Task, fit
+from .run import Schedule
 
 _MODELS = Path(__file__).resolve().parents[1]
 _TASKS = {
@@ -30,6 +30,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("models/train", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, help="a folder with train/labels.jsonl, and optionally backgrounds/ and mesh/")
+    add("--clips", type=Path, nargs="+", default=[], help="more folders with a labels.jsonl, such as of video")
     add(
         "--out",
         type=Path,
@@ -41,13 +42,13 @@ def _options() -> argparse.Namespace:
     add("--from-scratch", action="store_true", help="start from random weights")
     add("--only", choices=_TASKS, help="train just one network; the shipped ones fill the gaps in --out")
     add("--tracks", type=Path, nargs="+", help="train the forecaster instead, on these files of tracks")
-    add("--hold-out", default="", help="folders of train/ to validate on, with commas between")
+    add("--hold-out", default="", help="folders or people to validate on, with commas between")
     add("--steps", type=_positive, default=400, help="the length of a run (default: %(default)s)")
     add("--minutes", type=float, help="train each network for this long, instead of --steps")
     add("--batch", type=_positive, default=128, help="a quarter of it for the finder (default: %(default)s)")
     add("--rate", type=float, default=1e-4, help="the peak learning rate (default: %(default)s)")
     add("--keep", type=float, default=0, help="the share of the starting weights to blend into the result")
-    add("--renders", type=_positive, default=2000, help="hands to render (default: %(default)s)")
+    add("--renders", type=_positive, default=2000, help="people to render (default: %(default)s)")
     add("--seed", type=int, default=1)
     return parser.parse_args()
 
@@ -76,18 +77,14 @@ def _train(options: argparse.Namespace) -> None:
 def _train_on_pictures(
     options: argparse.Namespace, roles: list[str], schedule: Schedule, start: Path | None
 ) -> None:
-    packed = options.pack or options.out / "pack.npz"
-    renders = pack.prepare(options.data, packed, options.renders)
+    cv2.setNumThreads(0)
+    stills = preparing.stills(options.data, options.clips, options.renders, options.pack or options.out / "pack.npz")
+    libraries = library.split(stills, [name.strip() for name in options.hold_out.split(",") if name.strip()])
+    counts = {name: len(getattr(libraries[0], name)) for name in ("photos", "video", "renders", "cut_outs")}
+    print("hands:", ", ".join(f"{count} in {name}" for name, count in counts.items()), file=sys.stderr, flush=True)
     options.out.mkdir(parents=True, exist_ok=True)
-    on_gpu = torch.cuda.is_available()
-    torch.set_default_device("cuda" if on_gpu else "cpu")
-    photos = Photos(packed, options.hold_out.split(","))
-    sprites = Sprites(photos, options.renders, 1024 if on_gpu else 8, renders)
-    print(
-        f"{len(photos.points)} photographed hands, {len(sprites.points)} sprites", file=sys.stderr, flush=True
-    )
     for role in roles:
-        fit(_TASKS[role], photos, sprites, schedule, start, options.out)
+        fit(_TASKS[role], libraries, schedule, start, options.out)
 
 
 def main() -> None:

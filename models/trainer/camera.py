@@ -1,113 +1,130 @@
-"""What light, a lens and a sensor do to a scene. Pictures are [count, height, width], 0 to 1."""
+"""What other skin, light, lenses, sensors and codecs would make of a shot."""
 
 import math
 
-import torch
-from torch import Tensor
+import cv2
+import numpy as np
 
-from .chance import heading, log_uniform, sometimes, uniform
+from .chance import Chance
 from .geometry import pixel_grid
+from .landmarks import Points
+from .shot import Levels, Shot, halved
 
-# Keeps a flat patch from being stretched into noise. crates/core uses the same three values.
-CONTRAST_FLOOR = 4 / 255
-INPUT_LIMIT = 4.0
-MOTION_GAIN = 2.0
-
-
-def blur(pictures: Tensor, smear: Tensor, softness: Tensor) -> Tensor:
-    """Motion along `smear` and Gaussian defocus, both in pixels, on [count, channels, side, side]."""
-    side = pictures.shape[-1]
-    across, down = torch.fft.rfftfreq(side)[None, None, :], torch.fft.fftfreq(side)[None, :, None]
-    response = torch.sinc(across * smear[:, 0, None, None] + down * smear[:, 1, None, None])
-    response = response * (-2 * math.pi**2 * softness[:, None, None] ** 2 * (across**2 + down**2)).exp()
-    blurred: Tensor = torch.fft.irfft2(torch.fft.rfft2(pictures) * response[:, None], (side, side))
-    return blurred
+# The direction of every skin's colour, in Cb and Cr.
+SKIN = np.array([-0.6, 0.8], np.float32)
+# A monochrome camera must play as well as ever.
+_GREY_SHARE = 0.22
+_GRAIN = np.random.default_rng(0).standard_normal((512, 512), np.float32)
 
 
-def random_smear(count: int, longest: float | Tensor, share: float) -> Tensor:
-    length = sometimes(share, count) * longest * torch.rand(count) ** 1.7
-    return heading(uniform(0, 2 * math.pi, count)) * length[:, None]
+def _grain(chance: Chance, rows: int, columns: int) -> Levels:
+    top, left = chance.randrange(len(_GRAIN) - rows), chance.randrange(len(_GRAIN) - columns)
+    return _GRAIN[top : top + rows, left : left + columns]
 
 
-def shading(count: int, side: int) -> Tensor:
-    """Uneven light: a smooth ripple, and now and then the edge of a shadow."""
-    grid = pixel_grid(side)
-    ripple = ((grid * 4 * torch.randn(count, 1, 1, 2)).sum(3) + uniform(0, 7, count, 1, 1)).sin()
-    edge = (grid * heading(uniform(0, 7, count, 1, 1))).sum(3) + uniform(-0.4, 0.4, count, 1, 1)
-    shadow = (
-        sometimes(0.15, count, 1, 1)
-        * uniform(0, 0.5, count, 1, 1)
-        * (edge * log_uniform(10, 90, count, 1, 1)).sigmoid()
-    )
-    return (0.35 * torch.rand(count, 1, 1) ** 2 * ripple).exp() * (1 - shadow)
+def _enlarged(picture: Levels, side: int) -> Levels:
+    return np.asarray(cv2.resize(picture, (side, side)))
 
 
-def _unsteady_light(count: int, side: int) -> Tensor:
-    """For two frames: the bands of a flickering lamp under a rolling shutter, and exposure that hunts."""
-    rows = pixel_grid(side)[:, None, :, :1, 1] * log_uniform(2, 35, count, 1, 1, 1)
-    depth = uniform(0.03, 0.3, count, 1, 1, 1) * sometimes(0.1, count, 1, 1, 1)
-    hunting = torch.where(sometimes(0.12, count, 1, 1, 1), 0.09, 0.008) * torch.randn(count, 2, 1, 1)
-    return 1 + depth * (rows + uniform(0, 7, count, 2, 1, 1)).sin() + hunting
+def _softened(picture: Levels, spread: float) -> Levels:
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), spread))
 
 
-def _stylised(pictures: Tensor) -> Tensor:
+def mottle(chance: Chance, side: int, spots: int) -> Levels:
+    """Smooth noise with a spread of about 1, and so many spots each way."""
+    return _enlarged(_grain(chance, spots, spots), side)
+
+
+def _light(shot: Shot, gain: Levels) -> None:
+    shot.now, shot.before, shot.chroma = shot.now * gain, shot.before * gain, shot.chroma * halved(gain)[..., None]
+
+
+def darken_skin(shot: Shot, chance: Chance) -> None:
+    """Most people in the public sets are light, and few stand against a window."""
+    skin = ((shot.chroma @ SKIN) * 255 / (halved(shot.now) + 40) - 4).clip(0, 16) / 16
+    _light(shot, 1 - chance.uniform(0.2, 0.8) * _enlarged(skin, len(shot.now)))
+
+
+def crop_frame(shot: Shot, chance: Chance, kept: Points) -> None:
+    """Lets an edge of the frame cross the view, beyond the point that is to be `kept`."""
+    axis, sign = chance.randrange(2), chance.choice([-1, 1])
+    reach = max(chance.uniform(0.05, 0.5), sign * kept[axis] + 0.05)
+    shot.inside = shot.inside & (sign * pixel_grid(len(shot.now))[axis] < reach)
+
+
+def _shade(shot: Shot, chance: Chance) -> None:
+    """Uneven light, and now and then the edge of a shadow."""
+    side = len(shot.now)
+    gain = 1 + 0.25 * chance.random() * mottle(chance, side, chance.randrange(2, 5)).clip(-2, 2)
+    if chance.sometimes(0.3):
+        beyond = np.tensordot(chance.heading(), pixel_grid(side), 1) + chance.uniform(-0.4, 0.4)
+        gain *= 1 - chance.uniform(0, 0.5) * (beyond * chance.scale(3, 25)).clip(0, 1)
+    _light(shot, gain)
+
+
+def _flicker(shot: Shot, chance: Chance) -> None:
+    """The bands of a lamp under a rolling shutter, and exposure that hunts. Both change the whole picture."""
+    if chance.sometimes(0.08):
+        rows, depth = pixel_grid(len(shot.now))[1, :, :1] * chance.scale(2, 35), chance.uniform(0.03, 0.3)
+        shot.now, shot.before = (luma * (1 + depth * np.sin(rows + chance.uniform(0, 7))) for luma in (shot.now, shot.before))
+    if chance.sometimes(0.1):
+        shot.before = shot.before * chance.factor(0.12)
+
+
+def _tone(shot: Shot, chance: Chance) -> None:
+    mean, gamma, gain = float(shot.now.mean()) + 4, chance.scale(0.65, 1.55), chance.scale(0.85, 1.3) / 255
+    peak = 255 * (chance.scale(0.16, 1) if mean > 80 and chance.sometimes(0.2) else 1)
+    haze = chance.uniform(0, 50) if chance.sometimes(0.2) else 0
+    shot.now, shot.before = (haze + peak * (luma * gain).clip(1e-3, 1) ** gamma for luma in (shot.now, shot.before))
+    shot.chroma = shot.chroma * ((float(shot.now.mean()) - haze + 4) / mean)
+
+
+def _tint(shot: Shot, chance: Chance) -> None:
+    """White balance that is off, and now and then a glove or a coloured lamp."""
+    is_odd = chance.sometimes(0.08)
+    angle, saturation = chance.uniform(0, math.tau) if is_odd else chance.gauss(0, 0.17), chance.scale(0.4, 1.6)
+    cos, sin = saturation * math.cos(angle), saturation * math.sin(angle)
+    cast = chance.offset(0.12 if is_odd else 0.02) + SKIN * chance.gauss(0, 0.05)
+    shot.chroma = shot.chroma @ np.array([[cos, sin], [-sin, cos]], np.float32) + halved(shot.now)[..., None] * cast
+    side = len(shot.chroma)
+    noise = _grain(chance, side, 2 * side).reshape(side, side, 2) * (6 * chance.random() ** 2)
+    shot.chroma = _softened(shot.chroma + noise, chance.scale(0.4, 1.6))
+
+
+def _stylise(shot: Shot, chance: Chance) -> None:
     """Flat tones with dark outlines, which is where heavy denoising, sharpening and video filters lead."""
-    count = len(pictures)
-    fine, coarse = (
-        blur(pictures, torch.zeros(count, 2), torch.full((count,), softness)) for softness in (0.7, 1.3)
-    )
-    step = coarse.std((1, 2, 3), keepdim=True).clamp(min=0.02) * uniform(0.5, 1.6, count, 1, 1, 1)
-    phase = torch.rand(count, 1, 1, 1)
-    flat = ((fine / step + phase).round() - phase) * step
-    ink = ((coarse - fine) / step * uniform(8, 30, count, 1, 1, 1) - 0.6).clamp(0, 1)
-    return flat * (1 - ink * uniform(0.3, 1, count, 1, 1, 1))
+    step, phase = max(5.0, float(shot.now.std())) * chance.uniform(0.4, 1.4), chance.random()
+    inking, darkness = chance.uniform(8, 30) / step, chance.uniform(0.3, 1)
+
+    def flat(luma: Levels) -> Levels:
+        fine = _softened(luma, 0.7)
+        ink = ((_softened(luma, 1.3) - fine) * inking - 0.6).clip(0, 1)
+        return np.asarray((np.rint(fine / step + phase) - phase) * step * (1 - ink * darkness))
+
+    shot.now, shot.before = flat(shot.now), flat(shot.before)
 
 
-def expose(pictures: Tensor, blurriest: float) -> Tensor:
-    """Light, tone curve, noise and softness on pairs of frames, [count, 2, side, side]."""
-    count, side = len(pictures), pictures.shape[-1]
-    light = shading(count, side)[:, None] * log_uniform(0.8, 1.45, count, 1, 1, 1)
-    pictures = (pictures * light * _unsteady_light(count, side)).clamp(1e-3, 1)
-    pictures = (pictures.log() * log_uniform(0.6, 1.9, count, 1, 1, 1)).exp()
-    pictures = pictures * torch.where(
-        sometimes(0.35, count, 1, 1, 1), log_uniform(0.12, 1, count, 1, 1, 1), 1
-    )
-    grain = 0.04 * torch.rand(count, 1, 1, 1) ** 3
-    pictures = pictures + grain * torch.randn_like(pictures)
-    softened = blur(pictures, torch.zeros(count, 2), 0.3 + blurriest * torch.rand(count) ** 3)
-    # A negative amount sharpens, as phones do.
-    amount = torch.where(sometimes(0.2, count, 1, 1, 1), uniform(-0.8, 0, count, 1, 1, 1), 1)
-    pictures = pictures + amount * (softened - pictures)
-    styled = torch.randperm(count)[: 1 + count // 20]
-    pictures[styled] = _stylised(pictures[styled])
-    return (pictures * 255 + 2 * torch.rand_like(pictures) - 1).round().clamp(0, 255) / 255
-
-
-def shake(count: int, share: float, most: float) -> Tensor:
-    """How far a hand-held camera has moved since the earlier frame, in view sides."""
-    return most * torch.rand(count, 1) ** 2 * torch.randn(count, 2) * sometimes(share, count, 1)
-
-
-def frame_edge(count: int, side: int, share: float, keep: Tensor | None = None) -> Tensor:
-    """Which pixels lie inside the frame, for views that overlap its edge by chance; `keep` points do."""
-    grid = pixel_grid(side)
-    cut = sometimes(share, count, 1, 1, 1) & sometimes(0.4, count, 1, 1, 4)
-    reach = torch.where(cut, uniform(0.1, 0.5, count, 1, 1, 4), 1)
-    if keep is not None:
-        reach = torch.maximum(reach, torch.cat([keep, -keep], 1)[:, None, None] + 0.07)
-    return (torch.cat([grid, -grid], 3) < reach).all(3)
-
-
-def standardise(pictures: Tensor, inside: Tensor) -> Tensor:
-    """Scales all channels by the first one's mean and spread; what lies outside the frame is 0."""
-    weight = inside[:, None] / inside.sum((1, 2)).clamp(min=1)[:, None, None, None]
-    centred = pictures - (pictures[:, :1] * weight).sum((2, 3), keepdim=True)
-    spread = (centred[:, :1] ** 2 * weight).sum((2, 3), keepdim=True).sqrt()
-    return centred / (spread + CONTRAST_FLOOR) * inside[:, None]
-
-
-def as_input(pair: Tensor, inside: Tensor, moving: Tensor | float = 1) -> Tensor:
-    """What both networks take: a frame, and its change since the earlier one. A lone frame has no change."""
-    pair = standardise(pair, inside)
-    change = MOTION_GAIN * (pair[:, 0] - pair[:, -1]) * moving
-    return torch.stack([pair[:, 0], change], 1).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+def expose(shot: Shot, chance: Chance, blurriest: float) -> None:
+    """`blurriest` is the most defocus, in pixels."""
+    side, is_lone = len(shot.now), shot.before is shot.now
+    if chance.sometimes(0.4):
+        _shade(shot, chance)
+    _flicker(shot, chance)
+    _tone(shot, chance)
+    if chance.sometimes(_GREY_SHARE):
+        shot.chroma = np.zeros_like(shot.chroma)
+    else:
+        _tint(shot, chance)
+    grain = min(10 * chance.random() ** 4, 0.2 * float(shot.now.std()))
+    shot.now, shot.before = (luma + grain * _grain(chance, side, side) for luma in (shot.now, shot.before))
+    if chance.sometimes(0.4):
+        # A negative amount sharpens, as phones do.
+        spread, amount = 0.5 + blurriest * chance.random() ** 3, -chance.random() if chance.sometimes(0.45) else 1
+        shot.now, shot.before = (luma + amount * (_softened(luma, spread) - luma) for luma in (shot.now, shot.before))
+    if chance.sometimes(0.03):
+        _stylise(shot, chance)
+    if is_lone and chance.sometimes(0.6):
+        shot.before = shot.now
+    elif chance.sometimes(0.2):
+        # A codec leaves alone what has hardly changed.
+        shot.before = np.where(np.abs(shot.now - shot.before) < chance.uniform(1, 5), shot.now, shot.before)

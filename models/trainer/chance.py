@@ -1,28 +1,27 @@
-"""Batched random numbers on torch's default device."""
+"""Seeded random numbers, one at a time."""
 
 import math
+import random
 
-import torch
-from torch import Tensor
+import numpy as np
 
-
-def uniform(low: float, high: float, *shape: int) -> Tensor:
-    return torch.rand(shape) * (high - low) + low
+from .landmarks import Points
 
 
-def log_uniform(low: float, high: float, *shape: int) -> Tensor:
-    return uniform(math.log(low), math.log(high), *shape).exp()
+class Chance(random.Random):
+    def sometimes(self, share: float) -> bool:
+        return self.random() < share
 
+    def scale(self, low: float, high: float) -> float:
+        """As likely to lie in any one octave as in another."""
+        return low * math.pow(high / low, self.random())
 
-def sometimes(share: float, *shape: int) -> Tensor:
-    return torch.rand(shape) < share
+    def factor(self, spread: float) -> float:
+        return math.exp(self.gauss(0, spread))
 
+    def offset(self, spread: float) -> Points:
+        return np.array([self.gauss(0, spread), self.gauss(0, spread)], np.float32)
 
-def pick(weights: Tensor, count: int) -> Tensor:
-    """Indices drawn with replacement, in proportion to `weights`."""
-    return torch.multinomial(weights.float(), count, replacement=True)
-
-
-def heading(angle: Tensor) -> Tensor:
-    """Unit vectors, with x and y in a new last dimension."""
-    return torch.stack([angle.cos(), angle.sin()], -1)
+    def heading(self) -> Points:
+        angle = self.uniform(0, math.tau)
+        return np.array([math.cos(angle), math.sin(angle)], np.float32)

@@ -4,21 +4,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .labels import Points, palm_length
+from .landmarks import Points, box_of, palm_length
 
 SIZE = 96
-# A sprite's side, in units of its hand's size.
-SPAN = 1.6
+# A mask's side, in units of its hand's box, and the least that is worth cutting out, in pixels.
+_SPAN, _SMALLEST_SIDE = 1.6, 64
 _BONES = [(0 if joint % 4 == 1 else joint - 1, joint) for joint in range(1, 21)]
 _PALM = [0, 1, 2, 5, 9, 13, 17]
 
 
-def frame_of(points: Points) -> tuple[Points, float]:
-    """The centre and side of the square that a hand's sprite covers."""
-    low, high = points[:, :2].min(0), points[:, :2].max(0)
-    return np.asarray((low + high) / 2, np.float32), SPAN * max(
-        1.1 * float(np.max(high - low)), 1.35 * palm_length(points)
-    )
+def frame_of(points: Points) -> Points:
+    """The square that a hand's mask covers."""
+    return box_of(points) * np.array([1, 1, _SPAN], np.float32)
 
 
 def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:
@@ -30,10 +27,10 @@ def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:
     return np.asarray(cv2.distanceTransform(1 - canvas, cv2.DIST_L2, 3) <= radius)
 
 
-def cut_out(colour: cv2.typing.MatLike, points: Points) -> NDArray[np.bool_] | None:
+def cut_out(colour: cv2.typing.MatLike, points: Points) -> NDArray[np.uint8] | None:
     """The hand's mask over `frame_of(points)`, by GrabCut seeded with its skeleton; None if that fails."""
-    centre, side = frame_of(points)
-    if np.any(points[1:, :2] < 0) or np.any(points[1:, :2] > colour.shape[1::-1]):
+    centre, side = frame_of(points)[:2], float(frame_of(points)[2])
+    if side < _SMALLEST_SIDE or np.any(points[1:, :2] < 0) or np.any(points[1:, :2] > colour.shape[1::-1]):
         return None
     scale = SIZE / side
     shift = SIZE / 2 - centre * scale + (scale - 1) / 2
@@ -50,4 +47,5 @@ def cut_out(colour: cv2.typing.MatLike, points: Points) -> NDArray[np.bool_] | N
     cv2.grabCut(crop, seeds, (0, 0, 0, 0), np.zeros((1, 65)), np.zeros((1, 65)), 2, cv2.GC_INIT_WITH_MASK)
     mask = np.asarray(seeds % 2 == 1)
     spilt = (mask & ~_skeleton(local, 0.22 * palm)).sum() / mask.sum()
-    return mask if spilt < 0.12 and mask[likely].mean() > 0.8 else None
+    is_clean = spilt < 0.12 and mask[likely].mean() > 0.8
+    return np.asarray(cv2.blur(mask.astype(np.uint8) * 255, (3, 3))) if is_clean else None

@@ -1,5 +1,6 @@
-"""Writes a network as ONNX, with batch norms folded in and only Conv, Clip and Add."""
+"""Writes a network's weights, and its ONNX file with batch norms folded in and only Conv, Clip and Add."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +8,22 @@ import onnx
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from .networks import ACTIVATION_LIMIT, BLOCK_LIMIT, FEATURES, MEMORY, Block, Forecaster, Layer, Network
+from .networks import (
+    ACTIVATION_LIMIT,
+    BLOCK_LIMIT,
+    FEATURES,
+    FORECAST,
+    MEMORY,
+    PICTURE,
+    Block,
+    Forecaster,
+    Layer,
+    Network,
+)
+from .storing import save
 
-# The meaning of inputs and outputs; crates/core/src/models.rs lists the versions that it reads.
-FORMAT_VERSION = 2
-
-Shape = list[int | str]
+# crates/core/src/models specifies the format.
+_VERSION = 3
 
 
 class _Graph:
@@ -58,38 +69,45 @@ class _Graph:
         return self.clip(result, -BLOCK_LIMIT, BLOCK_LIMIT)
 
 
-def write(network: Network, path: Path) -> None:
+def write(network: Network, folder: Path) -> None:
     graph, last, head = _Graph(), "input", network.head
     for module in network.body:
         last = graph.module(last, module)
     assert head.bias is not None
-    graph.conv(last, head, head.weight[: network.outputs], head.bias[: network.outputs])
-    shapes: dict[str, tuple[Shape, Shape]] = {
-        "reader": ([1, 2, 64, 64], [1, network.outputs, 1, 1]),
-        "finder": ([1, 2, "height", "width"], [1, network.outputs, "rows", "columns"]),
-    }
-    _save(graph, network.role, shapes[network.role], path)
+    graph.conv(last, head, head.weight[: len(network.outputs)], head.bias[: len(network.outputs)])
+    _save(network, graph, (PICTURE, network.outputs), {}, folder)
 
 
-def write_forecaster(network: Forecaster, path: Path) -> None:
-    """One step of it, as 1x1 convolutions on a single pixel."""
+def write_forecaster(network: Forecaster, detectors: set[str], folder: Path) -> None:
+    """One step of it, as 1x1 convolutions on a single pixel. `detectors` made the tracks that it learned from."""
     graph, last = _Graph(), "input"
     for layer in network.layers:
         assert isinstance(layer, nn.Linear)
         last = graph.clip(graph.dense(last, layer), 0, ACTIVATION_LIMIT)
     graph.dense(last, network.head)
-    _save(graph, network.role, ([1, FEATURES + MEMORY, 1, 1], [1, network.head.out_features, 1, 1]), path)
+    memory, gates, targets = (tuple(f"{name}{at}" for at in range(MEMORY)) for name in ("memory", "gate", "target"))
+    ports = FEATURES + memory, FORECAST + gates + targets
+    _save(network, graph, ports, {"trained_with": ",".join(sorted(detectors))}, folder)
 
 
-def _save(graph: _Graph, role: str, shapes: tuple[Shape, Shape], path: Path) -> None:
-    ends = zip(("input", graph.nodes[-1].output[0]), shapes, strict=True)
+def _save(
+    network: Network | Forecaster,
+    graph: _Graph,
+    ports: tuple[tuple[str, ...], tuple[str, ...]],
+    notes: dict[str, str],
+    folder: Path,
+) -> None:
     source, sink = (
-        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in ends
+        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, len(channels), None, None])
+        for name, channels in zip(("input", graph.nodes[-1].output[0]), ports, strict=True)
     )
-    body = helper.make_graph(graph.nodes, role, [source], [sink], graph.constants)
+    body = helper.make_graph(graph.nodes, network.role, [source], [sink], graph.constants)
     model = helper.make_model(body, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
-    helper.set_model_props(model, {"roshambot.role": role, "roshambot.version": str(FORMAT_VERSION)})
+    notes = notes | {"role": network.role, "version": str(_VERSION), "inputs": ",".join(ports[0]), "outputs": ",".join(ports[1])}
+    notes["id"] = hashlib.sha256(body.SerializeToString()).hexdigest()[:12]
+    helper.set_model_props(model, {f"roshambot.{name}": note for name, note in notes.items()})
     onnx.checker.check_model(model)
-    partial = path.with_suffix(".partial")
+    save({name: value.cpu() for name, value in network.state_dict().items()}, folder / f"{network.role}.pt")
+    partial = folder / f"{network.role}.partial"
     partial.write_bytes(model.SerializeToString())
-    partial.replace(path)
+    partial.replace(folder / f"{network.role}.onnx")

@@ -8,6 +8,11 @@ from .tracks import (
     FINGERS,
     MARGIN,
     MOVEMENT,
+    NEAR,
+    NEAR_OPEN,
+    NEAR_PACE,
+    NEAR_X,
+    NEAR_Y,
     OTHERS,
     SCORE,
     SEEN,
@@ -54,6 +59,8 @@ def features(rows: Table, hints: Table) -> Table:
     unit, rate = np.exp(-strayed[..., 3:]), 100 / np.maximum(unseen, 8)
     velocity, offset = moved[..., :2] * unit * rate, strayed[..., :2] * unit
     heading, side = velocity * 1.5 / (0.3 + length(velocity)), offset * 1.5 / (0.5 + length(offset))
+    near = rows[..., NEAR_X : NEAR_Y + 1]
+    nearness = 2 * column(NEAR) / (1 + length(near) ** 2 / 4)
     scene: list[ArrayLike] = [
         np.minimum(elapsed, 130) / 33 - 1,
         np.where(known > 0, np.log1p(unseen / 100), -1),
@@ -78,6 +85,7 @@ def features(rows: Table, hints: Table) -> Table:
         2 * rows[..., FINGERS],
         2 * column(SCORE),
         2 * np.sqrt(column(MOVEMENT)),
+        nearness * np.concatenate([near, 2 * column(NEAR_OPEN) - 1, np.log1p(column(NEAR_PACE)) - 1], 2),
     ]
     inputs = np.concatenate([*scene, np.concatenate(hand, 2) * column(SEEN)], 2, dtype=np.float32)
     return inputs.clip(-4, 4)

@@ -1,132 +1,118 @@
 """What the finder learns from: scenes with their change since an earlier frame, and the loss."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from . import camera, figures, geometry
-from .chance import log_uniform, pick, sometimes, uniform
-from .geometry import Placement
+from . import camera, geometry, mining, pasting
+from .chance import Chance
+from .fit import Batch, Sample
+from .geometry import Placement, pixel_grid, random_turn
+from .labels import Hand
+from .library import Library, Lottery, Sight
 from .networks import Network
-from .photos import Photos
-from .sprites import Sprites
+from .pack import Origin, Still
+from .reading import shot_of
+from .shot import Shot, as_input, halved
 
-SIDE, CELL = 128, 8
+SIDE, CELL = 112, 8
+_CELLS = SIDE // CELL
 # Hand sizes in pixels. Larger hands are found in a smaller copy of the frame.
 _SMALLEST, _LARGEST = 11, 76
 # crates/core decodes with the same value.
 _USUAL_SIZE = 32
+# The weight of "no hand here" in a real picture, where not every hand is labelled.
+_UNLABELLED = 0.5
+_CHECKED = 300
 
 
-def _sizes(count: int) -> Tensor:
-    return log_uniform(_SMALLEST, _LARGEST, count) / SIDE
+def _placed(hand: Hand, pixels: float, reach: float, any_angle: bool, chance: Chance) -> Placement:
+    """Puts a hand at this size within `reach` of the view's middle."""
+    x, y, side = hand.box()
+    where = np.array([chance.uniform(-reach, reach), chance.uniform(-reach, reach), 1], np.float32)
+    return Placement.around(np.array([x, y, side * SIDE / pixels], np.float32), random_turn(chance, any_angle)).then(where)
 
 
-def _photographed(photos: Photos, count: int) -> tuple[Tensor, Placement]:
-    hand = pick(photos.hand_weights, count)
-    picture, points = photos.picture_of[hand], photos.points[hand]
-    # A photo is never shrunk to a speck on an empty canvas, which would give its hand away.
-    least = 0.6 * geometry.box_of(points)[1] / photos.sizes[picture, 0].amin(1)
-    size = torch.maximum(_sizes(count), least * uniform(1, 1.5, count)).clamp(max=_LARGEST / SIDE)
-    turn = geometry.random_turn(count, 0.6)
-    return picture, Placement.of_hand(points, turn, uniform(-0.36, 0.36, count, 2), size)
+def _hands_in(still: Still, placement: Placement) -> list[Hand]:
+    return [hand.at(placement.to_view(hand.points)) for hand in still.hands]
 
 
-def _stir(count: int, centre: Tensor, size: Tensor) -> Tensor:
-    """A displacement for each pixel: something moves near `centre`."""
-    away = (geometry.pixel_grid(SIDE) - centre[:, None, None]) / size[:, None, None, None]
-    travel = 0.3 * size[:, None] * torch.rand(count, 1) ** 2 * torch.randn(count, 2)
-    return (-(away.square().sum(3, keepdim=True) ** 2)).exp() * travel[:, None, None]
+def _around_hand(sight: Sight, chance: Chance) -> tuple[Still, Placement]:
+    still, at = sight
+    # A picture is never shrunk to a speck on an empty canvas, which would give its hand away.
+    least = 0.7 * SIDE * float(still.hands[at].box()[2]) / min(still.luma.shape)
+    pixels = min(chance.scale(min(max(_SMALLEST, least), _LARGEST), _LARGEST), 2.4 * max(least, _SMALLEST))
+    return still, _placed(still.hands[at], pixels, 0.42, still.origin == Origin.PHOTO and chance.sometimes(0.3), chance)
+
+
+def _anywhere(still: Still, chance: Chance) -> tuple[Still, Placement]:
+    height, width = still.luma.shape
+    side = min(width, height) * chance.scale(0.35, 1.5 if still.origin == Origin.BACKDROP else 1)
+    square = np.array([width * chance.uniform(0.3, 0.7), height * chance.uniform(0.3, 0.7), side], np.float32)
+    return still, Placement.around(square, random_turn(chance, chance.sometimes(0.15)))
+
+
+def _sample(shot: Shot, hands: list[Hand], trust: float) -> Sample:
+    """Planes; for each cell the score that it should give, its weight, and its box."""
+    heat, boxes = np.zeros((_CELLS, _CELLS), np.float32), np.zeros((_CELLS, _CELLS, 3), np.float32)
+    weight, inside = np.full_like(heat, trust), shot.inside[CELL // 2 :: CELL, CELL // 2 :: CELL]
+    for box in (hand.box() for hand in hands):
+        offset, pixels = (box[:2, None, None] - pixel_grid(_CELLS)) * _CELLS, max(1.0, float(box[2]) * SIDE)
+        distance = np.square(offset).sum(0)
+        own = np.exp((min(distance.min(), 0.5) - distance) / (2 * max(0.5, 0.17 * pixels / CELL) ** 2)) * inside
+        is_in_view = np.abs(box[:2]).max() < 0.5 and inside.flat[distance.argmin()]
+        if not (is_in_view and 0.8 * _SMALLEST < pixels < 1.15 * _LARGEST):
+            # A hand that is mostly out of the picture, or is meant for another scale, may be found or not.
+            weight[own > 0.02] = 0
+            continue
+        is_nearest = own > heat
+        boxes[is_nearest, :2], boxes[is_nearest, 2] = offset[:, is_nearest].T * CELL / pixels, np.log(pixels / _USUAL_SIZE)
+        heat = np.maximum(heat, own)
+    weight[heat > 0.02] = 1
+    return shot.planes(), heat, weight, boxes
 
 
 class Samples:
-    def __init__(self, photos: Photos, sprites: Sprites, _network: Network) -> None:
-        self.photos, self.sprites = photos, sprites
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        shares = [(library.photos, 26), (library.video, 14), (library.renders, 32), (None, 28)]
+        self.sources = Lottery((sights, share) for sights, share in shares if sights is None or sights)
 
-    def draw(self, count: int) -> tuple[Tensor, ...]:
-        """Scenes; for each cell the score that it should give, its weight, and its box."""
-        return _scenes(self.photos, self.sprites, count)
+    def review(self, network: Network, chance: Chance, count: int) -> None:
+        """Every cell of a scene is a sample, so the finder meets its false alarms with no search for them."""
 
-    def flipped(self, drawn: tuple[Tensor, ...], way: int) -> tuple[Tensor, ...]:
-        *maps, boxes = drawn
-        boxes = geometry.flip_pictures(geometry.flip_points(boxes, way).movedim(3, 1), way)
-        return *(geometry.flip_pictures(part, way) for part in maps), boxes
+    def draw(self, chance: Chance) -> Sample:
+        library, sights = self.library, self.sources.draw(chance)
+        still, placement = _around_hand(sights.draw(chance), chance) if sights else _anywhere(library.any_scene(chance), chance)
+        shot, hands = shot_of(still, placement, SIDE, chance), _hands_in(still, placement)
+        if not shot.inside.all() and chance.sometimes(0.6):
+            self._surround(shot, chance)
+        if still.origin in (Origin.PHOTO, Origin.BACKDROP) and chance.sometimes(0.5):
+            anything = np.array([*chance.offset(0.25), chance.scale(0.1, 0.6)], np.float32)
+            moved = hands[0].box() if hands and chance.sometimes(0.7) else anything
+            shot.stir(moved, chance.offset(0.3 * float(moved[2]) * chance.random() ** 2))
+        if library.cut_outs and chance.sometimes(0.15 if sights else 0.7):
+            sight = library.cut_outs.draw(chance)
+            placement = _placed(sight[0].hands[sight[1]], chance.scale(_SMALLEST, _LARGEST), 0.48, True, chance)
+            x, y, side = _hands_in(sight[0], placement)[sight[1]].box()
+            if all(max(abs(box[0] - x), abs(box[1] - y)) > 0.4 * (box[2] + side) for box in map(Hand.box, hands)):
+                hands.append(pasting.paste(shot, sight, placement, chance))
+        camera.expose(shot, chance, blurriest=0.4)
+        return _sample(shot, hands, _UNLABELLED if still.origin in (Origin.PHOTO, Origin.VIDEO) else 1)
 
+    def _surround(self, shot: Shot, chance: Chance) -> None:
+        """Fills what lies outside the frame with scenery, so that few pixels are wasted."""
+        still, placement = mining.scenery(self.library, chance)
+        if still.origin == Origin.BACKDROP:
+            around, is_own = Shot.of(still, None, placement, SIDE), halved(shot.inside.astype(np.float32)) > 0.5
+            shot.now, shot.before = (np.where(shot.inside, luma, around.now) for luma in (shot.now, shot.before))
+            shot.chroma, shot.inside = np.where(is_own[..., None], shot.chroma, around.chroma), np.ones_like(shot.inside)
 
-def _scenes(photos: Photos, sprites: Sprites, count: int) -> tuple[Tensor, ...]:
-    grid, real, bare = geometry.pixel_grid(SIDE), round(0.45 * count), round(0.3 * count)
-    views = [_photographed(photos, real), photos.anywhere(photos.backdrop_weights, bare, 0.35, 1.6)]
-    picture = torch.cat([view[0] for view in views])
-    placement = Placement.joined([view[1] for view in views])
-    grey, inside = photos.sample(picture, placement, grid)
-    points, present = photos.hands_in_view(picture, placement)
-    rest = count - real - bare
-    # Most pictures are surrounded with more scenery, so that few pixels are wasted.
-    surround = figures.backdrops(photos, real + bare, grid)
-    grey, inside = torch.where(inside, grey, surround), inside | sometimes(0.55, real + bare, 1, 1)
-    grey = torch.cat([grey, figures.backdrops(photos, rest, grid)])[:, None]
-    inside = torch.cat([inside, camera.frame_edge(rest, SIDE, 0.3)])
-    centres, sizes = (torch.cat([part, part[:rest]]) for part in geometry.box_of(points))
-    present = torch.cat([present, torch.zeros_like(present[:rest])])
-
-    own = present[:, 0] & sometimes(0.7, count)
-    stirred = torch.where(own[:, None], centres[:, 0], uniform(-0.5, 0.5, count, 2))
-    stir = _stir(count, stirred, torch.where(own, sizes[:, 0], log_uniform(0.1, 0.6, count)))
-    shake = camera.shake(count, 0.3, 0.035)[:, None, None]
-    now, before = grey[:, 0], figures.shifted(grey, stir + shake)[:, 0]
-
-    centre, size = uniform(-0.53, 0.53, count, 2), _sizes(count)
-    drawn = figures.draw(photos, sprites, centre, size, grid)
-    pasted = torch.where(torch.arange(count) < real, sometimes(0.12, count), sometimes(0.72, count))
-    speed = (
-        1.3
-        * size
-        * torch.rand(count) ** 1.7
-        * sometimes(0.75, count)
-        * torch.where(sometimes(0.5, count), 1, -1)
-    )
-    travel = drawn.stroke() * speed[:, None]
-    smear = travel * SIDE * uniform(0.05, 0.75, count, 1)
-    layers = camera.blur(drawn.layers, smear, torch.zeros(count)) * pasted[:, None, None, None]
-    # The arm swings about the elbow, so the hand moves most.
-    from_hand = ((grid - centre[:, None, None]) * drawn.arm[:, None, None]).sum(3, keepdim=True)
-    swing = (1 - from_hand / (size * uniform(2, 5, count))[:, None, None, None]).clamp(0, 1.2)
-    shadow = figures.cast_shadow(layers, size)
-    now, before = figures.set_off(layers, torch.stack([now, before])).unbind()
-    now = figures.over(layers, now * shadow)
-    before = figures.over(figures.shifted(layers, travel[:, None, None] * swing + shake), before * shadow)
-
-    pair = camera.expose(torch.stack([now, before], 1), 0.6)
-    scenes = camera.as_input(pair, inside, sometimes(0.65, count, 1, 1))
-    centres, sizes = torch.cat([centres, centre[:, None]], 1), torch.cat([sizes, size[:, None]], 1)
-    targets = _targets(centres, sizes, torch.cat([present, pasted[:, None]], 1), inside)
-    return scenes, *targets
-
-
-def _targets(
-    centres: Tensor, sizes: Tensor, present: Tensor, inside: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    cells = SIDE // CELL
-    offset = (centres[:, :, None, None] - geometry.pixel_grid(cells)) * cells
-    pixels = (sizes * SIDE).clamp(min=1)[..., None, None]
-    distance = offset.square().sum(4)
-    beyond_nearest = distance - distance.amin((2, 3), keepdim=True).clamp(max=0.5)
-    heat = (-beyond_nearest / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)).exp() * present[
-        ..., None, None
-    ]
-    heat = heat * inside[:, None, CELL // 2 :: CELL, CELL // 2 :: CELL]
-    in_range = (pixels > 0.8 * _SMALLEST) & (pixels < 1.15 * _LARGEST)
-    # A hand that is mostly out of the picture may be found or not.
-    middle = functional.grid_sample(
-        inside[:, None].float(), 2 * centres[:, None], "nearest", align_corners=False
-    )
-    in_range &= middle[:, 0, 0, :, None, None] > 0
-    weight = ((heat * ~in_range).amax(1) < 0.02).float()
-    heat, nearest = (heat * in_range).max(1, keepdim=True)
-    boxes = torch.cat(
-        [offset * CELL / pixels[..., None], (pixels / _USUAL_SIZE).log().expand_as(distance)[..., None]], 4
-    )
-    return heat[:, 0], weight, boxes.gather(1, nearest[..., None].expand(-1, -1, -1, -1, 3))[:, 0]
+    def flipped(self, drawn: Batch, way: int) -> Batch:
+        planes, heat, weight, boxes = drawn
+        maps = (heat, weight, geometry.flip_points(boxes, way).movedim(3, 1))
+        return as_input(geometry.flip_pictures(planes, way)), *(geometry.flip_pictures(part, way) for part in maps)
 
 
 def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
@@ -140,22 +126,15 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
     return (scoring + placing) / len(output)
 
 
-def validate(photos: Photos, network: Network) -> dict[str, float]:
-    """The share of held-out photos whose strongest cell lies on one of their hands."""
-    picture = photos.picture_of[photos.held_out].unique()
-    if not len(picture):
-        return {}
-    size = photos.sizes[picture, 0].float()
-    placement = Placement.around(size / 2, torch.eye(2).repeat(len(picture), 1, 1), size.amax(1) * 1.2)
-    grey, inside = photos.sample(picture, placement, geometry.pixel_grid(SIDE))
-    scenes = camera.as_input(grey[:, None], inside)
-    best = geometry.pixel_grid(SIDE // CELL).view(-1, 2)[network(scenes)[:, 0].flatten(1).argmax(1)]
-    points, present = photos.hands_in_view(picture, placement)
-    centre, extent = geometry.box_of(points)
-    return {
-        "found": (present & ((centre - best[:, None]).abs().amax(2) < 0.3 * extent))
-        .any(1)
-        .float()
-        .mean()
-        .item()
-    }
+def validate(library: Library, network: Network) -> dict[str, float]:
+    """The share of held-out scenes whose strongest cell lies on one of their hands."""
+    chance, figures = Chance(0), {}
+    for name, sights in {"photos": library.photos, "video": library.video, "renders": library.renders}.items():
+        places = [_around_hand(sights.draw(chance), chance) for _ in range(_CHECKED * bool(sights))]
+        samples = [_sample(Shot.of(still, still.earlier, place, SIDE), _hands_in(still, place), 1) for still, place in places]
+        if samples := [sample for sample in samples if sample[1].any()]:
+            planes, heat = (torch.from_numpy(np.stack([one[part] for one in samples])) for part in (0, 1))
+            for suffix, output in network.in_colour_and_grey(as_input(planes)):
+                at_best = heat.flatten(1).gather(1, output[:, 0].flatten(1).argmax(1, keepdim=True))
+                figures[name + suffix] = (at_best > 0.1).float().mean().item()
+    return figures

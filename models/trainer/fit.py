@@ -1,38 +1,37 @@
-"""The training loop, with checkpoints that it resumes from."""
+"""The training loop of the finder and the reader."""
 
 import copy
-import json
-import math
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
 
 from . import export
+from .chance import Chance
+from .library import Library
 from .networks import Network
-from .optimiser import Optimiser
-from .photos import Photos
-from .sprites import Sprites
-from .stepper import Loss, Stepper
-from .storing import save
+from .run import Run, Schedule
 
-_SAVE_EVERY_SECONDS = 60
-_WARM_UP_SHARE = 0.02
-# Drawing a sample costs more than learning from it, so each is used under several flips.
-_USES = 6
-# Samples are drawn many batches at a time: all at once on a GPU, and in pieces that fit a CPU's cache.
-_BATCHES = 8
+Sample = tuple[NDArray[Any], ...]
+Batch = tuple[Tensor, ...]
+
+# A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
+_BATCHES, _USES = 16, 3
 
 
 class Samples(Protocol):
-    def draw(self, count: int) -> tuple[Tensor, ...]: ...
+    def review(self, network: Network, chance: Chance, count: int) -> None:
+        """Looks at how the network does, before so many samples are drawn."""
 
-    def flipped(self, drawn: tuple[Tensor, ...], way: int) -> tuple[Tensor, ...]: ...
+    def draw(self, chance: Chance) -> Sample: ...
+
+    def flipped(self, drawn: Batch, way: int) -> Batch:
+        """Inputs and then the arguments of the loss."""
 
 
 @dataclass
@@ -40,39 +39,27 @@ class Task:
     """A network and what it learns from."""
 
     network: Callable[[], Network]
-    samples: Callable[[Photos, Sprites, Network], Samples]
-    loss: Loss
-    validate: Callable[[Photos, Network], dict[str, float]]
+    samples: Callable[[Library], Samples]
+    loss: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+    validate: Callable[[Library, Network], dict[str, float]]
     # Its batch, as a share of the schedule's.
     batch_share: float
 
 
 @dataclass
-class Schedule:
-    """A run ends after `steps`, or after `minutes` where that is given."""
+class _Round(Dataset[Sample]):
+    samples: Samples
+    seed: str
 
-    steps: int
-    minutes: float | None
-    batch: int
-    rate: float
-    seed: int
-    # The share of the starting weights in the result.
-    keep: float
-
-    def progress(self, step: int, seconds: float) -> float:
-        return seconds / (60 * self.minutes) if self.minutes else step / self.steps
-
-    def rate_at(self, progress: float) -> float:
-        return self.rate * min(1, 0.02 + progress / _WARM_UP_SHARE) * min(1, 0.005 + (1 - progress) / 0.7)
+    def __getitem__(self, index: int) -> Sample:
+        return self.samples.draw(Chance(f"{self.seed} {index}"))
 
 
 def _blended(network: Network, start: Path, keep: float) -> Network:
-    """Part of the way back to the starting weights. A short run on a CPU forgets about as much as it
+    """Part of the way back to the starting weights. A short run on one room forgets about as much as it
     learns, and the mean of its two ends is better than either."""
     blend, tuned = copy.deepcopy(network), network.state_dict()
-    spare = blend.start_from(
-        torch.load(start / f"{network.role}.pt", map_location=network.head.weight.device)
-    )
+    spare = blend.start_from(torch.load(start / f"{network.role}.pt"))
     for name, value in blend.state_dict().items():
         if value.is_floating_point():
             value.lerp_(tuned[name], 1 - keep)
@@ -81,56 +68,23 @@ def _blended(network: Network, start: Path, keep: float) -> Network:
     return blend
 
 
-def _keep(network: Network, out: Path) -> None:
-    save({name: value.cpu() for name, value in network.state_dict().items()}, out / f"{network.role}.pt")
-    export.write(network, out / f"{network.role}.onnx")
-
-
-def fit(
-    task: Task, photos: Photos, sprites: Sprites, schedule: Schedule, start: Path | None, out: Path
-) -> None:
-    """Trains from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
-    network = task.network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser, step, seconds = Optimiser(network), 0, 0.0
-    checkpoint = out / f"{network.role}.resume"
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=photos.pixels.device)
-        network.load_state_dict(saved["weights"])
-        optimiser.restore(saved["optimiser"])
-        step, seconds = saved["step"], saved["seconds"]
-        print(f"{network.role}: resuming at step {step}", file=sys.stderr)
-    elif start:
-        network.start_from(torch.load(start / f"{network.role}.pt", map_location=photos.pixels.device))
-
-    batch, on_gpu = max(8, round(schedule.batch * task.batch_share)), photos.pixels.is_cuda
-    pieces = 1 if on_gpu else _BATCHES
-    samples, stepper = task.samples(photos, sprites, network), Stepper(network, task.loss, optimiser)
-    began, saved_at = time.monotonic() - seconds, seconds
-    while (progress := schedule.progress(step, seconds)) < 1:
-        torch.manual_seed(schedule.seed * 1_000_003 + step)
-        optimiser.rate.fill_(schedule.rate_at(progress))
-        network.eval()
-        draws = [samples.draw(batch * _BATCHES // pieces) for _ in range(pieces)]
-        drawn = tuple(torch.cat(column) for column in zip(*draws, strict=True))
+def fit(task: Task, libraries: tuple[Library, Library], schedule: Schedule, start: Path | None, out: Path) -> None:
+    """Learns from the first library, and validates on the second. A GPU leaves the other cores to draw."""
+    device, workers = ("cuda", torch.get_num_threads() - 1) if torch.cuda.is_available() else ("cpu", 0)
+    network = task.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    run, samples = Run(network, schedule, start, out), task.samples(libraries[0])
+    batch = max(8, round(schedule.batch * task.batch_share))
+    while run.progress() < 1:
+        chance = Chance(seed := f"{schedule.seed} {run.step}")
+        samples.review(network.eval(), chance, batch * _BATCHES)
+        loader = DataLoader(_Round(samples, seed), batch, sampler=range(batch * _BATCHES), num_workers=workers)
+        drawn = [(tuple(part.to(device) for part in parts), chance.sample(range(8), _USES)) for parts in loader]
         network.train()
-        for way in torch.randperm(8)[:_USES].tolist():
-            order = torch.randperm(batch * _BATCHES)
-            for parts in zip(
-                *(part[order].split(batch) for part in samples.flipped(drawn, way)), strict=True
-            ):
-                loss = stepper.step(parts)
-        latest = loss.item()
-        if not math.isfinite(latest):
-            raise ArithmeticError(f"the {network.role}'s loss is {latest} at step {step}; lower --rate")
-        step, seconds = step + _USES * _BATCHES, time.monotonic() - began
-        done = min(1, schedule.progress(step, seconds))
-        if seconds - saved_at > _SAVE_EVERY_SECONDS or done == 1:
-            resume = {"optimiser": optimiser.state(), "step": step, "seconds": seconds}
-            save({"weights": network.state_dict(), **resume}, checkpoint)
+        for use in range(_USES):
+            for parts, ways in drawn:
+                inputs, *targets = samples.flipped(parts, ways[use])
+                run.learn(task.loss(network(inputs), *targets))
+        if run.is_due():
             result = _blended(network, start, schedule.keep) if start and schedule.keep else network
-            _keep(result, out)
-            with torch.no_grad():
-                figures = {"done": done, "loss": latest, **task.validate(photos, result.eval())}
-            rounded = {name: round(value, 3) for name, value in figures.items()}
-            print(json.dumps({"network": network.role, "step": step, **rounded}), flush=True)
-            saved_at = seconds
+            export.write(result, out)
+            run.save(task.validate(libraries[1], result.eval()))

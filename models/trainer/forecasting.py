@@ -1,13 +1,10 @@
 """Trains the forecaster on rendered people's tracks.
 
-Tracks of the real detector hold its true slips: cuffs, lamps, blurred fists that look open. Those of its
-imitation need no pictures, so they can be many. Both are varied, or the network learns the simulator. The
-hint of strokes is sometimes wrong, so that `--strokes` helps and is never needed.
+Tracks of the real detector hold its true slips: cuffs, lamps, blurred fists that look open. They are varied, or
+the network learns them by heart. The hint of strokes is sometimes wrong, so that `--strokes` helps and is never needed.
 """
 
-import json
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +16,8 @@ from torch.nn import functional
 from . import export, tracks, variations
 from .errors import InputError
 from .features import features
-from .fit import Schedule
 from .networks import CPU_TYPE, FEATURES, MEMORY, Forecaster
-from .storing import save
+from .run import Run, Schedule
 from .tracks import LANDING, NOTHING, OPENS, SEEN, SHAPE, STROKES, TIME, UNTIL, WIND_UP, Table, Track
 
 # The network's unit of time. crates/core uses the same.
@@ -40,7 +36,6 @@ _SLIPPED = 0.22
 _PASSING = 0.1
 # How often a track follows a blank picture.
 _UNCOVERED = 0.08
-_SAVE_EVERY_SECONDS = 60
 
 
 class Streams:
@@ -81,7 +76,7 @@ class Streams:
                 drawn.append((rows[: _STEPS_DRAWN - start], hints))
                 places.append((start, stream))
                 start += len(rows)
-        packed = np.zeros((_STEPS_DRAWN, count, tracks.COLUMNS + FEATURES), np.float32)
+        packed = np.zeros((_STEPS_DRAWN, count, tracks.COLUMNS + len(FEATURES)), np.float32)
         fresh = np.zeros((_STEPS_DRAWN, count), bool)
         # Tracks of like length are worked on together.
         for group in np.array_split(np.argsort([len(rows) for rows, _ in drawn]), 4):
@@ -136,51 +131,26 @@ def _load(files: list[Path]) -> tuple[list[list[Track]], list[list[Track]]]:
     return learning, [[track for track in one if track.seed % _HELD_OUT_EVERY == 0] or one for one in sets]
 
 
-def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) -> None:
-    """Trains from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
-    learning, held_out = _load(files)
-    network, step, seconds = Forecaster(), 0, 0.0
-    matrices = [value for value in network.parameters() if value.dim() == 2]
-    optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([value for value in network.parameters() if value.dim() == 1], weight_decay=0),
-    ]
-    if (checkpoint := out / "forecaster.resume").exists():
-        saved = torch.load(checkpoint)
-        network.load_state_dict(saved["weights"])
-        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
-            optimiser.load_state_dict(state)
-        step, seconds = saved["step"], saved["seconds"]
-    elif start:
-        network.load_state_dict(torch.load(start / "forecaster.pt"))
-    streams = Streams(learning, np.random.default_rng([schedule.seed, step]))
-    checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
+def _validate(network: Forecaster, checks: list[tuple[Tensor, Tensor, Tensor]]) -> dict[str, float]:
+    """The loss on held-out tracks, and the share of forecasts near 0.7 that came true."""
+    inputs, rows, fresh = (torch.cat(part, 1) for part in zip(*checks, strict=True))
+    with torch.no_grad():
+        forecasts = network(inputs, torch.zeros(inputs.shape[1], MEMORY), fresh)[0]
+    chance, shape = forecasts[..., :4].softmax(2)[..., :NOTHING].max(2)
+    came_true = (shape == rows[..., SHAPE])[(chance - 0.7).abs() < 0.1].float()
+    return {"held_out": losses(forecasts, rows).sum().item(), "true_at_0.7": came_true.mean().nan_to_num().item()}
 
-    began, saved_at, memory = time.monotonic() - seconds, seconds, torch.zeros(schedule.batch, MEMORY)
-    while (progress := schedule.progress(step, seconds)) < 1:
-        for inputs, rows, fresh in zip(
-            *(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True
-        ):
+
+def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) -> None:
+    (learning, held_out), network = _load(files), Forecaster()
+    run, memory = Run(network, schedule, start, out), torch.zeros(schedule.batch, MEMORY)
+    streams = Streams(learning, np.random.default_rng([schedule.seed, run.step]))
+    checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
+    while run.progress() < 1:
+        for inputs, rows, fresh in zip(*(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True):
             with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == CPU_TYPE):
                 forecasts, memory = network(inputs, memory.detach(), fresh)
-            network.zero_grad()
-            torch.autograd.backward(loss := losses(forecasts, rows).sum())
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = schedule.rate_at(progress)
-                optimiser.step()
-            step += 1
-        seconds = time.monotonic() - began
-        if seconds - saved_at > _SAVE_EVERY_SECONDS or schedule.progress(step, seconds) >= 1:
-            weights, states = network.state_dict(), [optimiser.state_dict() for optimiser in optimisers]
-            save({"weights": weights, "optimisers": states, "step": step, "seconds": seconds}, checkpoint)
-            save(weights, out / "forecaster.pt")
-            export.write_forecaster(network, out / "forecaster.onnx")
-            with torch.no_grad():
-                blank = torch.zeros(_CHECKED, MEMORY)
-                held = [
-                    losses(network(inputs, blank, fresh)[0], rows).sum() for inputs, rows, fresh in checks
-                ]
-            figures = {"loss": round(loss.item(), 4), "held_out": [round(one.item(), 4) for one in held]}
-            print(json.dumps({"network": network.role, "step": step, **figures}), flush=True)
-            saved_at = seconds
+            run.learn(losses(forecasts, rows).sum())
+        if run.is_due():
+            export.write_forecaster(network, {track.detector for track in streams.tracks if track.detector}, out)
+            run.save(_validate(network, checks))

@@ -1,4 +1,4 @@
-"""Turns a row of labels.jsonl into hands: 21 points each, and the classes that each may be."""
+"""Reads labels.jsonl: for each frame of each clip, its hands. A photo is a clip of one frame."""
 
 import json
 from dataclasses import dataclass
@@ -6,32 +6,60 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .errors import InputError
+from .landmarks import (
+    ANY_HAND,
+    CLASSES,
+    NONE,
+    OTHER,
+    Points,
+    box_of,
+    crop_of,
+    distance_from,
+    outline,
+    shapes_of,
+)
 
-Points = NDArray[np.float32]
-
-CLASSES = ("rock", "paper", "scissors", "other", "none")
-ROCK, PAPER, SCISSORS, OTHER, NONE = range(5)
-ANY_HAND = (ROCK, PAPER, SCISSORS, OTHER)
-KNUCKLES, TIPS = [5, 9, 13, 17], [8, 12, 16, 20]
-# A fingertip's distance from the wrist, in units of its knuckle's, when curled and when straight.
-CURLED_REACH, STRAIGHT_REACH = 0.9, 1.75
-# The game ignores the thumb: four straight fingers are paper wherever it lies.
-PATTERNS = {"0000": ROCK, "1111": PAPER, "1100": SCISSORS}
+# The side of a crop in units of its hand's box, where the hand's landmarks are not known.
+SPAN = 1.5
 
 
-@dataclass
+@dataclass(slots=True)
 class Hand:
-    """Points are in pixels, in MediaPipe's order. Unless `jointed`, they only outline a box."""
+    """Points are in MediaPipe's order. Unless `jointed`, they only outline the hand."""
 
     points: Points
     allowed: tuple[int, ...]
     jointed: bool
 
+    def at(self, points: Points) -> "Hand":
+        return Hand(points, self.allowed, self.jointed)
 
-def read_rows(path: Path) -> list[dict[str, Any]]:
+    def box(self) -> Points:
+        return box_of(self.points)
+
+    def crop(self) -> Points:
+        return crop_of(self.points) if self.jointed else self.box() * np.array([1, 1, SPAN], np.float32)
+
+
+@dataclass
+class Clip:
+    file: str
+    person: str
+    # For each frame, its hands in shares of the picture. A photo's marks are not yet paired with its landmarks.
+    frames: list[list[Hand]]
+    marks: list[tuple[str, Points | None]]
+
+    def hands_in(self, frame: int, width: int, height: int) -> list[Hand]:
+        """In pixels."""
+        scale = np.array([width, height, width], np.float32)
+        hands = [hand.at(hand.points * scale) for hand in self.frames[frame]]
+        marks = [(label, box if box is None else box * scale[:2]) for label, box in self.marks]
+        return _paired(marks, hands)
+
+
+def read(path: Path) -> list[Clip]:
     """Reads labels.jsonl in any encoding and line ending that editors use."""
     if not path.is_file():
         raise InputError(f"{path} is missing; make a set with `roshambot record --prompt`")
@@ -40,16 +68,16 @@ def read_rows(path: Path) -> list[dict[str, Any]]:
         text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         text = raw.decode("cp1252", errors="replace")
-    rows = []
+    clips = []
     for number, line in enumerate(text.splitlines(), 1):
         if not line.strip() or line.lstrip().startswith(("#", "//")):
             continue
         try:
-            rows.append(_checked(json.loads(line)))
+            clips.append(_clip(json.loads(line)))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             advice = "each line is one JSON object; see docs/training.md"
             raise InputError(f"{path}, line {number}: {_cause(error)}; {advice}") from None
-    return rows
+    return clips
 
 
 def _cause(error: Exception) -> str:
@@ -67,74 +95,57 @@ def _numbers(values: object, shape: tuple[int, int], name: str) -> Points:
     return numbers.reshape(shape)
 
 
-def _checked(row: dict[str, Any]) -> dict[str, Any]:
-    marks = []
-    for mark in row["marks"]:
-        label = mark["label"].strip().lower()
-        if label not in (*CLASSES[:NONE], "unknown"):
-            raise ValueError(f"the label {label!r} is not rock, paper, scissors, other or unknown")
-        box = None if mark.get("box") is None else _numbers(mark["box"], (2, 2), "a box")
-        marks.append({"label": label, "box": box})
-    landmarks = [_numbers(points, (21, 3), "a hand's landmarks") for points in row.get("landmarks") or []]
-    return {"file": row["file"].strip().replace("\\", "/"), "marks": marks, "landmarks": landmarks}
+def _box(values: object) -> Points:
+    return _numbers(values, (2, 2), "a box")
 
 
-def palm_length(points: Points) -> float:
-    return float(np.linalg.norm(points[9] - points[0]))
+def _landmarks(values: object) -> Points:
+    return _numbers(values, (21, 3), "a hand's landmarks")
 
 
-def _openness(points: Points) -> Points:
-    distance = np.linalg.norm(points - points[0], axis=1)
-    reach = distance[TIPS] / np.maximum(distance[KNUCKLES], 1e-6)
-    return np.asarray(np.clip((reach - CURLED_REACH) / (STRAIGHT_REACH - CURLED_REACH), 0, 1), np.float32)
+def _name(typed: str) -> str:
+    name = typed.strip().lower()
+    if name not in (*CLASSES[:NONE], "unknown"):
+        raise ValueError(f"the label {name!r} is not rock, paper, scissors, other or unknown")
+    return name
 
 
-def _by_geometry(points: Points, label: str) -> tuple[int, ...]:
-    """The classes left open by the fingers of a hand whose source gives it no game shape."""
-    pattern = "".join("1" if value > 0.68 else "0" if value < 0.35 else "?" for value in _openness(points))
-    if "?" in pattern:
-        return ANY_HAND
-    shape = PATTERNS.get(pattern, OTHER)
-    if shape != ROCK:
-        return (shape,)
-    thumb_out = np.linalg.norm(points[4] - points[6]) > 0.75 * palm_length(points)
-    return (OTHER,) if thumb_out and label == "other" else (ROCK, OTHER)
+def _hand(label: dict[str, Any]) -> Hand:
+    names = {_name(name) for name in label.get("shapes") or ["unknown"]}
+    allowed = ANY_HAND if "unknown" in names else tuple(sorted(CLASSES.index(name) for name in names))
+    if "landmarks" in label:
+        return Hand(_landmarks(label["landmarks"]), allowed, jointed=True)
+    return Hand(outline(_box(label["box"])), allowed, jointed=False)
 
 
-def _misfit(points: Points, label: str) -> float:
-    ideal = {"rock": [0, 0, 0, 0], "paper": [1, 1, 1, 1], "scissors": [1, 1, 0, 0]}[label]
-    return float(np.abs(_openness(points) - ideal).mean())
+def _clip(row: dict[str, Any]) -> Clip:
+    file = row["file"].strip().replace("\\", "/")
+    person = str(row.get("person") or Path(file).parent)
+    if "frames" in row:
+        return Clip(file, person, [[_hand(label) for label in frame] for frame in row["frames"]], [])
+    marks = [(_name(mark["label"]), None if mark.get("box") is None else _box(mark["box"])) for mark in row["marks"]]
+    found = [Hand(_landmarks(points), (), jointed=True) for points in row.get("landmarks") or []]
+    return Clip(file, person, [found], marks)
 
 
-def _outline(box: Points) -> Points:
-    angles = np.linspace(0, 2 * np.pi, 21)
-    ring = np.stack([np.cos(angles), np.sin(angles)], 1) * (box[1] - box[0]) * 0.43 + box.mean(0)
-    return np.asarray(np.pad(ring, ((0, 0), (0, 1))), np.float32)
-
-
-def hands_in(row: dict[str, Any], width: int, height: int) -> list[Hand]:
-    """Pairs the source's marks with the landmarks, and labels what is left over by its fingers."""
-    free = [points * np.array([width, height, width], np.float32) for points in row["landmarks"]]
-    hands = []
-    for mark in row["marks"]:
-        label, box = mark["label"], mark["box"]
-        named = (CLASSES.index(label),) if label in CLASSES[:OTHER] else None
-        near = list(range(len(free)))
-        if box is not None:
-            box = box * [width, height]
-            near = [
-                i
-                for i in near
-                if np.all(np.abs(free[i][:, :2].mean(0) - box.mean(0)) < (box[1] - box[0]) / 2)
-            ]
+def _paired(marks: list[tuple[str, Points | None]], found: list[Hand]) -> list[Hand]:
+    """Pairs marks with landmarks. A hand that is then left with no shapes is labelled by its fingers."""
+    free, hands = [hand.points for hand in found if not hand.allowed], [hand for hand in found if hand.allowed]
+    for label, box in marks:
+        named = (CLASSES.index(label),) if label in CLASSES[:OTHER] else ()
+        near = [at for at, points in enumerate(free) if box is None or _lies_in(points, box)]
         if not near:
             if box is not None and np.min(box[1] - box[0]) > 4:
-                hands.append(Hand(_outline(box), named or ANY_HAND, jointed=False))
+                hands.append(Hand(outline(box), named or ANY_HAND, jointed=False))
             continue
-        points = free.pop(min(near, key=lambda i: _misfit(free[i], label)) if named else near[0])
-        if named and box is None and _misfit(points, label) > 0.45:
+        points = free.pop(min(near, key=lambda at: distance_from(free[at], named[0])) if named else near[0])
+        if named and box is None and distance_from(points, named[0]) > 0.45:
             # Either the landmarks are wrong or they belong to an idle hand.
             hands.append(Hand(points, ANY_HAND, jointed=False))
         else:
-            hands.append(Hand(points, named or _by_geometry(points, label), jointed=True))
-    return hands + [Hand(points, _by_geometry(points, "unknown"), jointed=True) for points in free]
+            hands.append(Hand(points, named or shapes_of(points, label == "other"), jointed=True))
+    return hands + [Hand(points, shapes_of(points), jointed=True) for points in free]
+
+
+def _lies_in(points: Points, box: Points) -> bool:
+    return bool(np.all(np.abs(points[:, :2].mean(0) - box.mean(0)) < (box[1] - box[0]) / 2))

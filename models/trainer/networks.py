@@ -1,18 +1,31 @@
 """The finder, the reader and the forecaster. Every tensor is clipped, so that they can run in fixed point."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 ACTIVATION_LIMIT, BLOCK_LIMIT = 6.0, 16.0
-# Five class scores; the box's x, y and log size; how open each of four fingers is.
-READER_OUTPUTS = 12
-# The score; then x and y offsets and log size.
-FINDER_OUTPUTS = 4
-# Scores for throwing rock, paper, scissors or nothing; a wind-up's score; its strokes; the time to land.
-FORECAST_OUTPUTS = 7
-# What the forecaster is told of each step, and how many numbers it carries to the next.
-FEATURES, MEMORY = 32, 64
+# Every input and output by name; crates/core/src/models/ports.rs says what they mean.
+PICTURE = ("luma", "change", "cb", "cr")
+READING = (
+    *("rock", "paper", "scissors", "other", "none", "x", "y", "size", "index", "middle", "ring", "little"),
+    *("crop_x", "crop_y", "crop_size"),
+)
+BOX, FINGERS, CROP = slice(5, 8), slice(8, 12), slice(12, 15)
+PROPOSAL = ("score", "x", "y", "size")
+FEATURES = (
+    *("elapsed", "unseen", "stir", "others", "strokes_hint", "lead_in", "seen", "new", "heading_x", "heading_y"),
+    *("speed", "side_x", "side_y", "strayed", "outwards", "growth", "swelling", "size", "margin"),
+    *("rock", "paper", "scissors", "other", "none", "faint_paper", "faint_scissors"),
+    *("index", "middle", "ring", "little", "score", "movement"),
+    *("near_x", "near_y", "near_open", "near_pace"),
+)
+FORECAST = ("rock", "paper", "scissors", "nothing", "wind_up", "strokes", "landing")
+# How many numbers the forecaster carries from one step to the next.
+MEMORY = 64
+READER_SIDE = 64
 # The quickest type that this CPU has instructions for.
 CPU_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
@@ -74,53 +87,66 @@ class Block(nn.Module):
 
 
 class Network(nn.Module):
-    """A body and a 1x1 head, of which only the first `outputs` channels are exported."""
+    """A body and a 1x1 head, of which only the first channels are exported, as `outputs`."""
 
-    def __init__(self, role: str, body: list[nn.Module], head: nn.Conv2d, outputs: int) -> None:
+    def __init__(self, role: str, body: list[nn.Module], head: nn.Conv2d, outputs: tuple[str, ...]) -> None:
         super().__init__()
         self.role, self.body, self.head, self.outputs = role, nn.Sequential(*body), head, outputs
 
     def forward(self, x: Tensor) -> Tensor:
         x = x.contiguous(memory_format=torch.channels_last)
-        answer: Tensor = self.head(self.body(x if x.is_cuda else x.to(CPU_TYPE)).float())
+        with torch.autocast("cuda", torch.bfloat16, enabled=x.is_cuda):
+            x = self.body(x if x.is_cuda else x.to(CPU_TYPE))
+        answer: Tensor = self.head(x.float())
         return answer
 
-    def start_from(self, weights: dict[str, Tensor]) -> list[int]:
-        """Loads weights. A reader of format 1 gives up its two least used filters for change, and names them.
+    def answer(self, inputs: Tensor) -> Tensor:
+        """Runs on any number of inputs without learning, wherever the weights are."""
+        with torch.no_grad():
+            return torch.cat([self(part.to(self.head.weight.device)).cpu() for part in inputs.split(32)])
 
-        Change is as often up as down, so filters that merely added it to what they see would learn nothing.
-        """
-        first, second = weights["body.0.conv.weight"], weights["body.1.conv.weight"].clone()
-        spare: list[int] = []
-        if first.shape != self.state_dict()["body.0.conv.weight"].shape:
-            first, bias = functional.pad(first, (0, 0, 0, 0, 0, 1)), weights["body.0.norm.bias"].clone()
-            spare = second.square().sum((0, 2, 3)).argsort()[:2].tolist()
-            first[spare], second[:, spare], bias[spare] = 0, 0, 0
-            first[spare, 1] = torch.tensor([0.1, -0.1])[:, None, None]
-            weights = {
-                **weights,
-                "body.0.conv.weight": first,
-                "body.1.conv.weight": second,
-                "body.0.norm.bias": bias,
-            }
+    def in_colour_and_grey(self, inputs: Tensor) -> Iterator[tuple[str, Tensor]]:
+        yield "", self.answer(inputs)
+        yield "_grey", self.answer(inputs * torch.tensor([1, 1, 0, 0])[:, None, None])
+
+    def mixers(self) -> list[nn.Parameter]:
+        return [value for value in self.body.parameters() if value.dim() == 4 and value.shape[1] > len(PICTURE)]
+
+    def start_from(self, weights: dict[str, Tensor]) -> list[int]:
+        """Loads the weights of any release. For each input that they lack, they give up one of their least used
+        filters, which are returned: a filter that merely added a new input to what it sees would learn little."""
+        weights = {name: value.clone() for name, value in weights.items()}
+        first, second = weights["body.0.conv.weight"], weights["body.1.conv.weight"]
+        known = first.shape[1]
+        first = weights["body.0.conv.weight"] = functional.pad(first, (0, 0, 0, 0, 0, len(PICTURE) - known))
+        use = second.square().sum((0, 2, 3)).sqrt() * weights["body.0.norm.weight"].abs()
+        spare: list[int] = use.argsort()[: len(PICTURE) - known].tolist()
+        first[spare], second[:, spare] = 0, 0
+        first[spare, range(known, len(PICTURE))] = 0.1
+        for name, value in {"weight": 1, "bias": 1.5, "running_mean": 0, "running_var": 0.5}.items():
+            weights[f"body.0.norm.{name}"][spare] = value
+        if len(weights["head.bias"]) < self.head.out_channels:
+            # The crop starts as the box.
+            for name, head in [(name, weights[name]) for name in ("head.weight", "head.bias")]:
+                weights[name] = torch.cat([head[: CROP.start], head[BOX], head[CROP.start :]])
         self.load_state_dict(weights)
         return spare
 
 
 def reader() -> Network:
-    """A 64x64 crop and its change in. In training it also places 21 landmarks, to learn about fingers."""
-    body: list[nn.Module] = [Layer(2, 16, 3, 2), Layer(16, 32, 3, 2), Block(32, 64, 32, 3, 1)]
+    """A crop in. In training it also places 21 landmarks, to learn about fingers."""
+    body: list[nn.Module] = [Layer(len(PICTURE), 16, 3, 2), Layer(16, 32, 3, 2), Block(32, 64, 32, 3, 1)]
     body += [Block(32, 96, 48, 3, 2), *(Block(48, 144, 48, 3, 1) for _ in range(2))]
     body += [Block(48, 192, 80, 3, 2), *(Block(80, 240, 80, 3, 1) for _ in range(3))]
     body += [Layer(80, 256, 1), Layer(256, 256, 4, mixed=False), Layer(256, 128, 1)]
-    return Network("reader", body, nn.Conv2d(128, READER_OUTPUTS + 42, 1), READER_OUTPUTS)
+    return Network("reader", body, nn.Conv2d(128, len(READING) + 42, 1), READING)
 
 
 def finder() -> Network:
-    """Grey and its change since an earlier frame in, at any size; a cell for each 8x8 pixels out."""
-    body: list[nn.Module] = [Layer(2, 16, 3, 2), Layer(16, 32, 3, 2), Block(32, 64, 48, 3, 2)]
+    """A picture of any size in; a cell for each 8x8 pixels out."""
+    body: list[nn.Module] = [Layer(len(PICTURE), 16, 3, 2), Layer(16, 32, 3, 2), Block(32, 64, 48, 3, 2)]
     body += [*(Block(48, 96, 48, 5, 1) for _ in range(4)), Layer(48, 48, 1)]
-    return Network("finder", body, nn.Conv2d(48, FINDER_OUTPUTS, 1), FINDER_OUTPUTS)
+    return Network("finder", body, nn.Conv2d(48, len(PROPOSAL), 1), PROPOSAL)
 
 
 class Forecaster(nn.Module):
@@ -130,12 +156,12 @@ class Forecaster(nn.Module):
 
     def __init__(self, width: int = 144) -> None:
         super().__init__()
-        self.layers = nn.ModuleList([nn.Linear(FEATURES + MEMORY, width), nn.Linear(width, width)])
-        self.head = nn.Linear(width, FORECAST_OUTPUTS + 2 * MEMORY)
+        self.layers = nn.ModuleList([nn.Linear(len(FEATURES) + MEMORY, width), nn.Linear(width, width)])
+        self.head = nn.Linear(width, len(FORECAST) + 2 * MEMORY)
         with torch.no_grad():
             # It starts by expecting nothing, with memories that last from one step to a hundred.
             self.head.bias[3:5] = torch.tensor([3.0, -3.0])
-            self.head.bias[FORECAST_OUTPUTS:][:MEMORY] = torch.linspace(1.5, -4.0, MEMORY)
+            self.head.bias[len(FORECAST) :][:MEMORY] = torch.linspace(1.5, -4.0, MEMORY)
 
     def forward(self, features: Tensor, memory: Tensor, fresh: Tensor) -> tuple[Tensor, Tensor]:
         """Runs [steps, tracks, features] on from `memory`, wiping it where `fresh`. Returns the last too."""
@@ -145,7 +171,16 @@ class Forecaster(nn.Module):
             x = torch.cat([step, memory], 1)
             for layer in self.layers:
                 x = functional.hardtanh(layer(x), 0, ACTIVATION_LIMIT)
-            forecast, gate, target = self.head(x).split([FORECAST_OUTPUTS, MEMORY, MEMORY], 1)
+            forecast, gate, target = self.head(x).split([len(FORECAST), MEMORY, MEMORY], 1)
             memory = memory.lerp(functional.hardtanh(target).float(), gate.sigmoid().float())
             forecasts.append(forecast)
         return torch.stack(forecasts).float(), memory
+
+    def mixers(self) -> list[nn.Parameter]:
+        return [value for value in self.parameters() if value.dim() == 2]
+
+    def start_from(self, weights: dict[str, Tensor]) -> None:
+        """Loads the weights of any release. Features that they lack start with no effect."""
+        features, memory = weights["layers.0.weight"].tensor_split([-MEMORY], 1)
+        features = functional.pad(features, (0, len(FEATURES) - features.shape[1]))
+        self.load_state_dict({**weights, "layers.0.weight": torch.cat([features, memory], 1)})

@@ -1,211 +1,166 @@
 """What the reader learns from: crops, their targets, and the loss.
 
-Samples are pairs of frames, composed on the fly. Why each ingredient is there:
-
-- Crops are misplaced on purpose, or a track that feeds on its own box would drift.
-- Renders that open are labelled with the shape to come. No photo set has those, and they allow an early move.
-- Real hands are cut out and pasted on a forearm, because many sets have plain backdrops.
-- Motion blur is longest at the fingers: the frames that matter are the least sharp.
-- Booths have dark and light skin, gloves, backlight and hands that touch, and photo sets do not.
-- Light bands, exposure that hunts and shake change the whole picture, and swamp an untrained change input.
+- Crops are misplaced on purpose, or a track that feeds on its own crop would drift.
+- Renders give true blur, and label opening fingers with the shape to come. No real set has that.
+- Photos and video give real skin in real rooms. Hands cut out of photos bring it before faces and clutter.
 - Handless crops are mostly the reader's own false alarms, as random ones are too easy to teach anything.
 - A sample has a set of allowed labels: a faint or barely opening hand may fairly be several things.
 """
 
+from collections.abc import Callable
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from . import camera, figures, geometry, mining
-from .chance import heading, log_uniform, pick, sometimes, uniform
-from .geometry import Placement
-from .labels import NONE, OTHER
-from .networks import READER_OUTPUTS, Network
-from .photos import Photos
-from .sprites import Sprites
+from . import camera, geometry, mining, pasting
+from .chance import Chance
+from .fit import Batch, Sample
+from .geometry import Placement, random_turn
+from .labels import SPAN, Hand
+from .landmarks import NONE, OTHER, Points, openness, shapes_of
+from .library import Library, Lottery, Sight
+from .networks import BOX, CROP, FINGERS, READER_SIDE, Network
+from .pack import Origin, Still
+from .shot import Shot, as_input, shifted
 
-SIDE = 64
-# A crop's side in units of the hand's size. crates/core uses the same.
-SPAN = 1.5
-# Crops are drawn with a margin, which takes the wrap-around of the blur.
-_DRAWN = 80
-_LONGEST_SMEAR = 34
-# Shares of a batch: photographed hands, false alarms, other scenery, backdrops, arms. The rest: sprites.
-_SHARES = (0.29, 0.14, 0.025, 0.015, 0.07)
-# A hand that differs from what is behind it by less than this may fairly be missed.
-_FAINT = 0.06
-# The share of pasted hands that touch another hand.
-_TOUCHING = 0.14
-
-Batch = tuple[Tensor, ...]
+_WHOLE_VIEW = np.array([0, 0, 1], np.float32)
+# Views searched for false alarms, for each sample that is then drawn.
+_MINED = 0.2
+_CHECKED = 600
 
 
-def _grid() -> Tensor:
-    return geometry.pixel_grid(_DRAWN) * _DRAWN / SIDE
+def _misplaced(hand: Hand, turn: Points, chance: Chance) -> Placement:
+    """Mostly where the last frame's reading puts the crop; also where the finder or a lagging track does."""
+    turned = Placement.around(_WHOLE_VIEW, turn)
+    hand = hand.at(turned.to_view(hand.points))
+    square = hand.box() * np.array([1, 1, SPAN], np.float32) if chance.sometimes(0.15) else hand.crop()
+    shift, zoom = (0.18, 0.3) if chance.sometimes(0.3) else (0.06, 0.11)
+    side = float(square[2]) * min(max(chance.factor(zoom), 0.55), 2)
+    return turned.then(np.array([*(square[:2] + chance.offset(shift).clip(-0.36, 0.36) * side), side], np.float32))
 
 
-def _misplace(count: int) -> tuple[Tensor, Tensor]:
-    """Where a hand lies in a crop: mostly near the middle, sometimes as badly as a lagging track."""
-    bad = sometimes(0.3, count)
-    centre = (torch.where(bad, 0.19, 0.06)[:, None] * torch.randn(count, 2)).clamp(-0.34, 0.34)
-    return centre, (torch.where(bad, 0.36, 0.13) * torch.randn(count)).clamp(-0.7, 0.75).exp() / SPAN
+def shot_of(still: Still, placement: Placement, side: int, chance: Chance) -> Shot:
+    """With one of the frames before it, if there are any, as a slower or a shaking camera gives."""
+    earlier = still.earlier.earlier if still.earlier and chance.sometimes(0.15) else None
+    shot = Shot.of(still, earlier or still.earlier, placement, side)
+    if still.origin != Origin.RENDER and chance.sometimes(0.2):
+        camera.darken_skin(shot, chance)
+    if chance.sometimes(0.1):
+        shot.before = shifted(shot.before, chance.offset(3 / side * chance.random()))
+    return shot
 
 
-def _finish(
-    pair: Tensor, inside: Tensor | None = None, hand: Tensor | None = None, opening: Tensor | None = None
-) -> Tensor:
-    """The network's input from pairs of frames. Some lose the earlier one, as photos have none."""
-    middle, count = slice((_DRAWN - SIDE) // 2, (_DRAWN + SIDE) // 2), len(pair)
-    edge = camera.frame_edge(count, SIDE, 0.3, keep=hand)
-    inside = edge if inside is None else inside[:, middle, middle] & edge
-    exposed = camera.expose(pair, 1.5)[..., middle, middle]
-    moving = sometimes(0.7, count)
-    # Without its motion, a fist that has barely begun to open would teach that fists are not rock.
-    return camera.as_input(exposed, inside, (moving if opening is None else moving | opening)[:, None, None])
+def _crop(still: Still, placement: Placement, chance: Chance) -> Shot:
+    """A photo is often set in motion, or change would tell a hand from a lamp."""
+    shot = shot_of(still, placement, READER_SIDE, chance)
+    if still.origin in (Origin.PHOTO, Origin.BACKDROP) and chance.sometimes(0.4):
+        travel = chance.heading() * (0.4 * chance.random() ** 2.5)
+        if chance.sometimes(0.6):
+            shot.smear(travel * chance.uniform(0.2, 0.8))
+        shot.stir(np.array([0, 0, chance.scale(0.35, 1.5)], np.float32), travel)
+    return shot
 
 
-def _travel(smear: Tensor) -> Tensor:
-    """How far something has come since the earlier frame, in drawn sides, given its smear in pixels."""
-    count = len(smear)
-    drift = 2.5 * torch.rand(count, 1) ** 2 * torch.randn(count, 2) * sometimes(0.6, count, 1)
-    sharp = 12 * torch.randn(count, 2) * sometimes(0.15, count, 1)
-    forwards = torch.where(sometimes(0.5, count, 1), 1, -1)
-    return (smear * forwards * log_uniform(0.9, 2.6, count, 1) + drift + sharp) / _DRAWN
+def _in_place(sight: Sight, chance: Chance) -> tuple[Shot, Hand]:
+    still, at = sight
+    turn = random_turn(chance, chance.sometimes(0.45 if still.origin == Origin.PHOTO else 0.15))
+    placement = _misplaced(still.hands[at], turn, chance)
+    shot, hands = _crop(still, placement, chance), [hand.at(placement.to_view(hand.points)) for hand in still.hands]
+
+    def misfit(place: int) -> float:
+        x, y, side = hands[place].crop()
+        return float(np.hypot(x, y) + 0.3 * abs(np.log(side)) + 0.06 * (place != at))
+
+    hand = hands[min(range(len(hands)), key=misfit)]
+    if still.origin == Origin.RENDER and (not still.earlier or chance.sometimes(0.06)):
+        # With no change to go by, a fist that has barely begun to open is still a fist.
+        shot.before, hand.allowed = shot.now, tuple({*hand.allowed, *shapes_of(hand.points)} - {OTHER}) or hand.allowed
+    return shot, hand
 
 
-def _with_earlier(grey: Tensor, smear: Tensor) -> Tensor:
-    """Pairs stills with a warped copy: the middle has moved, or all of it."""
-    count, grey = len(grey), camera.blur(grey[:, None], smear, torch.zeros(len(grey)))
-    near = (-((_grid() / log_uniform(0.35, 1.5, count, 1, 1, 1)).square().sum(3, keepdim=True) ** 2)).exp()
-    return torch.cat([grey, figures.shifted(grey, near * _travel(smear)[:, None, None])], 1)
+def _pasted(library: Library, chance: Chance) -> tuple[Shot, Hand]:
+    shot, sight = _crop(*mining.scenery(library, chance), chance), library.cut_outs.draw(chance)
+    shot.inside = np.ones_like(shot.inside)
+    placement = _misplaced(sight[0].hands[sight[1]], random_turn(chance, True), chance)
+    return shot, pasting.paste(shot, sight, placement, chance)
 
 
-def _from_photo(photos: Photos, picture: Tensor, placement: Placement, hand: Tensor | None = None) -> Tensor:
-    grey, inside = photos.sample(picture, placement, _grid())
-    smear = camera.random_smear(len(picture), 0.55 * _LONGEST_SMEAR, 0.25)
-    return _finish(_with_earlier(grey, smear), inside, hand)
-
-
-def _photographed(photos: Photos, count: int) -> Batch:
-    hand, (centre, size) = pick(photos.hand_weights, count), _misplace(count)
-    placement = Placement.of_hand(photos.points[hand], geometry.random_turn(count, 0.35), centre, size)
-    crops = _from_photo(photos, photos.picture_of[hand], placement, centre)
-    return crops, photos.allowed[hand], placement.to_view(photos.points[hand]), photos.jointed[hand]
-
-
-def _compose(
-    photos: Photos, drawn: figures.Figures, size: Tensor, touching: float = 0
-) -> tuple[Tensor, Tensor]:
-    """The figures in motion over backdrops, now and a frame earlier, and how far each stands out."""
-    count = len(size)
-    length = camera.random_smear(count, _LONGEST_SMEAR, 0.62).square().sum(1, keepdim=True).sqrt()
-    smear, softness = drawn.stroke() * length * (size[:, None] * SPAN), uniform(0, 0.6, count)
-    # The hand swings about the elbow and the wrist, so its fingers smear more than its cuff.
-    slow, fast = (camera.blur(drawn.layers, smear * share, softness) for share in (0.65, 1.2))
-    ahead = ((drawn.points[:, None, None, 0, :2] - _grid()) * drawn.arm[:, None, None]).sum(3)
-    ahead = ahead / size[:, None, None]
-    layers = slow.lerp(fast, ahead.clamp(0, 1)[:, None])
-    swing = (0.75 + 0.3 * ahead).clamp(0.2, 1.2)[..., None] * _travel(smear)[:, None, None]
-    earlier = figures.shifted(layers + camera.blur(drawn.earlier - drawn.layers, smear, softness), swing)
-
-    backdrop = figures.set_off(layers, figures.backdrops(photos, count, _grid()))
-    if paired := round(count * touching):
-        # Other samples' hands serve as the palm that a throw lands in.
-        aside = heading(uniform(0, 7, paired)) * uniform(0.28, 0.55, paired, 1)
-        other = figures.shifted(drawn.layers[-paired:], aside)
-        own, others = (figures.tone_of(part) for part in (layers[:paired], other))
-        other[:, 0] *= (own / others.clamp(min=0.02) * uniform(0.8, 1.25, paired, 1, 1)).clamp(max=5)
-        backdrop[:paired] = figures.over(other, backdrop[:paired])
-    backdrop = backdrop * figures.cast_shadow(layers, size)
-    scene = figures.over(layers, backdrop)
-    before = figures.over(earlier, figures.shifted(backdrop[:, None], camera.shake(count, 0.25, 0.1))[:, 0])
-    contrast = ((scene - backdrop).square().sum((1, 2)) / layers[:, 1].sum((1, 2)).clamp(min=1)).sqrt()
-    return torch.stack([scene, before], 1), contrast
-
-
-def _pasted(photos: Photos, sprites: Sprites, count: int) -> Batch:
-    centre, size = _misplace(count)
-    drawn = figures.draw(photos, sprites, centre, size, _grid())
-    scene, contrast = _compose(photos, drawn, size, _TOUCHING)
-    drawn.allowed[:, NONE] = contrast < _FAINT
-    crops = _finish(scene, hand=centre, opening=drawn.opening())
-    return crops, drawn.allowed, drawn.points, torch.ones(count, dtype=torch.bool)
-
-
-def _arms(photos: Photos, sprites: Sprites, count: int) -> Tensor:
-    """Forearms, cuffs and elbows whose hands lie outside the crop."""
-    size = log_uniform(0.35, 1.2, count)
-    centre = heading(uniform(0, 7, count)) * (0.55 + size * uniform(0.35, 2.4, count))[:, None]
-    drawn = figures.draw(photos, sprites, centre, size, _grid(), reach_out=True)
-    return _finish(_compose(photos, drawn, size)[0])
+def _sample(shot: Shot, hand: Hand | None) -> Sample:
+    """Planes, the classes allowed, the box, crop and landmarks, the fingers, and whether there are landmarks."""
+    allowed, places, fingers = np.zeros(5, bool), np.ones((23, 3), np.float32), np.zeros(4, np.float32)
+    allowed[list(hand.allowed) if hand else NONE] = True
+    if hand:
+        places[0], places[1], places[2:], fingers = hand.box(), hand.crop(), hand.points, openness(hand.points)
+    return shot.planes(), allowed, places, fingers, np.array(bool(hand and hand.jointed))
 
 
 class Samples:
-    """Mixes of hands and handless crops, most of the latter being the network's own false alarms."""
+    def __init__(self, library: Library) -> None:
+        self.library, self.decoys = library, mining.Decoys(library)
+        Maker = Callable[[Chance], tuple[Shot, Hand | None]]
 
-    def __init__(self, photos: Photos, sprites: Sprites, network: Network) -> None:
-        self.photos, self.sprites, self.network = photos, sprites, network
-        self.false_alarms = mining.FalseAlarms(photos, SIDE)
+        def among(sights: Lottery[Sight]) -> Maker:
+            return lambda chance: _in_place(sights.draw(chance), chance)
 
-    def _read(self, crops: Tensor) -> Tensor:
-        with torch.no_grad(), torch.autocast("cuda", torch.bfloat16, enabled=crops.is_cuda):
-            output: Tensor = self.network(crops)
-        return output.flatten(1).float()
+        makers: list[tuple[Maker, float]] = [
+            (among(library.photos), 22 * bool(library.photos)),
+            (among(library.video), 9 * bool(library.video)),
+            (among(library.renders), 34 * bool(library.renders)),
+            (lambda chance: _pasted(library, chance), 13 * bool(library.cut_outs)),
+            (lambda chance: (_crop(*self.decoys.draw(chance), chance), None), 13),
+            (lambda chance: (_crop(*mining.scenery(library, chance), chance), None), 9),
+        ]
+        self.makers = Lottery(makers)
 
-    def draw(self, count: int) -> Batch:
-        """Crops, the classes that each may be, its points, and whether those are true landmarks."""
-        photos, sprites = self.photos, self.sprites
-        real, hard, easy, bare, arms = (max(1, round(count * share)) for share in _SHARES)
-        self.false_alarms.mine(self._read, max(12, count // 2))
-        views = [self.false_alarms.draw(hard), mining.scenery(photos, easy)]
-        scenery = _from_photo(
-            photos, torch.cat([view[0] for view in views]), Placement.joined([view[1] for view in views])
-        )
-        walls = _with_earlier(figures.backdrops(photos, bare, _grid()), torch.zeros(bare, 2))
-        empty = torch.cat([scenery, _finish(walls), _arms(photos, sprites, arms)])
-        none = torch.eye(5, dtype=torch.bool)[NONE].repeat(len(empty), 1)
-        negatives = (empty, none, torch.ones(len(empty), 21, 3), torch.zeros(len(empty), dtype=torch.bool))
-        kinds = _photographed(photos, real), _pasted(photos, sprites, count - real - len(empty)), negatives
-        return tuple(torch.cat(part) for part in zip(*kinds, strict=True))
+    def review(self, network: Network, chance: Chance, count: int) -> None:
+        self.decoys.mine(lambda crops: network.answer(crops).flatten(1), chance, max(20, round(count * _MINED)))
+
+    def draw(self, chance: Chance) -> Sample:
+        shot, hand = self.makers.draw(chance)(chance)
+        if chance.sometimes(0.15):
+            camera.crop_frame(shot, chance, hand.box() if hand else _WHOLE_VIEW)
+        camera.expose(shot, chance, blurriest=1.0)
+        return _sample(shot, hand)
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
         """Inputs and then the arguments of `loss`."""
-        crops, allowed, points, jointed = drawn
-        points = geometry.flip_points(points, way)
-        centre, size = geometry.box_of(points)
-        box = [4 * centre, 2 * (size * SPAN).clamp(min=0.1).log()[:, None]]
-        targets = torch.cat([*box, geometry.openness(points), 4 * points[..., :2].flatten(1)], 1)
-        return geometry.flip_pictures(crops, way), allowed, targets, jointed
+        planes, allowed, places, fingers, jointed = drawn
+        places = geometry.flip_points(places, way)
+        box, crop = (
+            torch.cat([4 * square[:, :2], 2 * (square[:, 2:] * span).log()], 1)
+            for square, span in ((places[:, 0], SPAN), (places[:, 1], 1))
+        )
+        targets = torch.cat([box, fingers, crop, 4 * places[:, 2:, :2].flatten(1)], 1)
+        return as_input(geometry.flip_pictures(planes, way)), allowed, targets, jointed
 
 
 def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> Tensor:
     output = output.flatten(1).float()
     log_chance = output[:, :5].log_softmax(1)
     naming = -0.993 * log_chance.masked_fill(~allowed, -1e4).logsumexp(1) - 0.007 * log_chance.mean(1)
-    error = functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1)
-    box, fingers, landmarks = (part.mean(1) for part in error.tensor_split([3, READER_OUTPUTS - 5], 1))
-    return (
-        naming + box * (0.3 * ~allowed[:, NONE] + 1.3 * jointed) + (1.2 * fingers + 1.2 * landmarks) * jointed
-    ).mean()
+    error = functional.pad(functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1), (5, 0))
+    box, fingers, crop, landmarks = (error[:, part].mean(1) for part in (BOX, FINGERS, CROP, slice(CROP.stop, None)))
+    placing = (box + crop) * (0.15 * ~allowed[:, NONE] + 0.65 * jointed)
+    return (naming + placing + 1.2 * (fingers + landmarks) * jointed).mean()
 
 
-def validate(photos: Photos, network: Network) -> dict[str, float]:
-    """The share of held-out game shapes read right from a well-placed crop, in several conditions."""
-    hand = (photos.held_out & (photos.allowed.sum(1) == 1) & photos.allowed[:, :OTHER].any(1)).nonzero()[:, 0]
-    if not (count := len(hand)):
-        return {}
-    torch.manual_seed(0)
-    centre, size = geometry.box_of(photos.points[hand])
-    placement = Placement.around(centre, torch.eye(2).repeat(count, 1, 1), size * SPAN)
-    grey, inside = photos.sample(photos.picture_of[hand], placement, geometry.pixel_grid(SIDE))
-    grey, noise = grey[:, None], torch.randn_like(grey)[:, None]
-    conditions = {
-        "clear": grey,
-        "blurred": camera.blur(grey, 14 * heading(uniform(0, 7, count)), torch.zeros(count)),
-        "dark": 0.2 * grey**1.5 + 0.012 * noise,
-        "banded": grey * (0.8 + 0.2 * (geometry.pixel_grid(SIDE)[..., 1] * 14).sin()),
-    }
-    named = {name: network(camera.as_input(seen, inside))[:, :5, 0, 0] for name, seen in conditions.items()}
-    return {
-        name: photos.allowed[hand, scores.argmax(1)].float().mean().item() for name, scores in named.items()
-    }
+def validate(library: Library, network: Network) -> dict[str, float]:
+    """The share of held-out hands that are read right from a well-placed crop, and of scenery that is no hand."""
+    chance, groups = Chance(0), {}
+    for name, sights in {"photos": library.photos, "video": library.video, "renders": library.renders}.items():
+        drawn = [sights.draw(chance) for _ in range(_CHECKED * bool(sights))]
+        groups[name] = [
+            _sample(Shot.of(still, still.earlier, Placement.around(still.hands[at].crop()), READER_SIDE), still.hands[at])
+            for still, at in drawn
+        ]
+    places = [mining.scenery(library, chance) for _ in range(_CHECKED * bool(library.rendered_scenes))]
+    groups["scenery"] = [_sample(Shot.of(still, still.earlier, place, READER_SIDE), None) for still, place in places]
+    figures = {}
+    for name, samples in groups.items():
+        if samples:
+            planes, allowed = (torch.from_numpy(np.stack([one[part] for one in samples])) for part in (0, 1))
+            for suffix, crops in network.in_colour_and_grey(as_input(planes)):
+                figures[name + suffix] = allowed.gather(1, crops[:, :5, 0].argmax(1)).float().mean().item()
+    return figures

@@ -11,20 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
-from .labels import CLASSES
+from .landmarks import CLASSES
 
 Table = NDArray[np.float32]
 
 # The columns of a track. From SEEN on, they are 0 while the hand is out of sight.
 TIME, STIR, OTHERS, SEEN, X, Y, SIDE, SIZE, MARGIN, SCORE, MOVEMENT = range(11)
 CHANCES, FINGERS = slice(11, 16), slice(16, 20)
+# Whether another hand is near, and the fields of that neighbour.
+NEAR, NEAR_X, NEAR_Y, NEAR_OPEN, NEAR_PACE = range(20, 25)
 # Its labels. LANDING is the time of the throw that the sample belongs to, and UNTIL the end of its showing.
-SHAPE, LANDING, OPENS, UNTIL, WIND_UP, STROKES = range(20, 26)
-COLUMNS = 26
+SHAPE, LANDING, OPENS, UNTIL, WIND_UP, STROKES = range(25, 31)
+COLUMNS = 31
 NOTHING = 3
 # A track is on the player's hand within this many sizes of it.
 _ON_HAND = 0.55
-_VERSION = 1
+_VERSIONS = (1, 2)
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Track:
     lead_in: bool
     is_player: bool
     seed: int
+    # The ids of the finder and the reader that made it, if they had any.
+    detector: str | None
 
 
 def row_of(sample: dict[str, Any]) -> list[float]:
@@ -45,7 +49,9 @@ def row_of(sample: dict[str, Any]) -> list[float]:
     reading = seen["reading"]
     place = [reading["square"]["centre"]["x"], reading["square"]["centre"]["y"], reading["square"]["side"]]
     found = [seen["size"], seen["margin"], seen["score"], seen["movement"]]
-    return [*scene, 1.0, *place, *found, *reading["chances"], *reading["fingers"]]
+    near = seen.get("near")
+    neighbour = [1.0, near["offset"]["x"], near["offset"]["y"], near["open"], near["pace"]] if near else [0.0] * 5
+    return [*scene, 1.0, *place, *found, *reading["chances"], *reading["fingers"], *neighbour]
 
 
 def by_hand(samples: Iterable[dict[str, Any]]) -> dict[int, list[list[float]]]:
@@ -67,7 +73,7 @@ def _clips(path: Path) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]]]]:
             if "tracks" not in line:
                 samples.append(line)
                 continue
-            if line["tracks"] != _VERSION:
+            if line["tracks"] not in _VERSIONS:
                 raise ValueError("another version")
             if header:
                 yield header, samples
@@ -76,18 +82,27 @@ def _clips(path: Path) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]]]]:
         yield header, samples
 
 
-def _on_hand(rows: Table, boxes: Table) -> NDArray[np.bool_]:
-    """Whether each row, or else the last one in sight before it, is on the hand that has these boxes."""
-    away = np.linalg.norm(rows[:, X : Y + 1] - (boxes[:, :2] + boxes[:, 2:]) / 2, axis=1)
-    near = (away < _ON_HAND * np.maximum(rows[:, SIDE], (boxes[:, 2:] - boxes[:, :2]).max(1))) & (
-        rows[:, SEEN] > 0
-    )
-    return np.asarray(near[np.maximum.accumulate(np.arange(len(rows)) * (rows[:, SEEN] > 0))])
+def _boxes(header: dict[str, Any]) -> Table:
+    """[frames, hands, 4] in pixels, and NaN where a hand is out of the picture. Version 1 has only the player's."""
+    if "boxes" in header:
+        return np.array(header["boxes"], np.float32)[:, None]
+    labels = [(frame, hand) for frame, hands in enumerate(header["frames"]) for hand in hands]
+    boxes = np.full((len(header["frames"]), 1 + max((hand["hand"] for _, hand in labels), default=0), 4), np.nan)
+    for frame, hand in labels:
+        boxes[frame, hand["hand"]] = hand["box"]
+    return np.asarray(boxes * ([header["clip"]["width"], header["clip"]["height"]] * 2), np.float32)
+
+
+def _owners(rows: Table, boxes: Table) -> NDArray[np.intp]:
+    """The hand that each row, or else the last one in sight before it, is on; -1 for none."""
+    away = np.linalg.norm(rows[:, None, X : Y + 1] - (boxes[..., :2] + boxes[..., 2:]) / 2, axis=2)
+    away = np.nan_to_num(away / np.maximum(rows[:, None, SIDE], (boxes[..., 2:] - boxes[..., :2]).max(2)), nan=np.inf)
+    owners = np.where((away.min(1) < _ON_HAND) & (rows[:, SEEN] > 0), away.argmin(1), -1)
+    return owners[np.maximum.accumulate(np.arange(len(rows)) * (rows[:, SEEN] > 0))]
 
 
 def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any]]) -> None:
     time, seen = rows[:, TIME], rows[:, SEEN] > 0
-    rows[:, SHAPE] = NOTHING
     for wind_up, following in zip_longest(wind_ups, wind_ups[1:]):
         thrown, landings, start = wind_up["thrown"], np.array(wind_up["landings_ms"]), wind_up["from_ms"]
         end = thrown["formed_ms"] if thrown else wind_up["until_ms"] + 250
@@ -113,15 +128,16 @@ def read(path: Path) -> list[Track]:
     tracks = []
     try:
         for header, samples in _clips(path):
-            boxes, wind_ups = np.array(header["boxes"], np.float32), header["wind_ups"]
+            boxes, wind_ups = _boxes(header), header["wind_ups"]
             strokes = max((len(one["landings_ms"]) for one in wind_ups if one["thrown"]), default=0)
             for listed in by_hand(samples).values():
                 table = np.array(listed, np.float32)
                 rows = np.pad(table[:, :-1], ((0, 0), (0, COLUMNS - SHAPE)))
-                on_hand = _on_hand(rows, boxes[table[:, -1].astype(int)])
-                _label(rows, on_hand, wind_ups)
-                is_player = bool((rows[:, SHAPE] != NOTHING).any())
-                tracks.append(Track(rows, strokes, header["lead_in"], is_player, header["clip"]["seed"]))
+                rows[:, SHAPE], owners = NOTHING, _owners(rows, boxes[table[:, -1].astype(int)])
+                for hand in np.unique(owners):
+                    _label(rows, owners == hand, [one for one in wind_ups if one.get("hand", 0) == hand])
+                is_player, seed = bool((rows[:, SHAPE] != NOTHING).any()), header["clip"]["seed"]
+                tracks.append(Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector")))
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise InputError(f"{path} is not from this version's `roshambot simulate --tracks`") from error
     return tracks

@@ -10,6 +10,9 @@ from .tracks import (
     LANDING,
     MARGIN,
     MOVEMENT,
+    NEAR,
+    NEAR_X,
+    NEAR_Y,
     NOTHING,
     OTHERS,
     SCORE,
@@ -130,8 +133,13 @@ def disturb(rows: Table, random: Generator) -> None:
         return _waves(random, (steps, count, *shape), over)
 
     # The camera is mirrored, tipped or on its side, and strokes are longer or shorter.
-    angle = 0.2 * random.normal(size=count) + np.pi / 2 * random.choice(4, count, p=[0.86, 0.06, 0.02, 0.06])
-    place = (rows[..., X] * random.choice([-1, 1], count) + 1j * rows[..., Y]) * np.exp(1j * angle)
+    angle = 0.2 * random.normal(size=count) + np.pi / 2 * random.choice(4, count, p=[0.88, 0.045, 0.03, 0.045])
+    mirror = random.choice([-1, 1], count)
+    place, near = (
+        (rows[..., x] * mirror + 1j * rows[..., y]) * np.exp(1j * angle) for x, y in ((X, Y), (NEAR_X, NEAR_Y))
+    )
+    rows[..., NEAR_X], rows[..., NEAR_Y] = near.real, near.imag
+    rows[..., NEAR] *= random.random(count) > 0.1
     place *= np.exp(0.2 * random.normal(size=count))
     wobble = noise(1, 2) * some(0.5, 0.05)[:, None] + noise(6, 2) * some(0.4, 0.09)[:, None]
     rows[..., X : Y + 1] = np.stack([place.real, place.imag], 2) + wobble * rows[..., SIDE, None]

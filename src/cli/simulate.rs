@@ -145,7 +145,7 @@ fn print_tracks(args: &Args, props: &PropRoom, models: &Models) -> anyhow::Resul
             Trial::play(&mut animation, pipeline, |new| samples.extend_from_slice(new));
             let mut label = animation.label();
             (label["clip"], label["frames"]) = (json!(clip), animation.label_frames(0..animation.frames(), Detail::Boxes));
-            Ok(tracks::text(label, &samples))
+            Ok(tracks::text(label, models, &samples))
         });
         texts.into_iter().try_for_each(|text| output::line(text?))?;
     }

@@ -49,13 +49,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         });
     }
     let (mut clip, mut pipeline) = (Clip::open(&args.source, args.fps)?, Pipeline::new(&models, tuning));
-    output::line(tracks::text(json!({}), &[]))?;
+    output::line(tracks::text(json!({}), &models, &[]))?;
     while let Some(StoredFrame { frame, cues, after_cut }) = clip.next_stored()? {
         cues.iter().for_each(|cues| cues.apply(&mut pipeline));
         // What follows a cut, and each stretch of a recording, starts afresh like a clip of its own.
         if after_cut || cues.is_some_and(|cues| cues.restart.is_some()) {
             pipeline.reset();
-            output::line(tracks::text(json!({}), &[]))?;
+            output::line(tracks::text(json!({}), &models, &[]))?;
         }
         pipeline.step(frame, |_| {});
         pipeline.samples().iter().try_for_each(output::json)?;

@@ -7,7 +7,7 @@ use crate::models::Models;
 use crate::picture::Rect;
 use crate::stopwatch::Stopwatch;
 use crate::time::Timestamp;
-use crate::track::{HandId, MOST_HANDS, Reading, Sample};
+use crate::track::{Detection, HandId, MOST_HANDS, Reading, Sample};
 use crate::tracker::{Samples, Tracker};
 use crate::vision::{Care, Detector};
 
@@ -15,8 +15,8 @@ use crate::vision::{Care, Detector};
 #[derive(Clone, Copy)]
 pub(crate) struct Look {
     hand: HandId,
-    reading: Reading,
-    /// `None` if the reading was not clear enough to do without the search.
+    detection: Detection,
+    /// `None` if the reading was too doubtful to do without the search.
     pub sample: Option<Sample>,
 }
 
@@ -46,9 +46,22 @@ impl Follower {
     /// Reads `wanted`, or else the leading hand, where it is expected.
     pub fn look(&mut self, frame: Frame<'_>, wanted: Option<HandId>, watch: &mut Stopwatch) -> Option<Look> {
         let (detector, tracker) = self.fitted_to(frame);
-        let (hand, square) = tracker.first_look(wanted, frame.time)?;
-        let reading = detector.read(frame, square, Care::Quick, watch);
-        Some(Look { hand, reading, sample: tracker.confirm(hand, reading, frame.index, frame.time) })
+        let (hand, crop) = tracker.first_look(wanted, frame.time)?;
+        let detection = tracker.as_last_searched(hand, detector.read(frame, crop, Care::Quick, watch));
+        Some(Look { hand, detection, sample: tracker.confirm(hand, detection, frame.index, frame.time) })
+    }
+
+    /// Starts the search, and reads only the proposal that best fits the hand of a look that failed.
+    pub fn look_again(&mut self, frame: Frame<'_>, look: Look, watch: &mut Stopwatch) -> Look {
+        let ((detector, tracker), hand) = (self.fitted_to(frame), look.hand);
+        let proposals = detector.propose(frame, watch).into_iter();
+        let claims = proposals.filter_map(|one| Some((tracker.claim(hand, one.crop(), one.score.sqrt(), frame.time)?, one)));
+        let Some((_, proposal)) = claims.min_by(|a, b| a.0.total_cmp(&b.0)) else { return look };
+        let detection = detector.examine(frame, proposal, Care::Quick, watch);
+        match tracker.confirm(hand, detection, frame.index, frame.time) {
+            None => look,
+            sample => Look { hand, detection, sample },
+        }
     }
 
     pub fn warm_up(&mut self) {
@@ -64,11 +77,10 @@ impl Follower {
         let (detector, tracker) = self.fitted_to(frame);
         let is_unread = |&(hand, _): &(HandId, _)| look.is_none_or(|look| look.hand != hand);
         let others = tracker.other_looks(frame.time).filter(is_unread);
-        let others = others.map(|(_, square)| detector.read(frame, square, Care::Full, watch));
-        let readings: ArrayVec<Reading, MOST_HANDS> =
-            look.map(|look| look.reading).into_iter().chain(others).collect();
-        let finds = detector.search(frame, &readings, watch);
-        tracker.review(&finds, detector.stir(), frame.index, frame.time)
+        let others = others.map(|(_, crop)| detector.read(frame, crop, Care::Full, watch));
+        let read: ArrayVec<Detection, MOST_HANDS> = look.map(|look| look.detection).into_iter().chain(others).collect();
+        let detections = detector.search(frame, &read, watch);
+        tracker.review(&detections, detector.stir(), frame.index, frame.time)
     }
 
     /// Keeps a searched frame to compare later ones with. It copies the picture, so it waits for the command.

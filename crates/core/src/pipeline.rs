@@ -1,7 +1,7 @@
 //! The one step that live play, replay and the duel all run: a frame in, a command out.
 //!
-//! The player's hand is read and answered first. The search for every other hand comes after that, and can
-//! still give the frame's command if the player's hand was not where it was expected.
+//! The player's hand is read and answered first: where it is expected, or else where the finder best places it.
+//! Every other hand is read after that, and can still give the frame's command.
 
 use crate::event::{Command, Round};
 use crate::follower::Follower;
@@ -65,8 +65,12 @@ impl Pipeline {
         let mut step = Step { command: None, round: None, sighting, progress, searched: false, times };
         self.samples.clear();
 
-        let look = self.follower.look(frame, self.responder.decider.player(), &mut stopwatch);
-        let (confirmed, is_due) = (look.and_then(|look| look.sample), self.follower.is_search_due(now));
+        let mut look = self.follower.look(frame, self.responder.decider.player(), &mut stopwatch);
+        let is_due = self.follower.is_search_due(now);
+        if let Some(failed) = look.filter(|look| is_due && look.sample.is_none()) {
+            (look, step.searched) = (Some(self.follower.look_again(frame, failed, &mut stopwatch)), true);
+        }
+        let confirmed = look.and_then(|look| look.sample);
         if confirmed.is_some() || !is_due {
             self.hear(confirmed.as_slice(), &mut step, &mut stopwatch);
             step.times = stopwatch.times;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Square;
+use crate::geometry::{Point, Square};
 use crate::rules::Seen;
 use crate::time::Timestamp;
 
@@ -56,19 +56,20 @@ pub struct Find {
 }
 
 impl Find {
-    pub fn is_moving(&self) -> bool {
-        self.movement > Self::MOVING
-    }
-
-    /// The movement of a hand that is in a stroke.
-    pub const MOVING: f32 = 0.1;
-
-    /// How far the networks agree that this is a hand, from 0 to 1. A blurred fist has so few features that
-    /// the reader may miss it, but the finder sees it move. It sees a sleeve move too, so that counts half.
+    /// The chance that this is a hand, from the odds that each network gives. Either can make up for the other:
+    /// a blurred fist has too few features for the reader, and a hand may be too small or large for the finder.
     pub fn strength(&self) -> f32 {
-        let presence = self.reading.presence().max(if self.is_moving() { self.score / 2.0 } else { 0.0 });
-        presence * (0.2 + self.score).min(1.0)
+        let presence = self.reading.presence().clamp(1e-3, 0.999);
+        let odds = (presence / (1.0 - presence)).powf(knob!("READER", 0.55)) * (self.score + 0.02) / 0.3;
+        odds / (1.0 + odds)
     }
+}
+
+/// A find, and the crop that would hold its hand with the fingers open. Unlike its box, that keeps its size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detection {
+    pub find: Find,
+    pub crop: Square,
 }
 
 /// Tells one hand's track from the others.
@@ -106,4 +107,17 @@ pub struct Glimpse {
     pub size: f32,
     /// From its centre to the nearest edge, in its own sizes.
     pub margin: f32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub near: Option<Neighbour>,
+}
+
+/// The nearest other hand in view, such as the palm that a fist lands in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    /// In sizes of the hand that it is near.
+    pub offset: Point,
+    /// The mean of its fingers.
+    pub open: f32,
+    /// The top speed that it has lately had, in its own crops a second.
+    pub pace: f32,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use roshambot_core::picture::Rect;
-use roshambot_core::rules::{Seen, Shape};
+use roshambot_core::rules::Seen;
 use serde_json::{Value, json};
 
 use crate::animation::{Animation, HandInFrame};

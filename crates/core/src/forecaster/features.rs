@@ -2,9 +2,9 @@
 
 use crate::geometry::Point;
 use crate::time::blend;
-use crate::track::{Glimpse, Sample};
+use crate::track::{Glimpse, Neighbour, Sample};
 
-pub(super) const FEATURES: usize = 32;
+pub(super) const FEATURES: usize = 36;
 /// How long a hand's usual place and size take to follow it: about one beat.
 const USUAL_MS: f32 = 500.0;
 
@@ -68,6 +68,11 @@ impl Trail {
         let [rock, paper, scissors, other, none] = find.reading.chances;
         let [index, middle, ring, little] = find.reading.fingers.map(|finger| 2.0 * finger);
         let faintly = |chance: f32| (chance + 0.01).ln() / 2.0 + 1.0;
+        // A neighbour matters the less, the further off it is.
+        let near = glimpse.near.map_or([0.0; 4], |Neighbour { offset, open, pace }| {
+            let nearness = 2.0 / (1.0 + offset.dot(offset) / 4.0);
+            [offset.x, offset.y, 2.0 * open - 1.0, pace.ln_1p() - 1.0].map(|feature| feature * nearness)
+        });
         [
             1.0,
             f32::from(is_new),
@@ -95,6 +100,10 @@ impl Trail {
             little,
             2.0 * find.score,
             2.0 * find.movement.sqrt(),
+            near[0],
+            near[1],
+            near[2],
+            near[3],
         ]
     }
 }

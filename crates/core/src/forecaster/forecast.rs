@@ -7,11 +7,6 @@ use crate::rules::Shape;
 /// A chance counts from the first of these, until it falls below the second.
 pub(crate) const LIKELY: f32 = 0.6;
 pub(crate) const UNLIKELY: f32 = 0.15;
-/// Longer than a fist's pause between beats, and long enough for a late switch to show.
-pub(crate) const JUDGE_AFTER_MS: f32 = 330.0;
-/// A throw that is less sure than this is watched for longer, as it may be a pause in a slow wind-up.
-const PLAIN: f32 = 0.9;
-pub(crate) const JUDGE_DOUBTFUL_AFTER_MS: f32 = 520.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Forecast {
@@ -59,12 +54,6 @@ impl Forecast {
     /// The chance that it is throwing anything.
     pub fn throwing(&self) -> f32 {
         self.shapes.iter().sum()
-    }
-
-    /// Whether its throw landed long enough ago to be judged.
-    pub(crate) fn has_stood(&self) -> bool {
-        let is_plain = self.chance(self.likeliest()) > PLAIN;
-        -self.landing_in_ms > if is_plain { JUDGE_AFTER_MS } else { JUDGE_DOUBTFUL_AFTER_MS }
     }
 
     pub fn chance(&self, shape: Shape) -> f32 {

@@ -6,22 +6,22 @@
 
 mod features;
 mod forecast;
-mod landing;
+mod showing;
 
 use arrayvec::ArrayVec;
 
 pub use self::features::Hints;
 use self::features::{FEATURES, Trail};
 pub use self::forecast::Forecast;
-pub(crate) use self::forecast::{JUDGE_AFTER_MS, JUDGE_DOUBTFUL_AFTER_MS, LIKELY, UNLIKELY};
-pub(crate) use self::landing::Landing;
+pub(crate) use self::forecast::{LIKELY, UNLIKELY};
+pub(crate) use self::showing::Showing;
 use crate::models::Models;
 use crate::network::Runner;
 use crate::time::{Timestamp, blend};
 use crate::track::{HandId, MOST_HANDS, STEP_MS, Sample};
 
 /// The numbers that the network carries from one step to the next.
-const MEMORY: usize = 64;
+pub(crate) const MEMORY: usize = 64;
 /// Steps are kept this far apart, and enough of them to reach back one whole step.
 const KEPT_EVERY_MS: f32 = 7.0;
 const KEPT: usize = 6;

@@ -44,7 +44,53 @@ pub struct Convolution {
 pub struct Graph {
     /// The last one makes the output.
     pub convolutions: Vec<Convolution>,
-    pub metadata: Vec<(String, String)>,
+    pub metadata: HashMap<String, String>,
+}
+
+impl Graph {
+    pub fn read(bytes: &[u8]) -> Result<Self, NetworkError> {
+        read(bytes)
+    }
+
+    /// The value of `key` in the file's `metadata_props`.
+    pub fn metadata(&self, key: &str) -> Option<&str> {
+        self.metadata.get(key).map(String::as_str)
+    }
+
+    /// Those of its input and of its output.
+    pub fn channels(&self) -> [usize; 2] {
+        let (first, last) = (self.convolutions.first(), self.convolutions.last());
+        [first.map_or(0, |conv| conv.shape.inputs), last.map_or(0, |conv| conv.shape.outputs)]
+    }
+
+    /// The same network with other channels. Each new input takes the weights of the old one that it names, or has
+    /// no effect, and each new output is the old one that it names. `None` if an end is depthwise or added to.
+    pub fn rewired(mut self, inputs: &[Option<usize>], outputs: &[usize]) -> Option<Self> {
+        let [old_inputs, _] = self.channels();
+        for conv in self.convolutions.iter_mut().filter(|conv| conv.source == 0) {
+            (conv.shape.inputs == old_inputs).then_some(())?;
+            conv.select(inputs, &Vec::from_iter(0..conv.shape.outputs))?;
+        }
+        let last = self.convolutions.last_mut()?;
+        last.select(&Vec::from_iter((0..last.shape.inputs).map(Some)), outputs)?;
+        Some(self)
+    }
+}
+
+impl Convolution {
+    fn select(&mut self, inputs: &[Option<usize>], outputs: &[usize]) -> Option<()> {
+        let Shape { inputs: old_inputs, kernel, depthwise, .. } = self.shape;
+        (!depthwise).then_some(())?;
+        let (taps, old) = (kernel * kernel, &self.weights.values);
+        let kernels = outputs.iter().flat_map(|output| inputs.iter().map(move |input| Some(output * old_inputs + (*input)?)));
+        let values = kernels.flat_map(|at| (0..taps).map(move |tap| at.map_or(0.0, |at| old[at * taps + tap]))).collect();
+        self.weights = Rc::new(Constant { dims: vec![outputs.len(), inputs.len(), kernel, kernel], values });
+        self.bias = self.bias.take().map(|bias| {
+            Rc::new(Constant { dims: vec![outputs.len()], values: outputs.iter().map(|&output| bias.values[output]).collect() })
+        });
+        (self.shape.inputs, self.shape.outputs) = (inputs.len(), outputs.len());
+        Some(())
+    }
 }
 
 pub struct Constant {
@@ -61,7 +107,7 @@ enum Value {
     Unbounded(Convolution),
 }
 
-pub fn read(bytes: &[u8]) -> Result<Graph, NetworkError> {
+fn read(bytes: &[u8]) -> Result<Graph, NetworkError> {
     within(bytes.len(), MAX_FILE_BYTES, "bytes")?;
     let model: onnx::Model = decode(bytes)?;
     let graph = model.graph.ok_or_else(|| Damaged("it holds no graph".into()))?;

@@ -20,6 +20,7 @@ mod runner;
 mod tests;
 
 pub use error::{MAX_FILE_BYTES, NetworkError};
+pub(crate) use graph::Graph;
 pub use quantise::Network;
 pub use runner::Runner;
 

@@ -4,8 +4,10 @@
 //! that keeps its `Clip` within [`WORD_LIMIT`]. Each output channel's weights get the largest scale at
 //! which no input within those bounds can overflow the 32-bit sum.
 
+use std::collections::HashMap;
+
 use super::error::NetworkError::{self, Damaged, Unsupported};
-use super::graph::{self, Convolution, Graph, Shape, within};
+use super::graph::{Convolution, Graph, Shape, within};
 use super::kernels::{BLOCK, Line, depthwise_taps, lane};
 
 /// Half the range of a word, so that a result which saturates before its residual is added would have
@@ -46,7 +48,24 @@ pub struct Output {
     pub clip: (f32, f32),
 }
 
-fn network(graph: Graph) -> Result<Network, NetworkError> {
+/// A loaded network. It never changes, so threads can share it; each needs a [`Runner`].
+pub struct Network {
+    pub(super) input_channels: usize,
+    /// Layer `n` makes tensor `n + 1`; tensor 0 is the input.
+    pub(super) layers: Vec<Layer>,
+    /// Every layer's parameters, in the order of their use.
+    pub(super) parameters: Vec<Line>,
+    pub(super) output: Output,
+    metadata: HashMap<String, String>,
+}
+
+impl Network {
+    /// Loads the bytes of an ONNX file.
+    pub fn from_onnx(bytes: &[u8]) -> Result<Self, NetworkError> {
+        Self::new(Graph::read(bytes)?)
+    }
+
+    pub(crate) fn new(graph: Graph) -> Result<Self, NetworkError> {
     let Graph { convolutions, metadata } = graph;
     let (Some(first), Some(last)) = (convolutions.first(), convolutions.last()) else {
         return Err(Unsupported("it has no Conv".into()));
@@ -64,28 +83,11 @@ fn network(graph: Graph) -> Result<Network, NetworkError> {
         network.push_layer(conv, index + 1 == convolutions.len())?;
     }
     Ok(network)
-}
-
-/// A loaded network. It never changes, so threads can share it; each needs a [`Runner`].
-pub struct Network {
-    pub(super) input_channels: usize,
-    /// Layer `n` makes tensor `n + 1`; tensor 0 is the input.
-    pub(super) layers: Vec<Layer>,
-    /// Every layer's parameters, in the order of their use.
-    pub(super) parameters: Vec<Line>,
-    pub(super) output: Output,
-    metadata: Vec<(String, String)>,
-}
-
-impl Network {
-    /// Loads the bytes of an ONNX file.
-    pub fn from_onnx(bytes: &[u8]) -> Result<Self, NetworkError> {
-        network(graph::read(bytes)?)
     }
 
     /// The value of `key` in the file's `metadata_props`.
     pub fn metadata(&self, key: &str) -> Option<&str> {
-        self.metadata.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+        self.metadata.get(key).map(String::as_str)
     }
 
     pub fn input_channels(&self) -> usize {

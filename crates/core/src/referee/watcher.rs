@@ -47,9 +47,7 @@ impl Referee {
         self.follower.remember(frame);
         let hints = Hints { strokes: self.tuning.strokes, lead_in: self.tuning.lead_in };
         for sample in &self.samples {
-            // The forecaster doubts a hand while another is brisk, but here the others are meant to be.
-            let alone = Sample { others: 0.0, ..*sample };
-            self.table.hear(sample, self.forecaster.forecast(&alone, hints));
+            self.table.hear(sample, self.forecaster.forecast(sample, hints));
         }
         self.table.call_if_due(self.now)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::answer::Answer;
 use super::plan::{Phase, Plan};
 use crate::event::Round;
-use crate::forecaster::{Forecast, JUDGE_DOUBTFUL_AFTER_MS, LIKELY, Landing, UNLIKELY};
+use crate::forecaster::{Forecast, LIKELY, Showing, UNLIKELY};
 use crate::rules::Shape;
 use crate::time::Timestamp;
 use crate::track::{HandId, Sample};
@@ -17,10 +17,6 @@ const ROCK: f32 = 0.5;
 const SUDDEN: f32 = 0.75;
 /// Fewer strokes than this are no beat.
 const BEAT: f32 = 1.5;
-/// A throw that never seems to land is judged this long after the robot's move.
-const JUDGE_BY_MS: f32 = 1500.0;
-/// A hand that has gone for this long is judged on what it last showed.
-const GONE_MS: f32 = 400.0;
 /// A wind-up is over when it has not been likely for this long.
 const LAPSE_MS: f32 = 600.0;
 /// From this certainty up, rock is answered only once the fist has stayed down for longer than a beat's rest.
@@ -55,7 +51,8 @@ pub(super) struct Throw {
     pub count: Count,
     /// The stroke on which the present player is expected to throw.
     pub final_stroke: u8,
-    landing: Landing,
+    /// The throw that is being answered.
+    showing: Option<Showing>,
     /// No throw that lands before this is answered: it is one that has been judged, or was made beside it.
     closed_until: Option<Timestamp>,
     /// A hand that may be the robot's own, and still shows what it seemed to throw.
@@ -88,7 +85,7 @@ impl Throw {
             }
         }
         match answer.phase {
-            Phase::Commit if self.is_settled(answer, now) => Some(self.judge(answer, now)),
+            Phase::Commit if self.showing.is_none_or(|showing| showing.has_stood(now)) => Some(self.judge(answer, now)),
             Phase::WindUp if now.millis_since(self.count.likely) > LAPSE_MS => {
                 self.give_up(tuning, answer, now)
             }
@@ -108,11 +105,10 @@ impl Throw {
             }
             let is_old =
                 self.closed_until.is_some_and(|until| forecast.landing_in_ms < until.millis_since(now));
-            let is_stale = forecast.landing_in_ms < -JUDGE_DOUBTFUL_AFTER_MS;
-            if is_old || is_stale || answer.phase == Phase::Commit && player_is_in_view {
+            if is_old || Showing::is_over(&forecast) || answer.phase == Phase::Commit && player_is_in_view {
                 return;
             }
-            self.landing = Landing::default();
+            self.showing = Some(Showing::new(&forecast, now));
             self.watch(heard);
             answer.commit(guess, now);
         } else if answer.phase == Phase::WindUp && is_player {
@@ -131,6 +127,7 @@ impl Throw {
     fn follow_through(&mut self, heard: Player, tuning: &Tuning, answer: &mut Answer) {
         let Player { forecast, seen: now, .. } = heard;
         self.watch(heard);
+        self.showing.iter_mut().for_each(|showing| showing.hear(&forecast, now));
         if forecast.throwing() < UNLIKELY {
             self.count.likely = now;
             answer.get_ready(Phase::WindUp, now);
@@ -141,27 +138,18 @@ impl Throw {
 
     fn watch(&mut self, heard: Player) {
         let Player { forecast, seen: now, .. } = heard;
-        let before = self.player.replace(heard).map_or(now, |player| player.seen);
+        self.player = Some(heard);
         let strokes = forecast.strokes.round() as u8;
         if strokes > self.count.strokes {
             self.count.beat_ms = (self.count.strokes > 0).then(|| now.millis_since(self.count.landed));
             (self.count.strokes, self.count.landed) = (strokes, now);
         }
-        self.landing.hear(&forecast, before, now);
-    }
-
-    fn is_settled(&self, answer: &Answer, now: Timestamp) -> bool {
-        self.player.is_none_or(|Player { forecast, seen, .. }| {
-            forecast.has_stood()
-                || now.millis_since(seen) > GONE_MS
-                || !answer.has_moved_within(JUDGE_BY_MS, now)
-        })
     }
 
     pub fn judge(&mut self, answer: &mut Answer, now: Timestamp) -> Round {
-        let human = self.player.map(|player| player.forecast.likeliest());
+        let showing = self.showing.take();
         self.closed_until = Some(now + QUICKEST_REMATCH);
-        answer.judge(human, self.landing.time(), now)
+        answer.judge(showing.map(|showing| showing.shape()), showing.and_then(|showing| showing.settled()), now)
     }
 
     /// A wind-up of two strokes or more that ends in no throw is a void round. A lead-in is none.
@@ -177,14 +165,14 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
     let shape = forecast.likeliest();
     let (chance, at_middling) = match (plan, shape, answered) {
         // A shape that was chosen beforehand need not wait for the fingers.
-        (Plan::Show(_), ..) => (forecast.throwing(), OPENING),
+        (Plan::Show(_), ..) => (forecast.throwing(), knob!("OPENING", OPENING)),
         // Rock shows only by fingers not opening, and its answer has the furthest to travel. But fingers
         // that have opened seldom close again.
-        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), ROCK),
-        _ => (forecast.chance(shape), OPENING),
+        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), knob!("ROCK", ROCK)),
+        _ => (forecast.chance(shape), knob!("OPENING", OPENING)),
     };
     // People who are not playing make fists and open them too, but seldom to a beat.
-    let at_middling = if forecast.strokes < BEAT { at_middling.max(SUDDEN) } else { at_middling };
+    let at_middling = if forecast.strokes < BEAT { at_middling.max(knob!("SUDDEN", SUDDEN)) } else { at_middling };
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.

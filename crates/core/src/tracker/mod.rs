@@ -1,5 +1,7 @@
-//! Follows several hands: which find is whose, and where to look next. It knows no pixels and no strokes.
+//! Follows several hands: a Kalman filter for each, and one cost that says which detection is whose. It knows no
+//! pixels and no strokes.
 
+mod filter;
 mod hand;
 #[cfg(test)]
 mod tests;
@@ -10,12 +12,12 @@ use self::hand::Hand;
 use crate::geometry::Square;
 use crate::picture::Rect;
 use crate::time::Timestamp;
-use crate::track::{Find, Glimpse, HandId, MOST_HANDS, Reading, Sample};
+use crate::track::{Detection, Find, Glimpse, HandId, MOST_HANDS, Neighbour, Reading, Sample};
 
-/// The least [`Find::strength`] that starts a track.
-const CREDIBLE: f32 = 0.38;
-/// A find that fits no hand better than this is another hand, or none.
-const WORST_FIT: f32 = 4.6;
+/// The least [`Find::strength`] that starts a track, and that a hand needs to be answered without a search.
+const CREDIBLE: f32 = 0.7;
+/// A detection that costs every hand more than this is another hand, or none.
+const GATE: f32 = 5.0;
 /// Another hand takes the lead when it stands out this many times more.
 const OUTDOES: f32 = 1.4;
 
@@ -26,6 +28,8 @@ pub struct Tracker {
     /// The play area, in pixels.
     area: Rect,
     hands: ArrayVec<Hand, MOST_HANDS>,
+    /// The hand that was last confirmed, as it was before. A search of the same frame may know better.
+    unconfirmed: Option<(Timestamp, Hand)>,
     newest: HandId,
     leading: Option<HandId>,
     stir: f32,
@@ -33,7 +37,7 @@ pub struct Tracker {
 
 impl Tracker {
     pub fn new(area: Rect) -> Self {
-        Self { area, hands: ArrayVec::new(), newest: HandId::UNSEEN, leading: None, stir: 0.0 }
+        Self { area, hands: ArrayVec::new(), unconfirmed: None, newest: HandId::UNSEEN, leading: None, stir: 0.0 }
     }
 
     /// Forgets every hand.
@@ -49,48 +53,54 @@ impl Tracker {
     /// Where to look first: for `wanted` if it is being followed, or else for the leading hand.
     pub fn first_look(&self, wanted: Option<HandId>, now: Timestamp) -> Option<(HandId, Square)> {
         let hand = [wanted, self.leading].into_iter().find_map(|id| self.hand(id?))?;
-        Some((hand.id, hand.expected(now, self.area)))
+        Some((hand.id, hand.filter.at(now, self.area).crop))
     }
 
-    /// Takes the reading of a first look, if it is clear enough to need no search.
-    pub fn confirm(&mut self, id: HandId, reading: Reading, frame: u64, now: Timestamp) -> Option<Sample> {
-        let area = self.area;
+    /// A first look, with what the last search said of its hand.
+    pub fn as_last_searched(&self, id: HandId, Detection { find, crop }: Detection) -> Detection {
+        Detection { find: self.hand(id).map_or(find, |hand| Find { reading: find.reading, ..hand.find }), crop }
+    }
+
+    /// What it would cost to take a crop of this strength for a hand, unless it is more likely another's, or none's.
+    pub fn claim(&self, id: HandId, crop: Square, strength: f32, now: Timestamp) -> Option<f32> {
+        let costs = self.hands.iter().map(|hand| (hand.cost(crop, strength, now, self.area), hand.id));
+        let (cost, owner) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (owner == id && cost < knob!("GATE", GATE) && is_within(crop, self.area)).then_some(cost)
+    }
+
+    /// Gives a hand's sample ahead of the search, if the detection is credible and is that hand's.
+    pub fn confirm(&mut self, id: HandId, detection: Detection, frame: u64, now: Timestamp) -> Option<Sample> {
+        let strength = detection.find.strength();
+        self.claim(id, detection.crop, strength, now).filter(|_| strength > knob!("CONFIRM", 0.6) && detection.find.reading.is_hand())?;
         let hand = self.hands.iter_mut().find(|hand| hand.id == id)?;
-        if !hand.is_plainly_at(&reading, now) || !is_within(reading.square, area) {
-            return None;
-        }
-        hand.follow(reading, now);
+        self.unconfirmed = Some((now, *hand));
+        hand.follow(detection, now, self.area);
         self.hand(id).map(|hand| self.sample(Some(hand), frame, now))
     }
 
     /// Where else to look in a search: for each hand that was seen lately, but not yet in this frame.
     pub fn other_looks(&self, now: Timestamp) -> impl Iterator<Item = (HandId, Square)> {
         let is_due = move |hand: &&Hand| hand.seen != now && hand.is_fresh(now);
-        self.hands.iter().filter(is_due).map(move |hand| (hand.id, hand.expected(now, self.area)))
+        self.hands.iter().filter(is_due).map(move |hand| (hand.id, hand.filter.at(now, self.area).crop))
     }
 
-    /// Shares out the finds of a search. Gives a sample of each hand that has had none in this frame.
-    pub fn review(&mut self, finds: &[Find], stir: f32, frame: u64, now: Timestamp) -> Samples {
+    /// Shares out the detections of a search. Gives a sample of each hand that has had none in this frame.
+    pub fn review(&mut self, detections: &[Detection], stir: f32, frame: u64, now: Timestamp) -> Samples {
         self.stir = stir;
+        let confirmed = self.unconfirmed.take().filter(|&(time, _)| time == now).map(|(_, hand)| hand);
+        for hand in &mut self.hands {
+            *hand = confirmed.filter(|before| before.id == hand.id).unwrap_or(*hand);
+            hand.find.score = 0.0;
+        }
         self.hands.retain(|hand| !hand.is_forgotten(now));
-        let confirmed = self.hands.iter().find(|hand| hand.seen == now).map(|hand| hand.id);
-        let mut left: ArrayVec<Find, 16> =
-            finds.iter().filter(|find| is_within(find.reading.square, self.area)).take(16).copied().collect();
-        if let Some(hand) = self.hands.iter_mut().find(|hand| hand.seen == now)
-            && let Some(own) = left.iter().position(|find| find.reading.square.is_same_hand(hand.square()))
-        {
-            hand.back(left.remove(own), now);
+        let mut left: ArrayVec<Detection, 16> =
+            detections.iter().filter(|one| is_within(one.crop, self.area)).take(16).copied().collect();
+        while let Some((hand, detection)) = self.best_pair(&left, now) {
+            self.hands[hand].follow(left.remove(detection), now, self.area);
         }
-        while let Some((hand, find)) = self.best_pair(&left, now) {
-            let find = left.remove(find);
-            self.hands[hand].follow(find.reading, now);
-            self.hands[hand].back(find, now);
-        }
-        left.into_iter()
-            .filter(|find| find.reading.is_hand() && find.strength() > CREDIBLE)
-            .for_each(|find| self.admit(find, now));
+        left.into_iter().filter(|one| one.find.strength() > knob!("CREDIBLE", CREDIBLE)).for_each(|one| self.admit(one, now));
         self.choose_leading(now);
-        let unsampled = self.hands.iter().filter(|hand| Some(hand.id) != confirmed);
+        let unsampled = self.hands.iter().filter(|hand| confirmed.is_none_or(|confirmed| confirmed.id != hand.id));
         unsampled.map(Some).chain([None]).map(|hand| self.sample(hand, frame, now)).collect()
     }
 
@@ -104,23 +114,18 @@ impl Tracker {
         self.hands.iter().find(|hand| hand.id == id)
     }
 
-    /// The places of the unseen hand and the find that fit each other best.
-    fn best_pair(&self, finds: &[Find], now: Timestamp) -> Option<(usize, usize)> {
+    /// The places of the unseen hand and the detection that cost the least.
+    fn best_pair(&self, detections: &[Detection], now: Timestamp) -> Option<(usize, usize)> {
         let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
         let pairs = unseen.flat_map(|(at, hand)| {
-            let misfits = finds.iter().map(move |find| hand.misfit(find, now, self.area)).enumerate();
-            let possible = misfits.filter(|&(_, misfit)| misfit < WORST_FIT);
-            // The hand that has proved itself has the first claim, and to the strongest find.
-            let doubt = move |find: usize| {
-                1.5 * (hand.unlikeness(&finds[find]) - (hand.standing * finds[find].strength()).ln())
-            };
-            possible.map(move |(find, misfit)| (misfit + doubt(find), (at, find)))
+            let costs = detections.iter().map(move |one| hand.cost(one.crop, one.find.strength(), now, self.area));
+            costs.enumerate().map(move |(detection, cost)| (cost, (at, detection)))
         });
-        pairs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
+        pairs.filter(|&(cost, _)| cost < knob!("GATE", GATE)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
     }
 
     /// Starts a track, if need be in place of the least proven hand that is out of sight.
-    fn admit(&mut self, find: Find, now: Timestamp) {
+    fn admit(&mut self, detection: Detection, now: Timestamp) {
         if self.hands.is_full() {
             let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
             let Some((least, _)) = unseen.min_by(|a, b| a.1.standing.total_cmp(&b.1.standing)) else {
@@ -129,7 +134,7 @@ impl Tracker {
             self.hands.remove(least);
         }
         self.newest = HandId(self.newest.0.wrapping_add(1).max(1));
-        self.hands.push(Hand::new(self.newest, find, now));
+        self.hands.push(Hand::new(self.newest, detection, now));
     }
 
     fn choose_leading(&mut self, now: Timestamp) {
@@ -145,6 +150,7 @@ impl Tracker {
             find: hand.find,
             size: hand.square().side / ((area.x1 - area.x0) * (area.y1 - area.y0)).max(1.0).sqrt(),
             margin: hand.square().margin(area),
+            near: neighbour(hand, others.clone()),
         });
         Sample {
             frame,
@@ -158,7 +164,16 @@ impl Tracker {
     }
 }
 
-/// A hand counts until its centre is a little way outside the play area.
-fn is_within(square: Square, area: Rect) -> bool {
-    square.margin(area) > -0.2
+fn neighbour<'a>(hand: &Hand, others: impl Iterator<Item = &'a Hand>) -> Option<Neighbour> {
+    let neighbours = others.filter(|other| other.is_proven()).map(|other| Neighbour {
+        offset: (other.square().centre - hand.square().centre) * hand.square().side.recip(),
+        open: other.find.reading.fingers.iter().sum::<f32>() / 4.0,
+        pace: 1000.0 * other.filter.pace,
+    });
+    neighbours.min_by(|a, b| a.offset.length().total_cmp(&b.offset.length()))
+}
+
+/// A hand counts until the centre of its crop is a little way outside the play area.
+fn is_within(crop: Square, area: Rect) -> bool {
+    crop.margin(area) > -0.2
 }

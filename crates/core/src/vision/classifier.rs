@@ -1,103 +1,109 @@
-//! Reads single photos. With no deadline, it runs both networks at several sizes and in every flip.
+//! Reads single photos with the detector that plays. Having no deadline, it averages the photo's eight flips.
 
 use std::array::from_fn;
 
-use super::finder::{Finder, Proposal, Proposals, VIDEO_PIXELS};
+use super::detector::Detector;
 use super::flip::Flip;
-use super::reader::{Pictures, Reader};
+use super::input::Patch;
+use super::reader::Care;
 use super::sighting::Sighting;
-use crate::colour::ColourView;
+use crate::colour::{ColourImage, ColourView};
+use crate::frame::Frame;
 use crate::geometry::{Point, Square};
 use crate::models::Models;
-use crate::picture::{GreyImage, GreyView, Rect};
+use crate::picture::Rect;
 use crate::resample::Resampler;
 use crate::rules::Seen;
 use crate::stopwatch::Stopwatch;
-use crate::track::Reading;
+use crate::time::Timestamp;
+use crate::track::{Detection, Find, Reading};
 
-/// The finder's sizes, in units of its size for video.
-const SEARCH_SIZES: [f32; 3] = [0.4, 0.8, 1.5];
 /// A larger photo is shrunk to this before it is flipped.
-const SEARCHED_SIDE: f32 = 640.0;
+const LONGEST_SIDE: f32 = 640.0;
 const MOST_STUDIED: usize = 4;
-/// Crops on the tight side show the fingers best.
-const CROP_SIZES: [f32; 2] = [0.78, 0.95];
-/// The least credibility of a hand: the finder's mean score times the reader's belief, sharpened. It is the lowest
-/// at which under 1% of the handless parts of the held-out photos pass.
-const CREDIBLE: f32 = 0.28;
+/// The least [`Find::strength`] of a hand. Under 1% of the held-out backdrops have anything as strong.
+const CREDIBLE: f32 = 0.75;
 /// Most hands shown to the robot are in a game shape, and a fist has the fewest features to prove it.
 const PRIORS: [f32; 5] = [2.0, 1.0, 1.0, 0.3, 1.0];
 
 pub struct Classifier {
     models: Models,
-    reader: Reader,
+}
+
+/// One flip of a photo. Squares come and go in the photo's own pixels, measured from its middle.
+struct View {
+    flip: Flip,
+    picture: ColourImage,
+    /// The photo's pixels in one of its own.
+    shrink: f32,
+    detector: Detector,
 }
 
 impl Classifier {
     pub fn new(models: &Models) -> Self {
-        Self { models: models.clone(), reader: Reader::new(models) }
+        Self { models: models.clone() }
     }
 
-    pub fn classify(&mut self, picture: ColourView<'_>) -> Sighting {
-        let picture = picture.luma();
-        let whole = Rect::WHOLE.in_pixels(picture.width(), picture.height());
-        let searches = self.search(picture, whole);
-        let mut finds = Vec::new();
-        for proposal in pooled(&searches) {
-            let (score, reading) = (proposal.score, self.study(picture, proposal.square));
-            finds.push((score * reading.presence().powi(8), reading));
-        }
-        // Of several hands, the large one in a game shape is the one being shown.
-        let appeal = |(credibility, reading): &(f32, Reading)| {
-            credibility * reading.square.side.sqrt() * (1.0 - 0.5 * reading.share(Seen::Other))
+    pub fn classify(&mut self, photo: ColourView<'_>) -> Sighting {
+        let whole = Rect::WHOLE.in_pixels(photo.width(), photo.height());
+        let shrink = (whole.x1.max(whole.y1) / LONGEST_SIDE).max(1.0);
+        let mut small = Patch::new((whole.x1 / shrink) as usize, (whole.y1 / shrink) as usize);
+        small.cut(photo, whole, &mut Resampler::default());
+        let mut views: Vec<_> = Flip::all().map(|flip| View::new(&self.models, flip, small.view(), shrink)).collect();
+
+        let searches: Vec<_> = views.iter_mut().map(View::search).collect();
+        let study = |(crop, score)| {
+            let readings: Vec<_> = views.iter_mut().map(|view| view.read(crop).find.reading).collect();
+            Find { reading: consensus(&readings), score, movement: 0.0 }
         };
-        let credible = finds.iter().filter(|(credibility, _)| *credibility >= CREDIBLE);
-        let Some((_, reading)) = credible.max_by(|a, b| appeal(a).total_cmp(&appeal(b))) else {
-            let confidence = 1.0 - finds.iter().fold(0.0, |most, (credibility, _)| credibility.max(most));
+        let finds: Vec<_> = pooled(&searches).into_iter().map(study).collect();
+        // Of several hands, the large one in a game shape is the one being shown.
+        let appeal = |find: &Find| {
+            find.score * find.reading.square.side.sqrt() * (1.0 - 0.5 * find.reading.share(Seen::Other))
+        };
+        let credible = finds.iter().filter(|find| find.strength() >= knob!("PHOTO", CREDIBLE));
+        let Some(&Find { mut reading, .. }) = credible.max_by(|a, b| appeal(a).total_cmp(&appeal(b))) else {
+            let confidence = 1.0 - finds.iter().map(Find::strength).fold(0.0, f32::max);
             return Sighting { confidence, ..Sighting::NOTHING };
         };
-        Sighting::of(reading, picture)
+        reading.square.centre = reading.square.centre + middle(photo);
+        Sighting::of(&reading, photo.luma())
+    }
+}
+
+impl View {
+    fn new(models: &Models, flip: Flip, picture: ColourView<'_>, shrink: f32) -> Self {
+        let picture = flip.picture(picture);
+        let (width, height) = (picture.view().width(), picture.view().height());
+        let detector = Detector::new(models, width, height, Rect::WHOLE.in_pixels(width, height), 1.0);
+        Self { flip, picture, shrink, detector }
     }
 
-    /// What the finder proposes at each size and in each flip, in the photo's own pixels.
-    fn search(&self, picture: GreyView<'_>, whole: Rect) -> Vec<Proposals> {
-        let shrink = (whole.x1.max(whole.y1) / SEARCHED_SIDE).max(1.0);
-        let mut small = GreyImage::new((whole.x1 / shrink) as usize, (whole.y1 / shrink) as usize);
-        Resampler::default().resample(picture, whole, &mut small);
-        let middle = |area: Rect| Point { x: area.x1 / 2.0, y: area.y1 / 2.0 };
-        let mut searches = Vec::new();
-        for flip in Flip::all() {
-            let (mut flipped, (width, height)) = (small.clone(), flip.size(small.width(), small.height()));
-            flip.apply(flipped.pixels_mut(), small.width());
-            flipped.reshape(width, height);
-            let area = Rect::WHOLE.in_pixels(width, height);
-            for size in SEARCH_SIZES {
-                let mut finder = Finder::new(&self.models, area, VIDEO_PIXELS * size);
-                let mut found = finder.find(flipped.view(), false, &mut Stopwatch::default());
-                for Proposal { square, .. } in &mut found {
-                    let centre = middle(whole) + flip.undo(square.centre - middle(area)) * shrink;
-                    *square = Square { centre, side: square.side * shrink };
-                }
-                searches.push(found);
-            }
+    fn search(&mut self) -> Vec<Detection> {
+        let frame = Frame { picture: self.picture.view(), index: 0, time: Timestamp::ZERO };
+        let detections = self.detector.search(frame, &[], &mut Stopwatch::default());
+        detections.into_iter().map(|detection| self.in_photo(detection)).collect()
+    }
+
+    fn read(&mut self, crop: Square) -> Detection {
+        let frame = Frame { picture: self.picture.view(), index: 0, time: Timestamp::ZERO };
+        let centre = middle(frame.picture) + self.flip.apply(crop.centre) * self.shrink.recip();
+        let crop = Square { centre, side: crop.side / self.shrink };
+        let detection = self.detector.read(frame, crop, Care::Full, &mut Stopwatch::default());
+        self.in_photo(detection)
+    }
+
+    fn in_photo(&self, mut detection: Detection) -> Detection {
+        for square in [&mut detection.crop, &mut detection.find.reading.square] {
+            let centre = self.flip.undo(square.centre - middle(self.picture.view())) * self.shrink;
+            *square = Square { centre, side: square.side * self.shrink };
         }
-        searches
+        detection
     }
+}
 
-    /// Reads the finder's square, and then tighter ones where the reader puts the hand.
-    fn study(&mut self, picture: GreyView<'_>, square: Square) -> Reading {
-        let mut readings = self.read_all_ways(picture, square);
-        let centred = consensus(&readings).square;
-        for size in CROP_SIZES {
-            readings.extend(self.read_all_ways(picture, centred.scaled(size)));
-        }
-        consensus(&readings)
-    }
-
-    fn read_all_ways(&mut self, picture: GreyView<'_>, square: Square) -> Vec<Reading> {
-        let (pictures, stopwatch) = (Pictures { now: picture, earlier: None }, &mut Stopwatch::default());
-        Flip::all().map(|flip| self.reader.read_once(pictures, square, flip, stopwatch)).collect()
-    }
+fn middle(picture: ColourView<'_>) -> Point {
+    Point { x: picture.width() as f32 / 2.0, y: picture.height() as f32 / 2.0 }
 }
 
 /// The geometric mean of the chances lets one doubting view count.
@@ -113,14 +119,13 @@ fn consensus(readings: &[Reading]) -> Reading {
     }
 }
 
-/// The places that the searches most agree on, the best first.
-fn pooled(searches: &[Proposals]) -> Vec<Proposal> {
-    let mut places: Vec<_> = searches.iter().flatten().map(|seed| agreed(searches, seed.square)).collect();
-    places.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut distinct: Vec<Proposal> = Vec::new();
-    for place in places.into_iter().filter(|place| place.score >= CREDIBLE) {
-        let differs = |old: &Proposal| !old.square.is_like(place.square, 0.25, 1.4);
-        if distinct.len() < MOST_STUDIED && distinct.iter().all(differs) {
+/// The crops that the searches most agree on, with the finder's mean score, the best first.
+fn pooled(searches: &[Vec<Detection>]) -> Vec<(Square, f32)> {
+    let mut places: Vec<_> = searches.iter().flatten().map(|seed| agreed(searches, seed.crop)).collect();
+    places.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut distinct: Vec<(Square, f32)> = Vec::new();
+    for place in places {
+        if distinct.len() < MOST_STUDIED && distinct.iter().all(|old| !old.0.is_like(place.0, 0.2, 1.4)) {
             distinct.push(place);
         }
     }
@@ -128,15 +133,10 @@ fn pooled(searches: &[Proposals]) -> Vec<Proposal> {
 }
 
 /// The mean of what each search says of the hand near `seed`. One that missed it scores 0.
-fn agreed(searches: &[Proposals], seed: Square) -> Proposal {
-    let votes =
-        searches.iter().filter_map(|found| found.iter().find(|one| one.square.is_like(seed, 0.35, 1.8)));
-    let total =
-        |value: fn(Square) -> f32| -> f32 { votes.clone().map(|vote| vote.score * value(vote.square)).sum() };
+fn agreed(searches: &[Vec<Detection>], seed: Square) -> (Square, f32) {
+    let votes = searches.iter().filter_map(|found| found.iter().find(|one| one.crop.is_like(seed, 0.25, 1.8)));
+    let total = |value: fn(Square) -> f32| -> f32 { votes.clone().map(|vote| vote.find.score * value(vote.crop)).sum() };
     let score = total(|_| 1.0);
     let centre = Point { x: total(|one| one.centre.x) / score, y: total(|one| one.centre.y) / score };
-    Proposal {
-        square: Square { centre, side: total(|one| one.side) / score },
-        score: score / searches.len() as f32,
-    }
+    (Square { centre, side: total(|one| one.side) / score }, score / searches.len() as f32)
 }

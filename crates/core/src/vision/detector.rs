@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::finder::{Finder, MOST_PROPOSALS, VIDEO_PIXELS};
+use super::finder::{Finder, MOST_PROPOSALS, Proposal, Proposals, VIDEO_PIXELS};
 use super::reader::{Care, Pictures, Reader};
 use crate::frame::Frame;
 use crate::geometry::Square;
@@ -10,22 +10,22 @@ use crate::models::Models;
 use crate::picture::{GreyImage, Rect};
 use crate::stopwatch::Stopwatch;
 use crate::time::Timestamp;
-use crate::track::{Find, MOST_HANDS, Reading, STEP_MS};
+use crate::track::{Detection, Find, MOST_HANDS, STEP_MS};
 
 /// Bounds the cost of a search.
 const MOST_NEW: usize = 3;
-/// A still proposal that scores less could not start a track, and is not worth reading.
-const WORTH_READING: f32 = 0.2;
 /// An earlier frame that is older than this shows another scene.
 const STALE_MS: f32 = 250.0;
 
-pub(crate) type Finds = ArrayVec<Find, { MOST_HANDS + MOST_PROPOSALS }>;
+pub(crate) type Detections = ArrayVec<Detection, { MOST_HANDS + 1 + MOST_PROPOSALS }>;
 
 pub(crate) struct Detector {
     reader: Reader,
     finder: Finder,
     /// The frames of the last two searches, the newer first.
     searched: [(Option<Timestamp>, GreyImage); 2],
+    /// Those of the frame that is being searched.
+    proposals: Option<Proposals>,
 }
 
 impl Detector {
@@ -35,6 +35,7 @@ impl Detector {
             reader: Reader::new(models),
             finder: Finder::new(models, area, VIDEO_PIXELS * detail),
             searched: std::array::from_fn(|_| (None, GreyImage::new(width, height))),
+            proposals: None,
         }
     }
 
@@ -48,19 +49,12 @@ impl Detector {
         self.searched.iter_mut().for_each(|(time, _)| *time = None);
     }
 
-    /// Reads the hand that is thought to be at `guess`.
-    pub fn read(
-        &mut self,
-        frame: Frame<'_>,
-        guess: Square,
-        care: Care,
-        stopwatch: &mut Stopwatch,
-    ) -> Reading {
+    /// Reads the hand that is thought to be in `crop`. The finder has had no say in the result.
+    pub fn read(&mut self, frame: Frame<'_>, crop: Square, care: Care, stopwatch: &mut Stopwatch) -> Detection {
         let is_recent = |time| (STEP_MS / 2.0..STALE_MS).contains(&frame.time.millis_since(time));
         let earlier = self.searched.iter().find(|(time, _)| time.is_some_and(is_recent));
-        let pictures =
-            Pictures { now: frame.picture.luma(), earlier: earlier.map(|(_, picture)| picture.view()) };
-        self.reader.read(pictures, guess, care, stopwatch)
+        let pictures = Pictures { now: frame.picture, earlier: earlier.map(|(_, picture)| picture.view()) };
+        self.reader.read(pictures, crop, care, stopwatch)
     }
 
     pub fn warm_up(&mut self) {
@@ -72,36 +66,37 @@ impl Detector {
         self.searched[0].0.is_none_or(|time| now.millis_since(time) >= STEP_MS)
     }
 
-    /// Scores the `readings` of this frame by the finder, and adds whatever else it proposes.
-    pub fn search(&mut self, frame: Frame<'_>, readings: &[Reading], stopwatch: &mut Stopwatch) -> Finds {
+    /// Starts the search of a frame, unless it has been started. [`Self::remember`] ends it.
+    pub fn propose(&mut self, frame: Frame<'_>, stopwatch: &mut Stopwatch) -> Proposals {
         let follows_on = self.searched[0].0.is_some_and(|time| frame.time.millis_since(time) < STALE_MS);
-        let proposals = self.finder.find(frame.picture.luma(), follows_on, stopwatch);
-        let score_at = |square: Square| {
-            proposals.iter().find(|one| one.square.is_same_hand(square)).map_or(0.0, |one| one.score)
-        };
-        let mut finds = Finds::new();
-        for &reading in readings.iter().filter(|reading| reading.is_hand()) {
-            let movement = self.finder.movement(reading.square);
-            keep(&mut finds, Find { reading, score: score_at(reading.square), movement }, are_one_hand);
+        self.proposals.get_or_insert_with(|| self.finder.find(frame.picture, follows_on, stopwatch)).clone()
+    }
+
+    /// Reads a proposal of the frame that is being searched.
+    pub fn examine(&mut self, frame: Frame<'_>, proposal: Proposal, care: Care, stopwatch: &mut Stopwatch) -> Detection {
+        let mut detection = self.read(frame, proposal.crop(), care, stopwatch);
+        if !detection.find.reading.is_hand() {
+            (detection.find.reading.square, detection.crop) = (proposal.square, proposal.crop());
+        }
+        self.scored(detection, proposal.score)
+    }
+
+    /// Has the finder score what has been `read` in this frame, and adds whatever else it proposes.
+    pub fn search(&mut self, frame: Frame<'_>, read: &[Detection], stopwatch: &mut Stopwatch) -> Detections {
+        let (proposals, mut detections) = (self.propose(frame, stopwatch), Detections::new());
+        for &detection in read.iter().filter(|one| one.find.reading.is_hand()) {
+            let backer = proposals.iter().find(|one| one.square.is_same_hand(detection.find.reading.square));
+            keep(&mut detections, self.scored(detection, backer.map_or(0.0, |one| one.score)), are_one_hand);
         }
         let mut new = 0;
-        for proposal in &proposals {
-            let is_known = finds.iter().any(|find| find.reading.square.is_same_hand(proposal.square));
-            if is_known || new == MOST_NEW {
-                continue;
+        for proposal in proposals {
+            let is_known = detections.iter().any(|one| one.find.reading.square.is_same_hand(proposal.square));
+            if !is_known && new < MOST_NEW {
+                new += 1;
+                keep(&mut detections, self.examine(frame, proposal, Care::Full, stopwatch), are_rivals);
             }
-            let movement = self.finder.movement(proposal.square);
-            if proposal.score < WORTH_READING && movement <= Find::MOVING {
-                continue;
-            }
-            new += 1;
-            let mut reading = self.read(frame, proposal.square, Care::Full, stopwatch);
-            if !reading.is_hand() {
-                reading.square = proposal.square;
-            }
-            keep(&mut finds, Find { reading, score: proposal.score, movement }, are_rivals);
         }
-        finds
+        detections
     }
 
     /// The share of the play area that changed just before the last search.
@@ -111,9 +106,14 @@ impl Detector {
 
     /// Keeps a searched frame, so that later ones can be compared with it.
     pub fn remember(&mut self, frame: Frame<'_>) {
+        self.proposals = None;
         self.searched.swap(0, 1);
         self.searched[0].0 = Some(frame.time);
         self.searched[0].1.copy_from(frame.picture.luma());
+    }
+
+    fn scored(&self, Detection { find, crop }: Detection, score: f32) -> Detection {
+        Detection { find: Find { score, movement: self.finder.movement(find.reading.square), ..find }, crop }
     }
 }
 
@@ -127,11 +127,11 @@ fn are_rivals(first: Square, second: Square) -> bool {
     first.is_same_hand(second) || first.size_ratio(second) > 1.8 && first.distance(second) < 0.6
 }
 
-/// Adds a find, keeping only the stronger of two that `clash`.
-fn keep(finds: &mut Finds, new: Find, clash: fn(Square, Square) -> bool) {
-    let is_rival = |old: &Find| clash(old.reading.square, new.reading.square);
-    if finds.iter().all(|old| !is_rival(old) || old.strength() < new.strength()) {
-        finds.retain(|old| !is_rival(old));
-        finds.push(new);
+/// Adds a detection, keeping only the stronger of two that `clash`.
+fn keep(detections: &mut Detections, new: Detection, clash: fn(Square, Square) -> bool) {
+    let is_rival = |old: &Detection| clash(old.find.reading.square, new.find.reading.square);
+    if detections.iter().all(|old| !is_rival(old) || old.find.strength() < new.find.strength()) {
+        detections.retain(|old| !is_rival(old));
+        detections.push(new);
     }
 }

@@ -3,11 +3,13 @@
 use arrayvec::ArrayVec;
 use ndarray::s;
 
-use super::levels::{Levels, fill_with_change};
+use super::input::{Levels, Patch};
+use super::reader::SPAN;
+use crate::colour::ColourView;
 use crate::geometry::{Point, Square};
 use crate::models::Models;
 use crate::network::Runner;
-use crate::picture::{GreyImage, GreyView, Rect};
+use crate::picture::Rect;
 use crate::resample::{Filled, Resampler};
 use crate::stopwatch::Stopwatch;
 
@@ -19,23 +21,30 @@ const USUAL_SIZE: f32 = 32.0;
 pub(super) const VIDEO_PIXELS: f32 = 192.0 * 144.0;
 /// Larger hands are found in a copy this many times smaller.
 const COARSER: f32 = 2.6;
-const WEAKEST_SCORE: f32 = 0.1;
+/// A place that scores less is not worth reading.
+const WEAKEST_SCORE: f32 = 0.12;
 pub(super) const MOST_PROPOSALS: usize = 6;
 
 /// A place that may hold a hand.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Proposal {
+pub(crate) struct Proposal {
     pub square: Square,
     pub score: f32,
 }
 
-/// The best first.
-pub(super) type Proposals = ArrayVec<Proposal, MOST_PROPOSALS>;
+impl Proposal {
+    pub fn crop(self) -> Square {
+        self.square.scaled(SPAN)
+    }
+}
 
-/// One scale of the search, with the area's latest two copies at that scale, newest first.
+/// The best first.
+pub(crate) type Proposals = ArrayVec<Proposal, MOST_PROPOSALS>;
+
+/// One scale of the search, with the area at that scale.
 struct Level {
     runner: Runner,
-    copies: [GreyImage; 2],
+    patch: Patch,
 }
 
 pub(super) struct Finder {
@@ -56,8 +65,7 @@ impl Finder {
             let [width, height] =
                 [aspect, 1.0 / aspect].map(|ratio| ((pixels * ratio).sqrt() / shrink).round() as usize);
             let runner = Runner::new(models.finder.clone(), padded(height), padded(width));
-            let copies = std::array::from_fn(|_| GreyImage::new(width, height));
-            Level { runner: runner.expect("the finder takes any small multiple of its cell"), copies }
+            Level { runner: runner.expect("the finder takes any small multiple of its cell"), patch: Patch::new(width, height) }
         });
         Self { area, levels, resampler: Resampler::default() }
     }
@@ -67,7 +75,7 @@ impl Finder {
     }
 
     /// Searches `picture`. If it `follows_on` from the last one searched, what has moved since is a help.
-    pub fn find(&mut self, picture: GreyView<'_>, follows_on: bool, stopwatch: &mut Stopwatch) -> Proposals {
+    pub fn find(&mut self, picture: ColourView<'_>, follows_on: bool, stopwatch: &mut Stopwatch) -> Proposals {
         stopwatch.time(|times| &mut times.prepare, || self.shrink(picture, follows_on));
         let mut proposals = Proposals::new();
         for level in &mut self.levels {
@@ -77,21 +85,21 @@ impl Finder {
         proposals
     }
 
-    fn shrink(&mut self, picture: GreyView<'_>, follows_on: bool) {
-        self.levels.iter_mut().for_each(|level| level.copies.swap(0, 1));
-        let [fine, coarse] = self.levels.each_mut().map(|level| &mut level.copies[0]);
-        self.resampler.resample(picture, self.area, fine);
-        self.resampler.resample(fine.view(), Rect::WHOLE.in_pixels(fine.width(), fine.height()), coarse);
+    fn shrink(&mut self, picture: ColourView<'_>, follows_on: bool) {
+        let [fine, coarse] = self.levels.each_mut().map(|Level { patch, .. }| {
+            std::mem::swap(&mut patch.now, &mut patch.before);
+            patch
+        });
+        fine.cut(picture, self.area, &mut self.resampler);
+        coarse.cut(fine.view(), Rect::WHOLE.in_pixels(fine.now.width(), fine.now.height()), &mut self.resampler);
         if !follows_on {
-            for Level { copies: [now, before], .. } in &mut self.levels {
-                before.copy_from(now.view());
-            }
+            [fine, coarse].into_iter().for_each(Patch::hold_still);
         }
     }
 
     /// The share of `square` that changed markedly just before the last search.
     pub fn movement(&self, square: Square) -> f32 {
-        let (now, area, part) = (&self.levels[0].copies[0], self.area, square.rect().within(self.area));
+        let (now, area, part) = (&self.levels[0].patch.now, self.area, square.rect().within(self.area));
         let column = |x: f32| ((x - area.x0) / (area.x1 - area.x0) * now.width() as f32) as usize;
         let row = |y: f32| ((y - area.y0) / (area.y1 - area.y0) * now.height() as f32) as usize;
         self.changed(&Filled { columns: column(part.x0)..column(part.x1), rows: row(part.y0)..row(part.y1) })
@@ -99,11 +107,11 @@ impl Finder {
 
     /// The same share, of the whole area.
     pub fn stir(&self) -> f32 {
-        self.changed(&Filled::whole(&self.levels[0].copies[0]))
+        self.changed(&Filled::whole(&self.levels[0].patch.now))
     }
 
     fn changed(&self, part: &Filled) -> f32 {
-        let [now, before] = &self.levels[0].copies;
+        let Patch { now, before, .. } = &self.levels[0].patch;
         let marked = ((0.3 / Levels::of(now, part).gain) as i32).max(4);
         let changed_in = |y: usize| {
             let [now, before] = [now, before].map(|copy| &copy.pixels()[y * copy.width()..][..copy.width()]);
@@ -120,16 +128,15 @@ impl Finder {
 
 impl Level {
     fn fill_input(&mut self) {
-        let [now, before] = &self.copies;
-        fill_with_change(self.runner.input_mut(), padded(now.width()), now, before, &Filled::whole(now));
+        self.patch.write(self.runner.input_mut(), padded(self.patch.now.width()));
     }
 
     fn propose(&mut self, area: Rect, proposals: &mut Proposals) {
-        let across = (area.x1 - area.x0) / self.copies[0].width() as f32;
-        let down = (area.y1 - area.y0) / self.copies[0].height() as f32;
+        let across = (area.x1 - area.x0) / self.patch.now.width() as f32;
+        let down = (area.y1 - area.y0) / self.patch.now.height() as f32;
         let output = self.runner.run();
         let scores = output.slice(s![.., .., 0]);
-        let weakest = (WEAKEST_SCORE / (1.0 - WEAKEST_SCORE)).ln();
+        let weakest = (knob!("WEAKEST", WEAKEST_SCORE) / (1.0 - knob!("WEAKEST", WEAKEST_SCORE))).ln();
         for ((row, column), &score) in scores.indexed_iter().filter(|&(_, &score)| score > weakest) {
             let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
             let neighbours = scores.slice(s![around(row, scores.nrows()), around(column, scores.ncols())]);

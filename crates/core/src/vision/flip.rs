@@ -1,6 +1,10 @@
 //! The eight ways to mirror a picture or turn it by quarters.
 
+use ndarray::Axis;
+
+use crate::colour::{ColourImage, ColourView};
 use crate::geometry::Point;
+use crate::picture::{GreyImage, GreyView};
 
 #[derive(Clone, Copy)]
 pub(super) struct Flip {
@@ -11,35 +15,44 @@ pub(super) struct Flip {
 }
 
 impl Flip {
-    pub const NONE: Self = Self { across: false, down: false, transposed: false };
-
     pub fn all() -> impl Iterator<Item = Self> {
         (0..8).map(|way| Self { across: way & 1 != 0, down: way & 2 != 0, transposed: way & 4 != 0 })
     }
 
-    /// Flips rows of `width` pixels. Only a transposition allocates.
-    pub fn apply<T: Copy>(self, pixels: &mut [T], width: usize) {
-        if self.down {
-            pixels.reverse();
+    pub fn picture(self, picture: ColourView<'_>) -> ColourImage {
+        let mut flipped = ColourImage::from(self.plane(picture.luma()));
+        if let Some(chroma) = picture.chroma() {
+            *flipped.chroma_mut(1, 1) = chroma.map(|plane| self.plane(plane));
         }
-        if self.across != self.down {
-            pixels.chunks_exact_mut(width).for_each(<[T]>::reverse);
-        }
-        if self.transposed {
-            let columns: Vec<T> =
-                (0..width).flat_map(|x| pixels[x..].iter().step_by(width).copied()).collect();
-            pixels.copy_from_slice(&columns);
-        }
+        flipped
     }
 
-    /// The width and height of a picture after this flip.
-    pub fn size(self, width: usize, height: usize) -> (usize, usize) {
-        if self.transposed { (height, width) } else { (width, height) }
+    /// Takes an offset from the middle of a picture to the flipped one.
+    pub fn apply(self, point: Point) -> Point {
+        self.transpose(self.mirror(point))
     }
 
-    /// Takes an offset from the middle of the flipped picture back to the original.
-    pub fn undo(self, Point { x, y }: Point) -> Point {
-        let (x, y) = if self.transposed { (y, x) } else { (x, y) };
+    /// And back.
+    pub fn undo(self, point: Point) -> Point {
+        self.mirror(self.transpose(point))
+    }
+
+    fn mirror(self, Point { x, y }: Point) -> Point {
         Point { x: if self.across { -x } else { x }, y: if self.down { -y } else { y } }
+    }
+
+    fn transpose(self, Point { x, y }: Point) -> Point {
+        if self.transposed { Point { x: y, y: x } } else { Point { x, y } }
+    }
+
+    fn plane(self, plane: GreyView<'_>) -> GreyImage {
+        let mut rows = plane.array();
+        for (axis, _) in [self.down, self.across].into_iter().enumerate().filter(|&(_, is_mirrored)| is_mirrored) {
+            rows.invert_axis(Axis(axis));
+        }
+        let rows = if self.transposed { rows.reversed_axes() } else { rows };
+        let mut flipped = GreyImage::new(rows.ncols(), rows.nrows());
+        flipped.pixels_mut().iter_mut().zip(rows).for_each(|(to, &from)| *to = from);
+        flipped
     }
 }

@@ -4,7 +4,7 @@ mod classifier;
 mod detector;
 mod finder;
 mod flip;
-mod levels;
+mod input;
 mod reader;
 mod sighting;
 

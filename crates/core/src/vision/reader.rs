@@ -1,26 +1,26 @@
-//! The reader: a crop and its change since an earlier frame in; the shape, the fingers and a corrected square out.
+//! The reader: a crop and its change since an earlier frame in; the shape, the fingers and a corrected crop out.
 
-use super::flip::Flip;
-use super::levels::fill_with_change;
+use super::input::Patch;
+use crate::colour::ColourView;
 use crate::geometry::{Point, Square};
 use crate::models::Models;
 use crate::network::Runner;
-use crate::picture::{GreyImage, GreyView};
+use crate::picture::GreyView;
 use crate::resample::Resampler;
 use crate::rules::Shape;
 use crate::stopwatch::Stopwatch;
-use crate::track::Reading;
+use crate::track::{Detection, Find, Reading};
 
 const SIDE: usize = 64;
-/// Five class scores; the square's x, y and log size; four fingers.
-const OUTPUTS: usize = 12;
-/// A crop's side in units of the hand's square, as in training.
-const SPAN: f32 = 1.5;
+/// Five class scores; the box's x, y and log size; four fingers; the crop's x, y and log size.
+const OUTPUTS: usize = 15;
+/// The usual side of a crop, in units of the hand's box.
+pub(super) const SPAN: f32 = 1.5;
 /// The network gives offsets and log sizes multiplied by these.
 const OFFSET_GAIN: f32 = 4.0;
 const SIZE_GAIN: f32 = 2.0;
 /// Below this many pixels a hand has no fingers to read.
-const SMALLEST_SIDE: f32 = 8.0;
+const SMALLEST_SIDE: f32 = 12.0;
 /// On rendered people, reading a shape of this chance again wins no more throws.
 const PLAIN: f32 = 0.8;
 
@@ -34,71 +34,31 @@ pub(crate) enum Care {
 /// A picture, and in video the one of a moment before.
 #[derive(Clone, Copy)]
 pub(super) struct Pictures<'a> {
-    pub now: GreyView<'a>,
+    pub now: ColourView<'a>,
     pub earlier: Option<GreyView<'a>>,
 }
 
 pub(super) struct Reader {
     runner: Runner,
     resampler: Resampler,
-    /// Now and earlier.
-    crops: [GreyImage; 2],
-    /// The input of a network that sees change. Those of model format 1 take every other value.
-    pairs: Vec<f32>,
+    patch: Patch,
 }
 
 impl Reader {
     pub fn new(models: &Models) -> Self {
         let runner = Runner::new(models.reader.clone(), SIDE, SIDE).expect("loading it tried this size");
-        Self {
-            runner,
-            resampler: Resampler::default(),
-            crops: std::array::from_fn(|_| GreyImage::new(SIDE, SIDE)),
-            pairs: vec![0.0; 2 * SIDE * SIDE],
-        }
+        Self { runner, resampler: Resampler::default(), patch: Patch::new(SIDE, SIDE) }
     }
 
-    /// Reads the hand that is thought to be at `guess`, and again if it proves to lie well off it.
-    pub fn read(
-        &mut self,
-        pictures: Pictures<'_>,
-        guess: Square,
-        care: Care,
-        stopwatch: &mut Stopwatch,
-    ) -> Reading {
-        let first = self.read_once(pictures, guess, Flip::NONE, stopwatch);
-        let misplaced = !first.square.is_like(guess, 0.22, 1.4);
-        let is_plain = Shape::ALL.iter().any(|&shape| first.chances[shape as usize] >= PLAIN);
-        if misplaced && first.presence() > 0.15 && !(care == Care::Quick && is_plain) {
-            self.read_once(pictures, first.square, Flip::NONE, stopwatch)
+    /// Reads a crop, and again if the hand proves to lie well off it. The finder has had no say in the result.
+    pub fn read(&mut self, pictures: Pictures<'_>, crop: Square, care: Care, stopwatch: &mut Stopwatch) -> Detection {
+        let first = self.read_once(pictures, crop, stopwatch);
+        let (reading, misplaced) = (first.find.reading, !first.crop.is_like(crop, 0.16, 1.4));
+        let is_plain = Shape::ALL.iter().any(|&shape| reading.chances[shape as usize] >= PLAIN);
+        if misplaced && reading.presence() > 0.15 && !(care == Care::Quick && is_plain) {
+            self.read_once(pictures, first.crop, stopwatch)
         } else {
             first
-        }
-    }
-
-    /// One pass of the network, on the crop as `flip` shows it.
-    pub fn read_once(
-        &mut self,
-        pictures: Pictures<'_>,
-        guess: Square,
-        flip: Flip,
-        stopwatch: &mut Stopwatch,
-    ) -> Reading {
-        let crop = guess.scaled(SPAN);
-        stopwatch.time(|times| &mut times.prepare, || self.prepare(pictures, crop, flip));
-        let output = stopwatch.time(|times| &mut times.read, || self.runner.run());
-        let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
-        let [scores @ .., x, y, size, index, middle, ring, little] = output;
-        let top = scores.into_iter().fold(f32::MIN, f32::max);
-        let odds = scores.map(|score| (score - top).exp());
-        let total: f32 = odds.iter().sum();
-        let offset = flip.undo(Point { x, y }) * (crop.side / OFFSET_GAIN);
-        let largest = 2.0 * pictures.now.width().max(pictures.now.height()) as f32;
-        let side = (guess.side * (size / SIZE_GAIN).exp()).min(largest).max(SMALLEST_SIDE);
-        Reading {
-            square: Square { centre: guess.centre + offset, side },
-            chances: odds.map(|odds| odds / total),
-            fingers: [index, middle, ring, little],
         }
     }
 
@@ -106,20 +66,33 @@ impl Reader {
         self.runner.warm_up();
     }
 
-    fn prepare(&mut self, pictures: Pictures<'_>, crop: Square, flip: Flip) {
-        let [now, before] = &mut self.crops;
-        let filled = self.resampler.resample(pictures.now, crop.rect(), now);
+    fn read_once(&mut self, pictures: Pictures<'_>, crop: Square, stopwatch: &mut Stopwatch) -> Detection {
+        stopwatch.time(|times| &mut times.prepare, || self.prepare(pictures, crop));
+        let output = stopwatch.time(|times| &mut times.read, || self.runner.run());
+        let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
+        let [scores @ .., x, y, size, index, middle, ring, little, crop_x, crop_y, crop_size] = output;
+        let top = scores.into_iter().fold(f32::MIN, f32::max);
+        let odds = scores.map(|score| (score - top).exp());
+        let total: f32 = odds.iter().sum();
+        let largest = 3.0 * pictures.now.width().max(pictures.now.height()) as f32;
+        let square = |x: f32, y: f32, size: f32| Square {
+            centre: crop.centre + Point { x, y } * (crop.side / OFFSET_GAIN),
+            side: (crop.side * (size / SIZE_GAIN).exp()).min(largest).max(SMALLEST_SIDE),
+        };
+        let reading = Reading {
+            square: square(x, y, size).scaled(SPAN.recip()),
+            chances: odds.map(|odds| odds / total),
+            fingers: [index, middle, ring, little],
+        };
+        Detection { find: Find { reading, score: 0.0, movement: 0.0 }, crop: square(crop_x, crop_y, crop_size) }
+    }
+
+    fn prepare(&mut self, pictures: Pictures<'_>, crop: Square) {
+        self.patch.cut(pictures.now, crop.rect(), &mut self.resampler);
         match pictures.earlier {
-            Some(earlier) => drop(self.resampler.resample(earlier, crop.rect(), before)),
-            None => before.copy_from(now.view()),
+            Some(earlier) => drop(self.resampler.resample(earlier, crop.rect(), &mut self.patch.before)),
+            None => self.patch.hold_still(),
         }
-        fill_with_change(&mut self.pairs, SIDE, now, before, &filled);
-        flip.apply(self.pairs.as_chunks_mut::<2>().0, SIDE);
-        let input = self.runner.input_mut();
-        if input.len() == self.pairs.len() {
-            input.copy_from_slice(&self.pairs);
-        } else {
-            input.iter_mut().zip(self.pairs.iter().step_by(2)).for_each(|(value, &grey)| *value = grey);
-        }
+        self.patch.write(self.runner.input_mut(), SIDE);
     }
 }

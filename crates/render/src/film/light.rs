@@ -27,7 +27,7 @@ impl Light {
     pub fn draw(random: &mut Random, rough: bool) -> Self {
         let nearness = random.between(if rough { -0.5..1.0 } else { 0.35..1.0 });
         let lamp = point(random.between(-0.9..0.9), random.between(-1.0..0.15), nearness).unit();
-        let level = random.scale(if rough { 0.35..1.7 } else { 0.75..1.2 });
+        let level = random.scale(if rough { 0.6..2.2 } else { 0.75..1.2 });
         let ambient = random.between(if rough { 0.15..0.9 } else { 0.25..0.55 });
         let warmth = random.between(if rough { -0.25..0.25 } else { 0.0..0.1 });
         let tinted = |level: f32, warmth: f32| [1.0 + warmth, 1.0, 1.0 - warmth].map(|share| share * level);

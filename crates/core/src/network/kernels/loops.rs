@@ -39,7 +39,7 @@ pub unsafe fn convolve<S: Sums>(job: &Job<'_>, target: Target<'_>) {
             }
         )*};
     }
-    specialise!((false, 1, 1, BLOCK), (false, 3, 2, BLOCK), (false, 3, 2, 1), (false, 3, 2, 2));
+    specialise!((false, 1, 1, BLOCK), (false, 3, 2, BLOCK), (false, 3, 2, 4));
     specialise!((true, 3, 1, BLOCK), (true, 3, 2, BLOCK), (true, 5, 1, BLOCK), (true, 5, 2, BLOCK));
     // SAFETY: as above.
     unsafe { sweep::<S>(job, target, form) }

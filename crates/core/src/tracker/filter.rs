@@ -1,0 +1,96 @@
+//! A Kalman filter on the crop of one hand. Its velocity wanders, and fades as a stroke's does.
+
+use crate::geometry::{Point, Square};
+use crate::picture::Rect;
+use crate::time::{Timestamp, blend};
+
+/// How long a velocity says where the hand is going: about half of a stroke.
+const COAST_MS: f32 = 110.0;
+/// The spread of a resting hand's velocity, in sides a millisecond.
+const LEAST_PACE: f32 = 0.003;
+/// How long a hand that has been brisk is expected to be so again: about two beats.
+const PACE_MS: f32 = 900.0;
+/// The spread of a sure measurement, in sides or in the log of the side.
+const ERROR: f32 = 0.07;
+/// The variance that the log of the side gains in a millisecond.
+const RESIZING: f32 = 1e-4;
+
+/// Both axes share their variances, which are in units of the side.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Filter {
+    pub crop: Square,
+    /// Pixels a millisecond.
+    pub velocity: Point,
+    /// The spread of the velocity, in sides a millisecond. It follows the hand's top speed.
+    pub pace: f32,
+    time: Timestamp,
+    place_variance: f32,
+    covariance: f32,
+    velocity_variance: f32,
+    size_variance: f32,
+}
+
+impl Filter {
+    pub fn new(crop: Square, pace: f32, time: Timestamp) -> Self {
+        let (pace, variance) = (pace.max(LEAST_PACE), ERROR * ERROR);
+        Self {
+            crop,
+            velocity: Point::default(),
+            pace,
+            time,
+            place_variance: variance,
+            covariance: 0.0,
+            velocity_variance: pace * pace,
+            size_variance: variance,
+        }
+    }
+
+    /// In sides a millisecond.
+    pub fn speed(&self) -> f32 {
+        self.velocity.length() / self.crop.side
+    }
+
+    /// The prediction for `now`. A hand that has left `area` is awaited at its edge.
+    pub fn at(&self, now: Timestamp, area: Rect) -> Self {
+        let (elapsed, coast) = (now.millis_since(self.time).max(0.0), knob!("COAST", COAST_MS));
+        let faded = blend(elapsed, coast);
+        let (kept, reach, noise) = (1.0 - faded, coast * faded, (self.pace * knob!("PACE", 1.0)).powi(2));
+        let drift = coast * coast * (2.0 * (elapsed / coast - faded) - faded * faded).max(0.0);
+        Self {
+            crop: Square { centre: area.nearest(self.crop.centre + self.velocity * reach), ..self.crop },
+            velocity: self.velocity * kept,
+            pace: self.pace,
+            time: now,
+            place_variance: self.place_variance
+                + reach * (2.0 * self.covariance + reach * self.velocity_variance)
+                + noise * drift,
+            covariance: kept * (self.covariance + reach * self.velocity_variance) + noise * reach * faded,
+            velocity_variance: kept * kept * self.velocity_variance + noise * (1.0 - kept * kept),
+            size_variance: self.size_variance + RESIZING * elapsed,
+        }
+    }
+
+    /// The negative log of the likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
+    pub fn misfit(&self, crop: Square) -> f32 {
+        let variance = self.place_variance + knob!("GATE_ERROR", 2.0) * ERROR * ERROR;
+        let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
+        2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + knob!("RESIZED", 5.0) * resized * resized
+    }
+
+    /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.
+    pub fn update(&mut self, crop: Square, presence: f32, elapsed_ms: f32) {
+        let (error, innovation) = ((ERROR / presence.max(0.3)).powi(2), crop.centre - self.crop.centre);
+        let variance = self.place_variance + error;
+        let (place_gain, velocity_gain) = (self.place_variance / variance, self.covariance / variance);
+        self.crop.centre = self.crop.centre + innovation * place_gain;
+        self.velocity = self.velocity + innovation * velocity_gain;
+        self.velocity_variance -= velocity_gain * self.covariance;
+        self.place_variance *= 1.0 - place_gain;
+        self.covariance *= 1.0 - place_gain;
+
+        let size_gain = self.size_variance / (self.size_variance + error / presence.max(0.3).powi(2));
+        self.crop.side *= (crop.side / self.crop.side).powf(size_gain);
+        self.size_variance *= 1.0 - size_gain;
+        self.pace = (self.pace * (1.0 - blend(elapsed_ms, PACE_MS))).max(self.speed()).max(LEAST_PACE);
+    }
+}

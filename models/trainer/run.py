@@ -1,0 +1,77 @@
+"""One network's training run: its schedule, and the checkpoint that it resumes from."""
+
+import json
+import math
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from .errors import InputError
+from .networks import Forecaster, Network
+from .optimiser import Optimiser
+from .storing import save
+
+_SAVE_EVERY_SECONDS = 240
+_WARM_UP_SHARE = 0.02
+_VERSION = 2
+
+
+@dataclass
+class Schedule:
+    """A run ends after `steps`, or after `minutes` where that is given."""
+
+    steps: int
+    minutes: float | None
+    batch: int
+    rate: float
+    seed: int
+    # The share of the starting weights in the result.
+    keep: float
+
+
+class Run:
+    """Starts from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
+
+    def __init__(self, network: Network | Forecaster, schedule: Schedule, start: Path | None, out: Path) -> None:
+        self.network, self.schedule, self.checkpoint = network, schedule, out / f"{network.role}.resume"
+        self.optimiser, self.step, self.seconds = Optimiser(network, network.mixers()), 0, 0.0
+        if self.checkpoint.exists():
+            saved = torch.load(self.checkpoint, map_location="cpu")
+            if saved.get("version") != _VERSION:
+                advice = f"go on from its weights with --start {out}, and another --out"
+                raise InputError(f"{self.checkpoint} is from another version of the trainer; {advice}")
+            network.load_state_dict(saved["weights"])
+            self.optimiser.restore(saved["optimiser"])
+            self.step, self.seconds = saved["step"], saved["seconds"]
+            print(f"{network.role}: resuming at step {self.step}", file=sys.stderr)
+        elif start:
+            network.start_from(torch.load(start / f"{network.role}.pt"))
+        self.began, self.saved_at, self.loss = time.monotonic() - self.seconds, self.seconds, torch.zeros(())
+
+    def progress(self) -> float:
+        return self.seconds / (60 * self.schedule.minutes) if self.schedule.minutes else self.step / self.schedule.steps
+
+    def learn(self, loss: Tensor) -> None:
+        progress = min(1, self.progress())
+        share = min(1, 0.02 + progress / _WARM_UP_SHARE) * min(1, 0.005 + (1 - progress) / 0.7)
+        self.optimiser.step(loss, self.schedule.rate * share)
+        self.loss = loss.detach().lerp(self.loss.to(loss.device), 0.98 if self.loss else 0.0)
+        self.step, self.seconds = self.step + 1, time.monotonic() - self.began
+
+    def is_due(self) -> bool:
+        """Whether it is time to `save`."""
+        if not math.isfinite(self.loss):
+            raise ArithmeticError(f"the {self.network.role}'s loss is {self.loss} at step {self.step}; lower --rate")
+        return self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self.progress() >= 1
+
+    def save(self, figures: dict[str, float]) -> None:
+        state = {"weights": self.network.state_dict(), "optimiser": self.optimiser.state()}
+        save({"version": _VERSION, "step": self.step, "seconds": self.seconds, **state}, self.checkpoint)
+        figures = {"done": min(1, self.progress()), "loss": self.loss.item(), **figures}
+        rounded = {name: round(value, 3) for name, value in figures.items()}
+        print(json.dumps({"network": self.network.role, "step": self.step, **rounded}), flush=True)
+        self.saved_at = self.seconds
