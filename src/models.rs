@@ -40,3 +40,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
+
+#[test]
+fn the_built_in_networks_were_trained_together() {
+    assert_eq!(load(None).unwrap().were_trained_together(), Some(true));
+}

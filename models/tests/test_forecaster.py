@@ -11,7 +11,7 @@ from trainer import networks, tracks
 from trainer.features import features
 
 MODELS = Path(__file__).resolve().parents[1]
-SAMPLE = MODELS.parent / "fixtures/formats/tracks-v1.jsonl"
+SAMPLE = MODELS.parent / "fixtures/formats/tracks-v2.jsonl"
 
 
 def roshambot(*arguments):

@@ -1,15 +1,15 @@
 import json
 import os
-from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from trainer import pack
+from trainer import library, preparing
 from trainer.errors import InputError
+from trainer.pack import Origin
 
 
-def make_set(data: Path, photos: int) -> None:
+def make_set(data, photos):
     (data / "train/venue").mkdir(parents=True, exist_ok=True)
     mark = {"label": "rock", "box": [0.2, 0.2, 0.8, 0.8]}
     rows = [json.dumps({"file": f"venue/{index}.png", "marks": [mark]}) for index in range(photos)]
@@ -18,34 +18,33 @@ def make_set(data: Path, photos: int) -> None:
     (data / "train/labels.jsonl").write_text("\n".join(rows))
 
 
-def test_a_pack_and_its_renders_last_until_the_data_is_newer(tmp_path: Path) -> None:
+def test_a_pack_lasts_until_the_data_is_newer(tmp_path):
     data, packed = tmp_path / "data", tmp_path / "pack.npz"
     make_set(data, 2)
-    renders = pack.prepare(data, packed, 16)
-    renders.write_text("rendered")
+    preparing.stills(data, [], 0, packed)
     made = packed.stat().st_mtime_ns
-    pack.prepare(data, packed, 16)
-    pack.prepare(None, packed, 16)
-    assert packed.stat().st_mtime_ns == made and renders.exists()
+    assert len(preparing.stills(data, [], 0, packed)) == len(preparing.stills(None, [], 0, packed)) == 2
+    assert packed.stat().st_mtime_ns == made
 
     make_set(data, 3)
     os.utime(data / "train/venue/2.png", ns=(made + 10**9, made + 10**9))
-    pack.prepare(data, packed, 16)
-    assert len(np.load(packed)["file_ends"]) == 3 and not renders.exists()
+    assert len(preparing.stills(data, [], 0, packed)) == 3
 
 
-def test_renders_are_dropped_when_their_number_changes(tmp_path: Path) -> None:
+def test_each_rendered_person_gives_three_frames_and_is_on_one_side_of_the_split(tmp_path):
     make_set(tmp_path / "data", 1)
-    renders = pack.prepare(tmp_path / "data", tmp_path / "pack.npz", 16)
-    renders.write_text("rendered")
-    assert not pack.prepare(None, tmp_path / "pack.npz", 32).exists()
+    stills = preparing.stills(tmp_path / "data", [], 60, tmp_path / "pack.npz")
+    renders = [still for still in stills if still.origin == Origin.RENDER]
+    assert len(renders) == 180 and sum(still.earlier is not None for still in renders) == 120
+    learning, held_out = ({still.person for still in one.rendered_scenes.items} for one in library.split(stills, []))
+    assert held_out and len(learning | held_out) == len(learning) + len(held_out) == 60
 
 
-def test_a_file_that_is_no_pack_is_left_alone(tmp_path: Path) -> None:
+def test_a_file_that_is_no_pack_is_left_alone(tmp_path):
     notes = tmp_path / "notes"
     notes.write_text("notes")
     os.utime(notes, (0, 0))
     make_set(tmp_path / "data", 1)
     with pytest.raises(InputError, match="left alone"):
-        pack.prepare(tmp_path / "data", notes, 16)
+        preparing.stills(tmp_path / "data", [], 0, notes)
     assert notes.read_text() == "notes"

@@ -16,7 +16,7 @@ use super::options::{ModelOptions, TuningOptions, frame_rate};
 use super::output::{self, Output};
 use super::simulate_referee;
 use super::simulate_write::{self, Content};
-use crate::eval::{Figures, map_on_all_cores, moves};
+use crate::eval::{Figures, Games, map_on_all_cores, moves};
 use crate::outfile::Force;
 use crate::simulation::{Cast, Clip, PropRoom, Trial};
 use crate::tracks;
@@ -127,7 +127,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let mut animation = props.stage(clip)?;
             let pipeline = Pipeline::new(&models, args.tuning_for(clip, animation.script().has_lead_in()));
             let events = Trial::play(&mut animation, pipeline, |_| {});
-            Ok(Trial::split(*clip, &animation.script().throws(), &events))
+            Ok(Trial::split(*clip, animation.script().wind_ups(), &events))
         });
         let trials = trials.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
         report(&trials.into_iter().flatten().collect::<Vec<_>>(), fps, args.output)?;
@@ -166,9 +166,8 @@ fn score_tracks(args: &Args, file: &Path, models: &Models) -> anyhow::Result<()>
         })?;
         // The robot plays one person, so a party's rounds have no score.
         if matches!(clip.cast, Cast::Kind(_)) {
-            let throws: Vec<_> = wind_ups.iter().filter_map(|wind_up| wind_up.thrown).collect();
             let events = tracks::play(samples, models, args.tuning_for(&clip, lead_in), |_, _| {});
-            trials.extend(Trial::split(clip, &throws, &events));
+            trials.extend(Trial::split(clip, &wind_ups, &events));
         }
         Ok(())
     })?;
@@ -191,6 +190,7 @@ enum Line<'a> {
         #[serde(flatten)]
         figures: Figures,
         moves: usize,
+        games: Games,
     },
 }
 
@@ -203,7 +203,7 @@ fn report(trials: &[Trial], fps: f64, output: Output) -> anyhow::Result<()> {
     }
     if !output.json {
         let title = format!("simulated, {fps} fps");
-        output::line(format_args!("\n{title:20}  count  right  clean judged   lead   rock  moves"))?;
+        output::line(format_args!("\n{title:20}  count  right  clean judged    won timely   lead   rock  moves"))?;
     }
     let of_kind =
         |kind: Kind| (kind.to_string(), trials.iter().filter(|trial| trial.clip.is(kind)).collect());
@@ -219,10 +219,11 @@ fn report(trials: &[Trial], fps: f64, output: Output) -> anyhow::Result<()> {
         let cell = |value: Option<f64>, places| {
             value.map_or(format!("{:>7}", "-"), |value| format!("{value:7.places$}"))
         };
-        let shares = [figures.right, figures.clean, figures.judged].map(|share| cell(share, 3)).concat();
+        let games = Games::of(&Vec::from_iter(group.iter().filter_map(|trial| trial.game.as_ref())));
+        let shares = [figures.right, figures.clean, figures.judged, games.won, games.on_time].map(|share| cell(share, 3)).concat();
         let leads = [figures.lead_ms, figures.rock_lead_ms].map(|lead| cell(lead, 0)).concat();
         let text = format!("{kind:20}{:7}{shares}{leads}{moves:7}", figures.clips);
-        output.print(&Line::Simulation { fps, kind: &kind, figures, moves }, text)?;
+        output.print(&Line::Simulation { fps, kind: &kind, figures, moves, games }, text)?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ pub(crate) struct Game {
 }
 
 /// Judges the throws of a clip at `fps`, which must be in order of time.
-pub(super) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, fps: f64) -> Vec<Game> {
+pub(crate) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, fps: f64) -> Vec<Game> {
     let named = events.iter().filter_map(|event| match event {
         Event::Round(round) => round.human.shape(),
         Event::Command(_) => None,
@@ -67,7 +67,7 @@ pub(super) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, f
 
 /// The figures over many throws. Shares run from 0 to 1; a figure with no throws to go on is `None`.
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub(super) struct Games {
+pub(crate) struct Games {
     pub throws: usize,
     pub won: Option<f64>,
     pub clean: Option<f64>,
@@ -82,7 +82,7 @@ pub(super) struct Games {
 
 /// How the robot did against one person.
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub(super) struct Person {
+pub(crate) struct Person {
     pub throws: usize,
     pub won: Option<f64>,
 }

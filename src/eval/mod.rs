@@ -13,6 +13,7 @@ mod strip;
 mod summary;
 
 pub(crate) use annotate::{Annotator, GameNotes, Notes};
+pub(crate) use games::{Game, Games, Manner, judge_games};
 pub(crate) use judge::{Figures, Truth, Verdict, judge_clip, moves};
 pub(crate) use junit::{Case, JUNIT, write_junit};
 pub(crate) use need::Need;

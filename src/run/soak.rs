@@ -28,7 +28,7 @@ use roshambot_core::pipeline::Step;
 use roshambot_core::responder::Responder;
 use roshambot_core::rules::{Seen, Shape};
 use roshambot_core::time::Timestamp;
-use roshambot_core::track::{Find, Reading};
+use roshambot_core::track::{Detection, Find, Reading};
 use roshambot_core::tracker::Tracker;
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Sighting;
@@ -124,7 +124,8 @@ fn scripted() -> anyhow::Result<()> {
                 Instant::now(),
                 |_, decided| {
                     let (mut round, mut command) = (None, None);
-                    for sample in tracker.review(&[find], 0.05 * find.movement, index, time) {
+                    let detection = Detection { find, crop: find.reading.square.scaled(1.5) };
+                    for sample in tracker.review(&[detection], 0.05 * find.movement, index, time) {
                         let (_, outputs) = responder.hear(&sample);
                         (round, command) = (round.or(outputs.0), command.or(outputs.1));
                     }

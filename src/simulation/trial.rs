@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Clip;
-use crate::eval::{Truth, Verdict, judge_clip, moves};
+use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
 use crate::hand::VirtualHand;
-use roshambot_render::{Animation, Kind, Thrown};
+use roshambot_render::{Animation, Kind, Thrown, WindUp};
 use roshambot_core::event::Event;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::track::Sample;
@@ -22,6 +22,8 @@ pub(crate) struct Trial {
     pub clip: Clip,
     pub thrown: Option<Thrown>,
     pub verdict: Option<Verdict>,
+    #[serde(skip)]
+    pub game: Option<Game>,
     pub events: Vec<Event>,
 }
 
@@ -42,13 +44,18 @@ impl Trial {
     }
 
     /// Judges the events of a clip, and gives a trial for each throw.
-    pub fn split(clip: Clip, throws: &[Thrown], events: &[Event]) -> Vec<Self> {
+    pub fn split<'a>(clip: Clip, wind_ups: impl IntoIterator<Item = &'a WindUp>, events: &[Event]) -> Vec<Self> {
+        let throws = wind_ups.into_iter().filter_map(|wind_up| Some((wind_up.thrown?, wind_up.landings_ms.len())));
+        let (throws, strokes): (Vec<_>, Vec<_>) = throws.unzip();
         if throws.is_empty() {
-            return vec![Self { clip, thrown: None, verdict: None, events: events.to_vec() }];
+            return vec![Self { clip, thrown: None, verdict: None, game: None, events: events.to_vec() }];
         }
         let truths: Vec<_> = throws.iter().map(|&thrown| truth(clip, thrown)).collect();
-        (throws.iter().zip(judge_clip(&truths, events)))
-            .map(|(&thrown, (_, verdict, events))| Self {
+        let manner = Manner { lacks_wind_up: strokes[0] < 2, ..Manner::default() };
+        let games = judge_games(&truths, events, &manner, clip.optics.fps);
+        (throws.iter().zip(judge_clip(&truths, events)).zip(games))
+            .map(|((&thrown, (_, verdict, events)), game)| Self {
+                game: Some(game),
                 clip,
                 thrown: Some(thrown),
                 verdict: Some(verdict),
@@ -97,10 +104,11 @@ mod tests {
 
     #[test]
     fn each_throw_of_a_series_is_judged_on_its_own_events() {
-        let throws = [1000.0, 3000.0, 5000.0, 7000.0].map(|formed_ms| Thrown {
-            shape: Shape::Rock,
-            onset_ms: None,
-            formed_ms,
+        let throws = [1000.0, 3000.0, 5000.0, 7000.0].map(|formed_ms| WindUp {
+            from_ms: formed_ms - 400.0,
+            landings_ms: vec![formed_ms],
+            thrown: Some(Thrown { shape: Shape::Rock, onset_ms: None, formed_ms }),
+            until_ms: formed_ms + 600.0,
         });
         let events = [
             sent(950.0, Shape::Paper),
@@ -113,6 +121,13 @@ mod tests {
         let trials = Trial::split(clip(Kind::BackToBack), &throws, &events);
         let faults: Vec<_> = trials.iter().map(Trial::fault).collect();
         assert_eq!(faults, [None, Some("false start"), Some("misjudged"), Some("no move")]);
+    }
+
+    #[test]
+    fn a_rendered_frame_allocates_nothing() {
+        let mut animation = clip(Kind::SecondHand).animation(roshambot_render::Props::default());
+        let made = crate::allocations::count(|| (0..animation.frames()).for_each(|index| _ = animation.frame(index)));
+        assert_eq!(made, 0);
     }
 
     #[test]

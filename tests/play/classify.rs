@@ -1,6 +1,6 @@
 use image::GrayImage;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, fixture};
 use crate::grey_clip::GreyClip;
 
 fn photos() -> Sandbox {
@@ -45,4 +45,12 @@ fn a_stored_model_of_version_1_still_runs() {
     let lines = photos().run(&["classify", "--json", "--model", model, "hand.png"]).ok().json();
     // These networks see scissors everywhere, and the built-in ones see paper here.
     assert_eq!(lines[0]["shape"], "scissors");
+}
+
+#[test]
+fn a_stored_model_of_version_2_still_wins() {
+    let (model, clip) = (fixture("formats/model-v2"), fixture("paper-small.y4m"));
+    let rounds = Sandbox::new().run(&["replay", &clip, "--json", "--model", &model]).ok().events("round");
+    let [round] = &rounds[..] else { panic!("{rounds:?}") };
+    assert_eq!((round["human"].as_str(), round["result"].as_str()), (Some("paper"), Some("robot")));
 }

@@ -32,9 +32,9 @@ fn labels_describe_every_frame_and_are_never_overwritten() {
     let hands = label["hands"].as_array().unwrap();
     assert_eq!((&hands[0]["curls"][1], &hands[hands.len() - 1]["curls"][1]), (&1.0.into(), &0.0.into()));
     let clip = fs::read(sandbox.path("clips").join(label["file"].as_str().unwrap())).unwrap();
-    let header = b"YUV4MPEG2 W65 H64 F29970:1000 Ip A1:1 Cmono XCOLORRANGE=FULL\n";
+    let header = b"YUV4MPEG2 W65 H64 F29970:1000 Ip A1:1 C420jpeg XCOLORRANGE=FULL\n";
     assert!(clip.starts_with(header));
-    assert_eq!(clip.len(), header.len() + hands.len() * ("FRAME\n".len() + 65 * 64));
+    assert_eq!(clip.len(), header.len() + hands.len() * ("FRAME\n".len() + 65 * 64 + 2 * 33 * 32));
 
     run(&sandbox, line).fails(1, "already has a labels.jsonl");
     assert_eq!(fs::read_to_string(sandbox.path("clips/labels.jsonl")).unwrap(), text);

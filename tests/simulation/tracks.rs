@@ -50,7 +50,7 @@ fn bad_tracks_are_refused_with_their_cause() {
         (samples.to_owned(), 2, "line 1 is a sample with no header"),
         (format!("{header}\n{}", &samples[..30]), 2, "line 2 is no header or sample"),
         ("x".repeat(17 << 20), 2, "longer than 16 MiB"),
-        (r#"{"tracks": 2}"#.to_owned(), 1, "version 2"),
+        (r#"{"tracks": 3}"#.to_owned(), 1, "version 3"),
     ] {
         sandbox.write("tracks", text);
         run(&sandbox, "tracks --play tracks").fails(status, named);

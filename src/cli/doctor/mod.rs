@@ -54,6 +54,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let hand = settings.calibration(settings.hand.kind).reached_by(&settings.hand);
     check_hand(&settings.hand, &hand).into_iter().chain(computer::findings()).try_for_each(&mut report)?;
 
+    if models.were_trained_together() == Some(false) {
+        let message = "the forecaster learned from another finder and reader; train it on these ones' tracks, as \
+            docs/training.md shows";
+        report(Finding { check: "model", status: Status::Warning, message: message.into() })?;
+    }
+
     let comparison = Comparison::new();
     output.print(&comparison, format_args!("\n{comparison}"))?;
     let CameraArgs { camera_fps: fps, exposure_ms, .. } = args.camera;

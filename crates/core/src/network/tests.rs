@@ -196,6 +196,21 @@ fn the_built_in_networks_match_rten() {
 }
 
 #[test]
+fn rewiring_moves_channels_and_changes_no_bit() {
+    let bytes = Builder::new(1, 2).conv(Some(16), 3, 2).clip(RELU6).conv(Some(3), 1, 1).bytes();
+    let run = |network: Network, input: &[f32]| {
+        let mut runner = Runner::new(network.into(), 8, 8).unwrap();
+        runner.input_mut().copy_from_slice(input);
+        runner.run().to_owned()
+    };
+    let wide = noise(1, 8 * 8 * 4);
+    let narrow: Vec<_> = wide.chunks(4).flat_map(|pixel| [pixel[3], pixel[0]]).collect();
+    let rewired = super::Graph::read(&bytes).unwrap().rewired(&[Some(1), None, None, Some(0)], &[2, 0, 2]).unwrap();
+    let expected = run(Network::from_onnx(&bytes).unwrap(), &narrow).select(ndarray::Axis(2), &[2, 0, 2]);
+    assert_eq!(run(Network::new(rewired).unwrap(), &wide), expected);
+}
+
+#[test]
 fn an_unpadded_depthwise_kernel_reduces_a_picture_to_a_pixel() {
     let mut builder = Builder::new(2, 1);
     builder.conv(Some(32), 3, 2).clip(RELU6).conv(None, 4, 1).clip(RELU6).conv(Some(16), 1, 1);

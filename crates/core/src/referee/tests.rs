@@ -59,7 +59,7 @@ fn calls(hands: &[Hand]) -> Vec<Call> {
         let time = Timestamp::from_millis(frame as f64 * 1000.0 / 30.0);
         for (id, hand) in (1..).zip(hands) {
             let Some((find, forecast)) = hand.sight(time.as_millis() as f32) else { continue };
-            let seen = Some(Glimpse { find, size: 0.2, margin: 2.0 });
+            let seen = Some(Glimpse { find, size: 0.2, margin: 2.0, near: None });
             let sample =
                 Sample { frame, time, hand: HandId(id), leading: false, stir: 0.0, others: 0.0, seen };
             table.hear(&sample, forecast);

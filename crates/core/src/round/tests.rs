@@ -98,7 +98,7 @@ fn sample(hand: HandId, frame: u64, ms: usize, seen: Seen) -> Sample {
         score: 0.8,
         movement: 0.0,
     };
-    let seen = (seen != Seen::None).then_some(Glimpse { find, size: 0.2, margin: 2.0 });
+    let seen = (seen != Seen::None).then_some(Glimpse { find, size: 0.2, margin: 2.0, near: None });
     Sample {
         frame,
         time: Timestamp::from_millis(ms as f64),

@@ -6,13 +6,15 @@ use crate::geometry::Point;
 const AREA: Rect = Rect { x0: 0.0, y0: 0.0, x1: 640.0, y1: 480.0 };
 const FRAME_MS: f64 = 1000.0 / 30.0;
 
-fn find(x: f32, y: f32, score: f32, movement: f32) -> Find {
+fn find(x: f32, y: f32, score: f32, movement: f32) -> Detection {
     let square = Square { centre: Point { x, y }, side: 80.0 };
-    Find {
-        reading: Reading { square, chances: [0.96, 0.01, 0.01, 0.01, 0.01], fingers: [0.0; 4] },
-        score,
-        movement,
-    }
+    let reading = Reading { square, chances: [0.96, 0.01, 0.01, 0.01, 0.01], fingers: [0.0; 4] };
+    Detection { find: Find { reading, score, movement }, crop: square.scaled(1.5) }
+}
+
+fn with_presence(mut detection: Detection, presence: f32) -> Detection {
+    detection.find.reading.chances = [presence, 0.0, 0.0, 0.0, 1.0 - presence];
+    detection
 }
 
 fn time(frame: u64) -> Timestamp {
@@ -20,13 +22,13 @@ fn time(frame: u64) -> Timestamp {
 }
 
 /// For each frame, the hand that each of its finds went to.
-fn owners(frames: u64, finds_in: impl Fn(u64) -> Vec<Find>) -> Vec<Vec<Option<HandId>>> {
+fn owners(frames: u64, finds_in: impl Fn(u64) -> Vec<Detection>) -> Vec<Vec<Option<HandId>>> {
     let mut tracker = Tracker::new(AREA);
     let review = |frame| {
         let finds = finds_in(frame);
         let samples = tracker.review(&finds, 0.0, frame, time(frame));
         let owner =
-            |find: &Find| samples.iter().find(|sample| sample.seen.is_some_and(|seen| seen.find == *find));
+            |one: &Detection| samples.iter().find(|sample| sample.seen.is_some_and(|seen| seen.find == one.find));
         finds.iter().map(|find| Some(owner(find)?.hand)).collect()
     };
     (0..frames).map(review).collect()
@@ -72,7 +74,7 @@ fn a_hand_that_leaves_the_picture_on_every_lift_is_one_hand_even_beside_a_face()
         let fist = find(300.0, pumping(frame, 250.0, 420.0), 0.7, 0.6);
         [find(450.0, 90.0, 0.4, 0.0), fist]
             .into_iter()
-            .filter(|find| find.reading.square.centre.y > 0.0)
+            .filter(|find| find.crop.centre.y > 0.0)
             .collect()
     };
     for owners in owners(90, finds_in) {
@@ -93,20 +95,18 @@ fn a_hand_is_awaited_through_a_teasing_pause_and_then_forgotten() {
 
 #[test]
 fn faint_finds_and_those_outside_the_play_area_start_no_track() {
-    let finds_in = |_| vec![find(300.0, 200.0, 0.12, 0.0), find(-40.0, 200.0, 0.9, 0.5)];
+    let finds_in = |_| vec![with_presence(find(300.0, 200.0, 0.12, 0.0), 0.8), find(-40.0, 200.0, 0.9, 0.5)];
     assert!(owners(10, finds_in).iter().all(|owners| owners == &[None, None]));
 }
 
 #[test]
 fn a_track_that_the_finder_stops_backing_ends_unless_the_reader_is_very_sure() {
-    for (presence, goes_on) in [(0.8, false), (0.99, true)] {
-        let finds_in = |frame| {
-            let mut find = find(300.0, 200.0, if frame < 5 { 0.7 } else { 0.0 }, 0.0);
-            find.reading.chances = [presence, 0.0, 0.0, 0.0, 1.0 - presence];
-            vec![find]
+    for (presence, goes_on) in [(0.55, false), (0.99, true)] {
+        let finds_in = |frame| match frame {
+            ..5 => vec![find(300.0, 200.0, 0.7, 0.0)],
+            _ => vec![with_presence(find(300.0, 200.0, 0.0, 0.0), presence)],
         };
-        let owners = owners(30, finds_in);
-        assert_eq!((owners[10][0].is_some(), owners[29][0].is_some()), (true, goes_on));
+        assert_eq!(owners(60, finds_in)[59][0].is_some(), goes_on);
     }
 }
 
@@ -119,12 +119,13 @@ fn the_first_look_goes_ahead_of_the_wanted_hand_and_gives_its_only_sample() {
         tracker.review(&finds_in(frame), 0.0, frame, time(frame));
     }
     let (hand, square) = tracker.first_look(Some(HandId(2)), time(5)).unwrap();
-    let reading = finds_in(5)[1].reading;
-    assert!(hand == HandId(2) && square.distance(reading.square) < 0.1, "{square:?}");
+    let own = finds_in(5)[1];
+    assert!(hand == HandId(2) && square.distance(own.crop) < 0.1, "{square:?}");
 
-    let doubtful = Reading { chances: [0.6, 0.0, 0.0, 0.0, 0.4], ..reading };
-    assert_eq!(tracker.confirm(hand, doubtful, 5, time(5)), None);
-    assert_eq!(tracker.confirm(hand, reading, 5, time(5)).unwrap().seen.unwrap().find.reading, reading);
+    assert_eq!(tracker.confirm(hand, with_presence(own, 0.3), 5, time(5)), None);
+    assert_eq!(tracker.confirm(hand, finds_in(5)[0], 5, time(5)), None, "that is the other hand");
+    let unclear = with_presence(own, 0.65);
+    assert_eq!(tracker.confirm(hand, unclear, 5, time(5)).unwrap().seen.unwrap().find, unclear.find);
     let rest: Vec<_> =
         tracker.review(&finds_in(5), 0.0, 5, time(5)).iter().map(|sample| sample.hand).collect();
     assert_eq!(rest, [HandId(1), HandId::UNSEEN]);
@@ -145,8 +146,8 @@ fn a_crowd_of_any_finds_gives_each_hand_one_sample_a_frame() {
 }
 
 #[test]
-fn a_hand_that_left_is_taken_back_from_the_sleeve_that_came_in_before_it() {
-    let sleeve = |frame: u64| find(20.0, 150.0 + frame as f32, 0.45, 0.8);
+fn a_hand_that_left_is_not_lost_to_a_doubtful_sleeve_that_comes_in_before_it() {
+    let sleeve = |frame: u64| with_presence(find(20.0, 150.0 + frame as f32, 0.2, 0.8), 0.2);
     let finds_in = |frame: u64| match frame {
         ..10 => vec![find(200.0, 380.0 - 40.0 * frame as f32, 0.7, 0.8)],
         10..20 => vec![],
@@ -155,4 +156,15 @@ fn a_hand_that_left_is_taken_back_from_the_sleeve_that_came_in_before_it() {
     };
     let owners = owners(27, finds_in);
     assert!(owners[21..].iter().all(|finds| finds[0] == owners[0][0]), "{owners:?}");
+}
+
+#[test]
+fn a_sample_tells_of_the_palm_that_a_fist_lands_in() {
+    let (mut tracker, mut palm) = (Tracker::new(AREA), find(300.0, 340.0, 0.7, 0.0));
+    palm.find.reading.fingers = [1.0; 4];
+    let finds_in = |frame| [find(300.0, pumping(frame, 280.0, 150.0), 0.7, 0.5), palm];
+    let samples = (0..31).map(|frame| tracker.review(&finds_in(frame), 0.0, frame, time(frame))).last().unwrap();
+    let [of_fist, of_palm] = [0, 1].map(|hand| samples[hand].seen.unwrap().near.unwrap());
+    assert!((of_fist.offset.y - 0.75).abs() < 0.01 && of_fist.open == 1.0, "{of_fist:?}");
+    assert!(of_palm.open == 0.0 && of_palm.pace > 1.5 * of_fist.pace, "{of_palm:?}");
 }
