@@ -6,9 +6,9 @@ use crate::booth::{Booth, BoothArgs};
 use crate::camera::Capture;
 use crate::console::say;
 use crate::hand::{Hand, HandSpec};
-use roshambot_render::{Animation, Optics};
 use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Stop};
 use roshambot_core::tuning::Tuning;
+use roshambot_render::{Animation, Optics};
 
 #[derive(clap::Args)]
 pub struct Args {

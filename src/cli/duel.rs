@@ -9,12 +9,12 @@ use clap::{ValueEnum, value_parser};
 use super::options::ModelOptions;
 use super::output::Output;
 use crate::booth::{DuelPage, PageArgs};
-use roshambot_render::Optics;
 use crate::simulation::duel::{Duel, News, RELEASE_MS, Rig, Rules};
 use crate::usage_error::UsageError;
 use roshambot_core::event::{Event, Round, Winner};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Mode;
+use roshambot_render::Optics;
 
 const PICTURE: (usize, usize) = (320, 240);
 const TWO_CHEATS: &str = "Two cheats chase each other: each answers the other's answer until time runs out, so \

@@ -11,11 +11,11 @@ use crate::console::say;
 use crate::hand::{Hand, HandKind};
 use crate::latency::{self, Bench, RealRig, Scene, Signal, SimulatedRig, Subject, Summary, Target};
 use crate::outfile::{Force, Guard, OutFile};
-use roshambot_render::Optics;
 use crate::run::{RealtimeArgs, Stop};
 use crate::usage_error::UsageError;
 use crate::web::WebArgs;
 use roshambot_core::tuning::Tuning;
+use roshambot_render::Optics;
 
 #[derive(clap::Args)]
 #[command(

@@ -86,7 +86,11 @@ impl Args {
             parties => Cast::Party(parties[number % parties.len()]),
         };
         let optics = Optics::new(self.size.0, self.size.1, fps);
-        let clip = |number: u32| Clip { cast: cast(number as usize), seed: self.seed.wrapping_add(number.into()), optics };
+        let clip = |number: u32| Clip {
+            cast: cast(number as usize),
+            seed: self.seed.wrapping_add(number.into()),
+            optics,
+        };
         (0..self.clips).map(clip).collect()
     }
 
@@ -120,7 +124,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for &fps in &args.fps {
         let clips = args.clips_at(fps);
         if !args.referee.is_empty() {
-            simulate_referee::score(&clips, &props, (&models, args.tuning.over(Tuning::default())), args.output)?;
+            simulate_referee::score(
+                &clips,
+                &props,
+                (&models, args.tuning.over(Tuning::default())),
+                args.output,
+            )?;
             continue;
         }
         let trials = map_on_all_cores(&clips, |clip| {
@@ -144,7 +153,8 @@ fn print_tracks(args: &Args, props: &PropRoom, models: &Models) -> anyhow::Resul
             let pipeline = Pipeline::new(models, args.tuning_for(clip, animation.script().has_lead_in()));
             Trial::play(&mut animation, pipeline, |new| samples.extend_from_slice(new));
             let mut label = animation.label();
-            (label["clip"], label["frames"]) = (json!(clip), animation.label_frames(0..animation.frames(), Detail::Boxes));
+            (label["clip"], label["frames"]) =
+                (json!(clip), animation.label_frames(0..animation.frames(), Detail::Boxes));
             Ok(tracks::text(label, models, &samples))
         });
         texts.into_iter().try_for_each(|text| output::line(text?))?;
@@ -162,7 +172,10 @@ fn score_tracks(args: &Args, file: &Path, models: &Models) -> anyhow::Result<()>
     let mut trials = Vec::new();
     tracks::read(file, |header, samples| {
         let Header { clip, wind_ups, lead_in } = serde_json::from_value(header).map_err(|_| {
-            UsageError(format!("{} is not from `simulate --tracks`; play it with `tracks --play`", file.display()))
+            UsageError(format!(
+                "{} is not from `simulate --tracks`; play it with `tracks --play`",
+                file.display()
+            ))
         })?;
         // The robot plays one person, so a party's rounds have no score.
         if matches!(clip.cast, Cast::Kind(_)) {
@@ -203,7 +216,9 @@ fn report(trials: &[Trial], fps: f64, output: Output) -> anyhow::Result<()> {
     }
     if !output.json {
         let title = format!("simulated, {fps} fps");
-        output::line(format_args!("\n{title:20}  count  right  clean judged    won timely   lead   rock  moves"))?;
+        output::line(format_args!(
+            "\n{title:20}  count  right  clean judged    won timely   lead   rock  moves"
+        ))?;
     }
     let of_kind =
         |kind: Kind| (kind.to_string(), trials.iter().filter(|trial| trial.clip.is(kind)).collect());
@@ -220,7 +235,9 @@ fn report(trials: &[Trial], fps: f64, output: Output) -> anyhow::Result<()> {
             value.map_or(format!("{:>7}", "-"), |value| format!("{value:7.places$}"))
         };
         let games = Games::of(&Vec::from_iter(group.iter().filter_map(|trial| trial.game.as_ref())));
-        let shares = [figures.right, figures.clean, figures.judged, games.won, games.on_time].map(|share| cell(share, 3)).concat();
+        let shares = [figures.right, figures.clean, figures.judged, games.won, games.on_time]
+            .map(|share| cell(share, 3))
+            .concat();
         let leads = [figures.lead_ms, figures.rock_lead_ms].map(|lead| cell(lead, 0)).concat();
         let text = format!("{kind:20}{:7}{shares}{leads}{moves:7}", figures.clips);
         output.print(&Line::Simulation { fps, kind: &kind, figures, moves, games }, text)?;

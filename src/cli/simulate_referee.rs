@@ -7,8 +7,8 @@ use serde_json::json;
 use super::output::{self, Output};
 use crate::eval::map_on_all_cores;
 use crate::referee::{Figures, Trial};
-use roshambot_render::Party;
 use crate::simulation::{Cast, Clip, PropRoom};
+use roshambot_render::Party;
 
 /// Prints the misses, then the figures for each party and for all together.
 pub fn score(
@@ -20,7 +20,9 @@ pub fn score(
     let run = |clip: &Clip| Ok(Trial::run(props.stage(clip)?, models, tuning));
     let trials: Vec<_> = map_on_all_cores(rounds, run).into_iter().collect::<anyhow::Result<_>>()?;
     let fps = rounds.first().map_or(0.0, |clip| clip.optics.fps);
-    for (Clip { cast: party, seed, .. }, trial) in rounds.iter().zip(&trials).filter(|(_, trial)| !trial.is_right()) {
+    for (Clip { cast: party, seed, .. }, trial) in
+        rounds.iter().zip(&trials).filter(|(_, trial)| !trial.is_right())
+    {
         let thrown = trial.thrown.iter().map(|thrown| format!(" {}@{}", thrown.shape, thrown.formed_ms));
         let said = trial.verdicts.iter().map(|verdict| format!("; said {}", verdict.to_string().trim()));
         output.print(
@@ -36,7 +38,10 @@ pub fn score(
         output::line(format_args!("\n{title:20}  count  right  wrong  landing error, ms  frames a second"))?;
     }
     for party in <Party as clap::ValueEnum>::value_variants().iter().map(Some).chain([None]) {
-        let own = rounds.iter().zip(&trials).filter(|(own, _)| party.is_none_or(|&party| own.cast == Cast::Party(party)));
+        let own = rounds
+            .iter()
+            .zip(&trials)
+            .filter(|(own, _)| party.is_none_or(|&party| own.cast == Cast::Party(party)));
         let own: Vec<_> = own.map(|(_, trial)| trial).collect();
         if own.is_empty() {
             continue;

@@ -19,7 +19,9 @@ const RENDERED: outfile::Kind = outfile::Kind {
 /// What is written of each clip.
 #[derive(Clone, Copy)]
 pub(super) enum Content {
-    Whole { per_frame: bool },
+    Whole {
+        per_frame: bool,
+    },
     /// So many frames, with their hands' landmarks.
     Excerpt(u64),
 }

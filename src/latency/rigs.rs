@@ -10,11 +10,11 @@ use super::stages::PATIENCE;
 use super::summary::Scope;
 use crate::camera::{Arrival, Capture};
 use crate::hand::{Hand, VirtualHand};
-use roshambot_render::{Optics, Portrait};
 use crate::run::{POLL, Stop};
 use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
+use roshambot_render::{Optics, Portrait};
 
 /// What changes in front of the camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]

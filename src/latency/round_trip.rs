@@ -226,7 +226,8 @@ mod tests {
     fn fingers_begin_after_the_delay_and_complete_within_their_travel() {
         let trips = measure(Signal::Fingers, 60.0, 50, Duration::from_millis(200)).unwrap();
         let (begun, complete) = (trips.round_trip_ms, trips.complete_ms);
-        assert!(trips.missed == 0 && begun.min >= 50.0 && begun.max < complete.min, "{trips:?}");
+        assert!(trips.missed == 0 && begun.min >= 50.0, "{trips:?}");
+        assert!(trips.times.iter().flatten().all(|[begun, complete]| begun + 50.0 < *complete), "{trips:?}");
         assert!(complete.min > 150.0 && complete.max <= 250.0 + trips.frame_ms, "{trips:?}");
     }
 

@@ -5,9 +5,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::camera::{Buffer, Description, Fault, Grab, Layout, Lender, PixelFormat, Shot, Source};
-use roshambot_render::{Animation, Optics, Portrait};
 use crate::usage_error::UsageError;
 use roshambot_core::colour::{ColourView, NEUTRAL};
+use roshambot_render::{Animation, Optics, Portrait};
 
 /// Enough that a frame has left the nearer caches when its turn comes again, as a camera's would have.
 const PICTURES: usize = 48;

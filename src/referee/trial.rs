@@ -9,8 +9,8 @@ use roshambot_core::tuning::Tuning;
 use serde::Serialize;
 
 use super::announcement::{Announcement, LATE_MS};
-use roshambot_render::{Animation, Thrown};
 use crate::statistics::Ranked;
+use roshambot_render::{Animation, Thrown};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Trial {
@@ -35,7 +35,12 @@ impl Trial {
             Call::Verdict(verdict) => Some(Announcement::of(&verdict, LATE_MS)),
             Call::Miscounted { .. } => None,
         });
-        Self { thrown: animation.script().throws(), verdicts: verdicts.collect(), frames: animation.frames(), spent }
+        Self {
+            thrown: animation.script().throws(),
+            verdicts: verdicts.collect(),
+            frames: animation.frames(),
+            spent,
+        }
     }
 
     /// Whether its one verdict has every player's shape in its place.

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::Clip;
 use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
 use crate::hand::VirtualHand;
-use roshambot_render::{Animation, Kind, Thrown, WindUp};
 use roshambot_core::event::Event;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::track::Sample;
+use roshambot_render::{Animation, Kind, Thrown, WindUp};
 
 /// The finger travel of the robot's hand where it is in view, as with hobby servos.
 const ROBOT_TRAVEL: Duration = Duration::from_millis(150);
@@ -29,7 +29,11 @@ pub(crate) struct Trial {
 
 impl Trial {
     /// Plays an animation through, and gives its events. `keep` gets each frame's samples.
-    pub fn play(animation: &mut Animation, mut pipeline: Pipeline, mut keep: impl FnMut(&[Sample])) -> Vec<Event> {
+    pub fn play(
+        animation: &mut Animation,
+        mut pipeline: Pipeline,
+        mut keep: impl FnMut(&[Sample]),
+    ) -> Vec<Event> {
         let (mut hand, mut events) = (VirtualHand::new(ROBOT_TRAVEL), Vec::new());
         for index in 0..animation.frames() {
             let now = animation.optics().time_of(index);
@@ -44,8 +48,13 @@ impl Trial {
     }
 
     /// Judges the events of a clip, and gives a trial for each throw.
-    pub fn split<'a>(clip: Clip, wind_ups: impl IntoIterator<Item = &'a WindUp>, events: &[Event]) -> Vec<Self> {
-        let throws = wind_ups.into_iter().filter_map(|wind_up| Some((wind_up.thrown?, wind_up.landings_ms.len())));
+    pub fn split<'a>(
+        clip: Clip,
+        wind_ups: impl IntoIterator<Item = &'a WindUp>,
+        events: &[Event],
+    ) -> Vec<Self> {
+        let throws =
+            wind_ups.into_iter().filter_map(|wind_up| Some((wind_up.thrown?, wind_up.landings_ms.len())));
         let (throws, strokes): (Vec<_>, Vec<_>) = throws.unzip();
         if throws.is_empty() {
             return vec![Self { clip, thrown: None, verdict: None, game: None, events: events.to_vec() }];
@@ -91,7 +100,11 @@ mod tests {
     use roshambot_core::rules::{Seen, Shape};
 
     fn clip(kind: Kind) -> Clip {
-        Clip { cast: crate::simulation::Cast::Kind(kind), seed: 0, optics: roshambot_render::Optics::new(64, 64, 30.0) }
+        Clip {
+            cast: crate::simulation::Cast::Kind(kind),
+            seed: 0,
+            optics: roshambot_render::Optics::new(64, 64, 30.0),
+        }
     }
 
     fn sent(t_ms: f64, shape: Shape) -> Event {
@@ -126,7 +139,9 @@ mod tests {
     #[test]
     fn a_rendered_frame_allocates_nothing() {
         let mut animation = clip(Kind::SecondHand).animation(roshambot_render::Props::default());
-        let made = crate::allocations::count(|| (0..animation.frames()).for_each(|index| _ = animation.frame(index)));
+        let made = crate::allocations::count(|| {
+            (0..animation.frames()).for_each(|index| _ = animation.frame(index))
+        });
         assert_eq!(made, 0);
     }
 

@@ -55,7 +55,8 @@ impl Follower {
     pub fn look_again(&mut self, frame: Frame<'_>, look: Look, watch: &mut Stopwatch) -> Look {
         let ((detector, tracker), hand) = (self.fitted_to(frame), look.hand);
         let proposals = detector.propose(frame, watch).into_iter();
-        let claims = proposals.filter_map(|one| Some((tracker.claim(hand, one.crop(), one.score.sqrt(), frame.time)?, one)));
+        let claims = proposals
+            .filter_map(|one| Some((tracker.claim(hand, one.crop(), one.score.sqrt(), frame.time)?, one)));
         let Some((_, proposal)) = claims.min_by(|a, b| a.0.total_cmp(&b.0)) else { return look };
         let detection = detector.examine(frame, proposal, Care::Quick, watch);
         match tracker.confirm(hand, detection, frame.index, frame.time) {
@@ -78,7 +79,8 @@ impl Follower {
         let is_unread = |&(hand, _): &(HandId, _)| look.is_none_or(|look| look.hand != hand);
         let others = tracker.other_looks(frame.time).filter(is_unread);
         let others = others.map(|(_, crop)| detector.read(frame, crop, Care::Full, watch));
-        let read: ArrayVec<Detection, MOST_HANDS> = look.map(|look| look.detection).into_iter().chain(others).collect();
+        let read: ArrayVec<Detection, MOST_HANDS> =
+            look.map(|look| look.detection).into_iter().chain(others).collect();
         let detections = detector.search(frame, &read, watch);
         tracker.review(&detections, detector.stir(), frame.index, frame.time)
     }

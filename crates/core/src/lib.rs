@@ -8,7 +8,9 @@
 // TEMPORARY
 macro_rules! knob {
     ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var(concat!("K_", $name)).map_or($default, |text| text.parse().unwrap()));
+        static VALUE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
+            std::env::var(concat!("K_", $name)).map_or($default, |text| text.parse().unwrap())
+        });
         *VALUE
     }};
 }

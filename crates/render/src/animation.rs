@@ -67,7 +67,14 @@ impl Animation {
             };
             let complexion = face.as_ref().map(FacePhoto::complexion);
             let mut figure = Figure::draw(&mut random, view, script.rough, complexion, props.hand);
-            seat(&mut figure, role, &script, performers.first().map(|first| &first.figure), optics, &mut random);
+            seat(
+                &mut figure,
+                role,
+                &script,
+                performers.first().map(|first| &first.figure),
+                optics,
+                &mut random,
+            );
             let other = match role.other_arm {
                 OtherArm::Unseen => None,
                 OtherArm::Free(_) => Some(figure.other_arm()),
@@ -134,17 +141,19 @@ impl Animation {
     /// Every hand, in the picture or not; the player's first.
     pub(crate) fn hands_in(&self, index: u64) -> impl Iterator<Item = HandInFrame<'_>> {
         let (ms, shake) = self.studio.moment_of(index);
-        self.script.roles.iter().zip(&self.performers).enumerate().flat_map(move |(number, (role, performer))| {
-            let own = Some((&performer.figure, (&role.arm, posture_of(role, ms, self.robot_curls))));
-            let arms = [own, performer.other.as_ref().zip(role.other_at(ms))].into_iter().flatten();
-            arms.enumerate().map(move |(arm, (figure, (motion, posture)))| HandInFrame {
-                id: 2 * number + arm,
-                motion,
-                ms,
-                curls: posture.curls,
-                landmarks: figure.landmarks(&posture).map(|landmark| landmark + shake),
-            })
-        })
+        self.script.roles.iter().zip(&self.performers).enumerate().flat_map(
+            move |(number, (role, performer))| {
+                let own = Some((&performer.figure, (&role.arm, posture_of(role, ms, self.robot_curls))));
+                let arms = [own, performer.other.as_ref().zip(role.other_at(ms))].into_iter().flatten();
+                arms.enumerate().map(move |(arm, (figure, (motion, posture)))| HandInFrame {
+                    id: 2 * number + arm,
+                    motion,
+                    ms,
+                    curls: posture.curls,
+                    landmarks: figure.landmarks(&posture).map(|landmark| landmark + shake),
+                })
+            },
+        )
     }
 
     /// Those who keep still are drawn once, into the room.
@@ -165,7 +174,14 @@ fn posture_of(role: &Role, ms: f64, robot_curls: [f32; 5]) -> Posture {
 }
 
 /// Puts a figure in its role's place. The `player` has been placed, unless this is the player.
-fn seat(figure: &mut Figure, role: &Role, script: &Script, player: Option<&Figure>, optics: Optics, random: &mut Random) {
+fn seat(
+    figure: &mut Figure,
+    role: &Role,
+    script: &Script,
+    player: Option<&Figure>,
+    optics: Optics,
+    random: &mut Random,
+) {
     let (width, height) = (optics.width as f32, optics.height as f32);
     match (&role.seat, player) {
         (Seat::Player(framing), _) => {
@@ -186,8 +202,13 @@ fn seat(figure: &mut Figure, role: &Role, script: &Script, player: Option<&Figur
                 _ => (RAISED, 0.1..0.25, 0.2..0.45, 0.4..0.75),
             };
             figure.turn_to(!player.points_right());
-            let place = point(player.far_side(optics, random.between(from_edge)), height * random.between(down), 0.0);
-            figure.place(&Posture { lift, ..Posture::default() }, player.hand_length() * random.between(size), place);
+            let place =
+                point(player.far_side(optics, random.between(from_edge)), height * random.between(down), 0.0);
+            figure.place(
+                &Posture { lift, ..Posture::default() },
+                player.hand_length() * random.between(size),
+                place,
+            );
         }
         (_, None) => {}
     }

@@ -205,7 +205,8 @@ impl Sweep {
             *depth = mix(*depth, z, weight) + fillet;
             merged.cover[lane] = lesser(greater(covered, cover) + 0.5 * covered * cover, 1.0);
             for (channel, albedo) in merged.albedo.iter_mut().enumerate() {
-                albedo[lane] = mix(albedo[lane], mix(from.albedo[channel], to.albedo[channel], share), weight);
+                albedo[lane] =
+                    mix(albedo[lane], mix(from.albedo[channel], to.albedo[channel], share), weight);
             }
             merged.cloth[lane] = mix(merged.cloth[lane], from.cloth, weight);
             merged.normal_x[lane] = mix(merged.normal_x[lane], normal_x, weight);

@@ -35,7 +35,8 @@ fn shape_of(straight: [bool; 4]) -> Seen {
 /// What fingers with these curls may fairly be called.
 fn shapes_now([thumb, curls @ ..]: [f32; 5]) -> Vec<Seen> {
     let nearest = shape_of(curls.map(|curl| curl < 0.5));
-    let is_unclear = curls.iter().any(|curl| UNCLEAR.contains(curl)) || nearest == Seen::Rock && thumb < UNCLEAR.start;
+    let is_unclear =
+        curls.iter().any(|curl| UNCLEAR.contains(curl)) || nearest == Seen::Rock && thumb < UNCLEAR.start;
     if is_unclear && nearest != Seen::Other { vec![nearest, Seen::Other] } else { vec![nearest] }
 }
 
@@ -108,10 +109,14 @@ impl Animation {
             let Rect { x0, y0, x1, y1 } = hand.outline();
             let mut label = json!({"hand": hand.id, "shapes": hand.shapes()});
             match detail {
-                Detail::Boxes => label["box"] = json!([x0 / width, y0 / height, x1 / width, y1 / height].map(rounded)),
+                Detail::Boxes => {
+                    label["box"] = json!([x0 / width, y0 / height, x1 / width, y1 / height].map(rounded))
+                }
                 Detail::Landmarks => {
                     let wrist = hand.landmarks[0];
-                    let shares = hand.landmarks.map(|mark| [mark.x / width, mark.y / height, (wrist.z - mark.z) / width]);
+                    let shares = hand
+                        .landmarks
+                        .map(|mark| [mark.x / width, mark.y / height, (wrist.z - mark.z) / width]);
                     label["landmarks"] = json!(shares.map(|mark| mark.map(rounded)));
                 }
             }

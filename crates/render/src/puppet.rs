@@ -30,7 +30,8 @@ impl Puppet {
     /// Puppets of one seed have the same hand, light and room, so that neither robot has the easier
     /// view. Only their cameras' noise differs, by `camera`.
     pub fn new(optics: Optics, seed: u64, camera: u64) -> Self {
-        let figure = plainly_framed(optics, seed, Count::RANGE.map(|lift| Posture { lift, ..Posture::default() }));
+        let figure =
+            plainly_framed(optics, seed, Count::RANGE.map(|lift| Posture { lift, ..Posture::default() }));
         let mut studio = Studio::new(optics, seed, None, false);
         studio.add_trunk(&figure, Point::default(), None);
         studio.fix();
@@ -41,8 +42,15 @@ impl Puppet {
     pub fn frame(&mut self, index: u64, count: &Count, curls_at: impl Fn(f64) -> [f32; 5]) -> Frame<'_> {
         let time = self.optics.time_of(index);
         self.studio.open();
-        self.studio.expose(&[(&self.figure, &|ms| Posture { curls: curls_at(ms), ..count.at(ms) })], time.as_millis());
-        Frame { picture: self.studio.close(index ^ self.camera.reverse_bits(), time.as_millis()), index, time }
+        self.studio.expose(
+            &[(&self.figure, &|ms| Posture { curls: curls_at(ms), ..count.at(ms) })],
+            time.as_millis(),
+        );
+        Frame {
+            picture: self.studio.close(index ^ self.camera.reverse_bits(), time.as_millis()),
+            index,
+            time,
+        }
     }
 }
 

@@ -46,7 +46,7 @@ fn throws_keep_to_what_people_do() {
             if let Some(onset) = thrown.onset_ms {
                 assert!((99.0..=201.0).contains(&(thrown.formed_ms - onset)));
                 assert_eq!(script.roles[0].arm.at(onset - 1.0).curls, [1.0; 5]);
-                assert!(script.roles[0].arm.at(onset + 5.0).curls[1] < 1.0);
+                assert!(script.roles[0].arm.at(onset + 5.0).curls[1..].iter().any(|&curl| curl < 1.0));
             }
             let open = match thrown.shape {
                 Shape::Rock => [false; 5],
@@ -134,8 +134,12 @@ fn hands_follow_the_curls_that_they_are_given() {
 #[test]
 fn odd_picture_sizes_render() {
     for (width, height) in [(1, 1), (3, 200), (201, 2), (67, 65)] {
-        let mut animation =
-            Animation::new(Script::new(Kind::SecondHand, 1), Optics::new(width, height, 30.0), 1, Props::default());
+        let mut animation = Animation::new(
+            Script::new(Kind::SecondHand, 1),
+            Optics::new(width, height, 30.0),
+            1,
+            Props::default(),
+        );
         assert_eq!(copy(&mut animation, 25).pixels().len(), width * height);
     }
 }

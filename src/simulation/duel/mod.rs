@@ -10,13 +10,13 @@ use robot::Robot;
 use rules::shape_shown;
 pub(crate) use rules::{RELEASE_MS, Rules};
 
-use roshambot_render::{Count, Puppet};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
+use roshambot_render::{Count, Puppet};
 
 /// The step of simulated time, which limits cameras to 1,000 fps.
 const TICK: Duration = Duration::from_millis(1);

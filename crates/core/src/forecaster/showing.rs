@@ -34,10 +34,14 @@ pub(crate) struct Showing {
 
 impl Showing {
     pub fn new(forecast: &Forecast, now: Timestamp) -> Self {
-        let mut showing =
-            Self { latest: *forecast, steady: *forecast, seen: now, shaped: (now, false), total_ms: 0.0, weight: 0.0 };
-        showing.hear(forecast, now);
-        showing
+        Self {
+            latest: *forecast,
+            steady: *forecast,
+            seen: now,
+            shaped: (now, false),
+            total_ms: 0.0,
+            weight: 0.0,
+        }
     }
 
     /// Whether a throw that is first noticed in this forecast is already over.
@@ -49,7 +53,8 @@ impl Showing {
     pub fn hear(&mut self, forecast: &Forecast, now: Timestamp) {
         let frame_ms = now.millis_since(self.seen).min(SLOW_FRAME_MS);
         if forecast.landing_in_ms < frame_ms {
-            let weight = f64::from(forecast.throwing() * (-(forecast.landing_in_ms / 130.0 + 0.5).powi(2)).exp());
+            let weight =
+                f64::from(forecast.throwing() * (-(forecast.landing_in_ms / 130.0 + 0.5).powi(2)).exp());
             // Only a frame that was exposed after the landing shows it.
             self.total_ms += weight * (now.as_millis() + f64::from(forecast.landing_in_ms + frame_ms));
             self.weight += weight;

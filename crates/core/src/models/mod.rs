@@ -105,7 +105,8 @@ impl Models {
 
     /// Whether the forecaster learned from the tracks of this finder and reader, if their files say.
     pub fn were_trained_together(&self) -> Option<bool> {
-        let (detector, taught_by) = (self.detector_id()?, self.forecaster.metadata("roshambot.trained_with")?);
+        let (detector, taught_by) =
+            (self.detector_id()?, self.forecaster.metadata("roshambot.trained_with")?);
         Some(taught_by.split(',').any(|id| id == detector))
     }
 }

@@ -17,7 +17,8 @@ use super::Role;
 use crate::forecaster::MEMORY;
 
 const PICTURE: &str = "luma,change,cb,cr";
-const READING: &str = "rock,paper,scissors,other,none,x,y,size,index,middle,ring,little,crop_x,crop_y,crop_size";
+const READING: &str =
+    "rock,paper,scissors,other,none,x,y,size,index,middle,ring,little,crop_x,crop_y,crop_size";
 const PROPOSAL: &str = "score,x,y,size";
 const FEATURES: &str = "elapsed,unseen,stir,others,strokes_hint,lead_in,seen,new,heading_x,heading_y,speed,side_x,\
     side_y,strayed,outwards,growth,swelling,size,margin,rock,paper,scissors,other,none,faint_paper,faint_scissors,\

@@ -82,11 +82,18 @@ impl Convolution {
         let Shape { inputs: old_inputs, kernel, depthwise, .. } = self.shape;
         (!depthwise).then_some(())?;
         let (taps, old) = (kernel * kernel, &self.weights.values);
-        let kernels = outputs.iter().flat_map(|output| inputs.iter().map(move |input| Some(output * old_inputs + (*input)?)));
-        let values = kernels.flat_map(|at| (0..taps).map(move |tap| at.map_or(0.0, |at| old[at * taps + tap]))).collect();
+        let kernels = outputs
+            .iter()
+            .flat_map(|output| inputs.iter().map(move |input| Some(output * old_inputs + (*input)?)));
+        let values = kernels
+            .flat_map(|at| (0..taps).map(move |tap| at.map_or(0.0, |at| old[at * taps + tap])))
+            .collect();
         self.weights = Rc::new(Constant { dims: vec![outputs.len(), inputs.len(), kernel, kernel], values });
         self.bias = self.bias.take().map(|bias| {
-            Rc::new(Constant { dims: vec![outputs.len()], values: outputs.iter().map(|&output| bias.values[output]).collect() })
+            Rc::new(Constant {
+                dims: vec![outputs.len()],
+                values: outputs.iter().map(|&output| bias.values[output]).collect(),
+            })
         });
         (self.shape.inputs, self.shape.outputs) = (inputs.len(), outputs.len());
         Some(())

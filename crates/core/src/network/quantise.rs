@@ -66,23 +66,23 @@ impl Network {
     }
 
     pub(crate) fn new(graph: Graph) -> Result<Self, NetworkError> {
-    let Graph { convolutions, metadata } = graph;
-    let (Some(first), Some(last)) = (convolutions.first(), convolutions.last()) else {
-        return Err(Unsupported("it has no Conv".into()));
-    };
-    if last.residual.is_some() {
-        return Err(Unsupported("its output comes from an Add".into()));
-    }
-    within(convolutions.iter().map(|conv| conv.weights.values.len()).sum(), MAX_WEIGHTS, "weights")?;
+        let Graph { convolutions, metadata } = graph;
+        let (Some(first), Some(last)) = (convolutions.first(), convolutions.last()) else {
+            return Err(Unsupported("it has no Conv".into()));
+        };
+        if last.residual.is_some() {
+            return Err(Unsupported("its output comes from an Add".into()));
+        }
+        within(convolutions.iter().map(|conv| conv.weights.values.len()).sum(), MAX_WEIGHTS, "weights")?;
 
-    let input_channels = first.shape.inputs;
-    let output = Output { scales: Vec::new(), clip: last.clip.unwrap_or((f32::MIN, f32::MAX)) };
-    let mut network =
-        Network { input_channels, layers: Vec::new(), parameters: Vec::new(), output, metadata };
-    for (index, conv) in convolutions.iter().enumerate() {
-        network.push_layer(conv, index + 1 == convolutions.len())?;
-    }
-    Ok(network)
+        let input_channels = first.shape.inputs;
+        let output = Output { scales: Vec::new(), clip: last.clip.unwrap_or((f32::MIN, f32::MAX)) };
+        let mut network =
+            Network { input_channels, layers: Vec::new(), parameters: Vec::new(), output, metadata };
+        for (index, conv) in convolutions.iter().enumerate() {
+            network.push_layer(conv, index + 1 == convolutions.len())?;
+        }
+        Ok(network)
     }
 
     /// The value of `key` in the file's `metadata_props`.

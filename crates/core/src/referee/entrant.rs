@@ -72,9 +72,11 @@ impl Entrant {
 
     /// Its part in a round whose first throw landed at `first`, if it threw or wound up.
     pub fn play(&self, first: Timestamp) -> Option<Play> {
-        let is_of_round = |thrown: &Showing| thrown.settled().is_some_and(|at| first.millis_since(at) < EARLIEST_MS);
+        let is_of_round =
+            |thrown: &Showing| thrown.settled().is_some_and(|at| first.millis_since(at) < EARLIEST_MS);
         let thrown = self.thrown.filter(is_of_round);
-        let (shape, settled) = thrown.map_or((None, None), |thrown| (thrown.shape_beyond(SURE), thrown.settled()));
+        let (shape, settled) =
+            thrown.map_or((None, None), |thrown| (thrown.shape_beyond(SURE), thrown.settled()));
         (thrown.is_some() || self.wound_up(first)).then_some(Play { hand: self.hand, shape, settled })
     }
 }

@@ -24,10 +24,11 @@ impl Table {
     pub fn hear(&mut self, sample: &Sample, forecast: Forecast) {
         self.entrants.retain(|entrant| !entrant.is_forgotten(sample.time));
         let Some(square) = sample.seen.map(|glimpse| glimpse.find.reading.square) else { return };
-        let place = self.entrants.iter().position(|entrant| entrant.hand == sample.hand).unwrap_or_else(|| {
-            self.entrants.push(Entrant::new(sample.hand, sample.time, square));
-            self.entrants.len() - 1
-        });
+        let place =
+            self.entrants.iter().position(|entrant| entrant.hand == sample.hand).unwrap_or_else(|| {
+                self.entrants.push(Entrant::new(sample.hand, sample.time, square));
+                self.entrants.len() - 1
+            });
         self.entrants[place].see(sample.time, square, &forecast);
     }
 

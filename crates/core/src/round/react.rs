@@ -44,7 +44,11 @@ impl React {
         if sample.seen.is_some() && sample.leading {
             // Here nothing is forecast: a shape lands when the fingers have stopped and it has been answered.
             let since = self.formed.unwrap_or_default().max(answer.moved);
-            let shown = Forecast { shapes: self.quick, landing_in_ms: since.millis_since(now), ..Forecast::default() };
+            let shown = Forecast {
+                shapes: self.quick,
+                landing_in_ms: since.millis_since(now),
+                ..Forecast::default()
+            };
             self.showing.iter_mut().for_each(|showing| showing.hear(&shown, now));
             if let Some(shape) = strongest(self.quick, needed).filter(|&shape| Some(shape) != answer.guess) {
                 self.showing = Some(Showing::new(&Forecast { landing_in_ms: 0.0, ..shown }, now));

@@ -85,7 +85,9 @@ impl Throw {
             }
         }
         match answer.phase {
-            Phase::Commit if self.showing.is_none_or(|showing| showing.has_stood(now)) => Some(self.judge(answer, now)),
+            Phase::Commit if self.showing.is_none_or(|showing| showing.has_stood(now)) => {
+                Some(self.judge(answer, now))
+            }
             Phase::WindUp if now.millis_since(self.count.likely) > LAPSE_MS => {
                 self.give_up(tuning, answer, now)
             }
@@ -149,7 +151,11 @@ impl Throw {
     pub fn judge(&mut self, answer: &mut Answer, now: Timestamp) -> Round {
         let showing = self.showing.take();
         self.closed_until = Some(now + QUICKEST_REMATCH);
-        answer.judge(showing.map(|showing| showing.shape()), showing.and_then(|showing| showing.settled()), now)
+        answer.judge(
+            showing.map(|showing| showing.shape()),
+            showing.and_then(|showing| showing.settled()),
+            now,
+        )
     }
 
     /// A wind-up of two strokes or more that ends in no throw is a void round. A lead-in is none.
@@ -172,7 +178,8 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
         _ => (forecast.chance(shape), knob!("OPENING", OPENING)),
     };
     // People who are not playing make fists and open them too, but seldom to a beat.
-    let at_middling = if forecast.strokes < BEAT { at_middling.max(knob!("SUDDEN", SUDDEN)) } else { at_middling };
+    let at_middling =
+        if forecast.strokes < BEAT { at_middling.max(knob!("SUDDEN", SUDDEN)) } else { at_middling };
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.

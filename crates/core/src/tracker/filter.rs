@@ -74,7 +74,9 @@ impl Filter {
     pub fn misfit(&self, crop: Square) -> f32 {
         let variance = self.place_variance + knob!("GATE_ERROR", 2.0) * ERROR * ERROR;
         let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
-        2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + knob!("RESIZED", 5.0) * resized * resized
+        2.5 * (distance * distance / (3.0 * variance)).ln_1p()
+            + variance.ln()
+            + knob!("RESIZED", 5.0) * resized * resized
     }
 
     /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.

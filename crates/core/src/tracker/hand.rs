@@ -63,14 +63,20 @@ impl Hand {
 
     /// The negative log of the likelihood that a crop, which holds a hand with this chance, holds this one.
     pub fn cost(&self, crop: Square, strength: f32, now: Timestamp, area: Rect) -> f32 {
-        self.filter.at(now, area).misfit(crop) - knob!("STRENGTH", 3.5) * strength.max(1e-4).ln() - knob!("STANDING", 1.0) * self.standing.ln()
+        self.filter.at(now, area).misfit(crop)
+            - knob!("STRENGTH", 3.5) * strength.max(1e-4).ln()
+            - knob!("STANDING", 1.0) * self.standing.ln()
     }
 
     /// How much it looks like a player's hand: proven, near the camera, in a game shape, and lively.
     pub fn prominence(&self, now: Timestamp) -> f32 {
         let in_sight = (-now.millis_since(self.seen) / 400.0).exp();
         let in_shape = 1.0 - 0.6 * self.find.reading.share(Seen::Other);
-        self.standing.powi(2) * self.filter.crop.side.sqrt() * in_sight * in_shape * (1.0 + 150.0 * self.filter.pace)
+        self.standing.powi(2)
+            * self.filter.crop.side.sqrt()
+            * in_sight
+            * in_shape
+            * (1.0 + 150.0 * self.filter.pace)
     }
 
     pub fn follow(&mut self, Detection { find, crop }: Detection, now: Timestamp, area: Rect) {

@@ -37,7 +37,14 @@ pub struct Tracker {
 
 impl Tracker {
     pub fn new(area: Rect) -> Self {
-        Self { area, hands: ArrayVec::new(), unconfirmed: None, newest: HandId::UNSEEN, leading: None, stir: 0.0 }
+        Self {
+            area,
+            hands: ArrayVec::new(),
+            unconfirmed: None,
+            newest: HandId::UNSEEN,
+            leading: None,
+            stir: 0.0,
+        }
     }
 
     /// Forgets every hand.
@@ -58,7 +65,10 @@ impl Tracker {
 
     /// A first look, with what the last search said of its hand.
     pub fn as_last_searched(&self, id: HandId, Detection { find, crop }: Detection) -> Detection {
-        Detection { find: self.hand(id).map_or(find, |hand| Find { reading: find.reading, ..hand.find }), crop }
+        Detection {
+            find: self.hand(id).map_or(find, |hand| Find { reading: find.reading, ..hand.find }),
+            crop,
+        }
     }
 
     /// What it would cost to take a crop of this strength for a hand, unless it is more likely another's, or none's.
@@ -69,9 +79,16 @@ impl Tracker {
     }
 
     /// Gives a hand's sample ahead of the search, if the detection is credible and is that hand's.
-    pub fn confirm(&mut self, id: HandId, detection: Detection, frame: u64, now: Timestamp) -> Option<Sample> {
+    pub fn confirm(
+        &mut self,
+        id: HandId,
+        detection: Detection,
+        frame: u64,
+        now: Timestamp,
+    ) -> Option<Sample> {
         let strength = detection.find.strength();
-        self.claim(id, detection.crop, strength, now).filter(|_| strength > knob!("CONFIRM", 0.6) && detection.find.reading.is_hand())?;
+        self.claim(id, detection.crop, strength, now)
+            .filter(|_| strength > knob!("CONFIRM", 0.6) && detection.find.reading.is_hand())?;
         let hand = self.hands.iter_mut().find(|hand| hand.id == id)?;
         self.unconfirmed = Some((now, *hand));
         hand.follow(detection, now, self.area);
@@ -98,9 +115,12 @@ impl Tracker {
         while let Some((hand, detection)) = self.best_pair(&left, now) {
             self.hands[hand].follow(left.remove(detection), now, self.area);
         }
-        left.into_iter().filter(|one| one.find.strength() > knob!("CREDIBLE", CREDIBLE)).for_each(|one| self.admit(one, now));
+        left.into_iter()
+            .filter(|one| one.find.strength() > knob!("CREDIBLE", CREDIBLE))
+            .for_each(|one| self.admit(one, now));
         self.choose_leading(now);
-        let unsampled = self.hands.iter().filter(|hand| confirmed.is_none_or(|confirmed| confirmed.id != hand.id));
+        let unsampled =
+            self.hands.iter().filter(|hand| confirmed.is_none_or(|confirmed| confirmed.id != hand.id));
         unsampled.map(Some).chain([None]).map(|hand| self.sample(hand, frame, now)).collect()
     }
 
@@ -118,10 +138,14 @@ impl Tracker {
     fn best_pair(&self, detections: &[Detection], now: Timestamp) -> Option<(usize, usize)> {
         let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
         let pairs = unseen.flat_map(|(at, hand)| {
-            let costs = detections.iter().map(move |one| hand.cost(one.crop, one.find.strength(), now, self.area));
+            let costs =
+                detections.iter().map(move |one| hand.cost(one.crop, one.find.strength(), now, self.area));
             costs.enumerate().map(move |(detection, cost)| (cost, (at, detection)))
         });
-        pairs.filter(|&(cost, _)| cost < knob!("GATE", GATE)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
+        pairs
+            .filter(|&(cost, _)| cost < knob!("GATE", GATE))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, pair)| pair)
     }
 
     /// Starts a track, if need be in place of the least proven hand that is out of sight.

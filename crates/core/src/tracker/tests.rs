@@ -27,8 +27,9 @@ fn owners(frames: u64, finds_in: impl Fn(u64) -> Vec<Detection>) -> Vec<Vec<Opti
     let review = |frame| {
         let finds = finds_in(frame);
         let samples = tracker.review(&finds, 0.0, frame, time(frame));
-        let owner =
-            |one: &Detection| samples.iter().find(|sample| sample.seen.is_some_and(|seen| seen.find == one.find));
+        let owner = |one: &Detection| {
+            samples.iter().find(|sample| sample.seen.is_some_and(|seen| seen.find == one.find))
+        };
         finds.iter().map(|find| Some(owner(find)?.hand)).collect()
     };
     (0..frames).map(review).collect()
@@ -72,10 +73,7 @@ fn hands_that_cross_keep_their_tracks() {
 fn a_hand_that_leaves_the_picture_on_every_lift_is_one_hand_even_beside_a_face() {
     let finds_in = |frame| {
         let fist = find(300.0, pumping(frame, 250.0, 420.0), 0.7, 0.6);
-        [find(450.0, 90.0, 0.4, 0.0), fist]
-            .into_iter()
-            .filter(|find| find.crop.centre.y > 0.0)
-            .collect()
+        [find(450.0, 90.0, 0.4, 0.0), fist].into_iter().filter(|find| find.crop.centre.y > 0.0).collect()
     };
     for owners in owners(90, finds_in) {
         assert_eq!(owners, [Some(HandId(1)), Some(HandId(2))][..owners.len()]);
@@ -163,7 +161,8 @@ fn a_sample_tells_of_the_palm_that_a_fist_lands_in() {
     let (mut tracker, mut palm) = (Tracker::new(AREA), find(300.0, 340.0, 0.7, 0.0));
     palm.find.reading.fingers = [1.0; 4];
     let finds_in = |frame| [find(300.0, pumping(frame, 280.0, 150.0), 0.7, 0.5), palm];
-    let samples = (0..31).map(|frame| tracker.review(&finds_in(frame), 0.0, frame, time(frame))).last().unwrap();
+    let samples =
+        (0..31).map(|frame| tracker.review(&finds_in(frame), 0.0, frame, time(frame))).last().unwrap();
     let [of_fist, of_palm] = [0, 1].map(|hand| samples[hand].seen.unwrap().near.unwrap());
     assert!((of_fist.offset.y - 0.75).abs() < 0.01 && of_fist.open == 1.0, "{of_fist:?}");
     assert!(of_palm.open == 0.0 && of_palm.pace > 1.5 * of_fist.pace, "{of_palm:?}");

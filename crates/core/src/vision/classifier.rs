@@ -49,7 +49,8 @@ impl Classifier {
         let shrink = (whole.x1.max(whole.y1) / LONGEST_SIDE).max(1.0);
         let mut small = Patch::new((whole.x1 / shrink) as usize, (whole.y1 / shrink) as usize);
         small.cut(photo, whole, &mut Resampler::default());
-        let mut views: Vec<_> = Flip::all().map(|flip| View::new(&self.models, flip, small.view(), shrink)).collect();
+        let mut views: Vec<_> =
+            Flip::all().map(|flip| View::new(&self.models, flip, small.view(), shrink)).collect();
 
         let searches: Vec<_> = views.iter_mut().map(View::search).collect();
         let study = |(crop, score)| {
@@ -134,8 +135,11 @@ fn pooled(searches: &[Vec<Detection>]) -> Vec<(Square, f32)> {
 
 /// The mean of what each search says of the hand near `seed`. One that missed it scores 0.
 fn agreed(searches: &[Vec<Detection>], seed: Square) -> (Square, f32) {
-    let votes = searches.iter().filter_map(|found| found.iter().find(|one| one.crop.is_like(seed, 0.25, 1.8)));
-    let total = |value: fn(Square) -> f32| -> f32 { votes.clone().map(|vote| vote.find.score * value(vote.crop)).sum() };
+    let votes =
+        searches.iter().filter_map(|found| found.iter().find(|one| one.crop.is_like(seed, 0.25, 1.8)));
+    let total = |value: fn(Square) -> f32| -> f32 {
+        votes.clone().map(|vote| vote.find.score * value(vote.crop)).sum()
+    };
     let score = total(|_| 1.0);
     let centre = Point { x: total(|one| one.centre.x) / score, y: total(|one| one.centre.y) / score };
     (Square { centre, side: total(|one| one.side) / score }, score / searches.len() as f32)

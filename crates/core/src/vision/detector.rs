@@ -50,7 +50,13 @@ impl Detector {
     }
 
     /// Reads the hand that is thought to be in `crop`. The finder has had no say in the result.
-    pub fn read(&mut self, frame: Frame<'_>, crop: Square, care: Care, stopwatch: &mut Stopwatch) -> Detection {
+    pub fn read(
+        &mut self,
+        frame: Frame<'_>,
+        crop: Square,
+        care: Care,
+        stopwatch: &mut Stopwatch,
+    ) -> Detection {
         let is_recent = |time| (STEP_MS / 2.0..STALE_MS).contains(&frame.time.millis_since(time));
         let earlier = self.searched.iter().find(|(time, _)| time.is_some_and(is_recent));
         let pictures = Pictures { now: frame.picture, earlier: earlier.map(|(_, picture)| picture.view()) };
@@ -73,7 +79,13 @@ impl Detector {
     }
 
     /// Reads a proposal of the frame that is being searched.
-    pub fn examine(&mut self, frame: Frame<'_>, proposal: Proposal, care: Care, stopwatch: &mut Stopwatch) -> Detection {
+    pub fn examine(
+        &mut self,
+        frame: Frame<'_>,
+        proposal: Proposal,
+        care: Care,
+        stopwatch: &mut Stopwatch,
+    ) -> Detection {
         let mut detection = self.read(frame, proposal.crop(), care, stopwatch);
         if !detection.find.reading.is_hand() {
             (detection.find.reading.square, detection.crop) = (proposal.square, proposal.crop());

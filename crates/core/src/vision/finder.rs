@@ -65,7 +65,10 @@ impl Finder {
             let [width, height] =
                 [aspect, 1.0 / aspect].map(|ratio| ((pixels * ratio).sqrt() / shrink).round() as usize);
             let runner = Runner::new(models.finder.clone(), padded(height), padded(width));
-            Level { runner: runner.expect("the finder takes any small multiple of its cell"), patch: Patch::new(width, height) }
+            Level {
+                runner: runner.expect("the finder takes any small multiple of its cell"),
+                patch: Patch::new(width, height),
+            }
         });
         Self { area, levels, resampler: Resampler::default() }
     }
@@ -75,7 +78,12 @@ impl Finder {
     }
 
     /// Searches `picture`. If it `follows_on` from the last one searched, what has moved since is a help.
-    pub fn find(&mut self, picture: ColourView<'_>, follows_on: bool, stopwatch: &mut Stopwatch) -> Proposals {
+    pub fn find(
+        &mut self,
+        picture: ColourView<'_>,
+        follows_on: bool,
+        stopwatch: &mut Stopwatch,
+    ) -> Proposals {
         stopwatch.time(|times| &mut times.prepare, || self.shrink(picture, follows_on));
         let mut proposals = Proposals::new();
         for level in &mut self.levels {
@@ -91,7 +99,11 @@ impl Finder {
             patch
         });
         fine.cut(picture, self.area, &mut self.resampler);
-        coarse.cut(fine.view(), Rect::WHOLE.in_pixels(fine.now.width(), fine.now.height()), &mut self.resampler);
+        coarse.cut(
+            fine.view(),
+            Rect::WHOLE.in_pixels(fine.now.width(), fine.now.height()),
+            &mut self.resampler,
+        );
         if !follows_on {
             [fine, coarse].into_iter().for_each(Patch::hold_still);
         }

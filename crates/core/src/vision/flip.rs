@@ -47,7 +47,9 @@ impl Flip {
 
     fn plane(self, plane: GreyView<'_>) -> GreyImage {
         let mut rows = plane.array();
-        for (axis, _) in [self.down, self.across].into_iter().enumerate().filter(|&(_, is_mirrored)| is_mirrored) {
+        for (axis, _) in
+            [self.down, self.across].into_iter().enumerate().filter(|&(_, is_mirrored)| is_mirrored)
+        {
             rows.invert_axis(Axis(axis));
         }
         let rows = if self.transposed { rows.reversed_axes() } else { rows };

@@ -63,7 +63,11 @@ impl Patch {
             let across = source.width() as f32 / picture.width() as f32;
             let down = source.height() as f32 / picture.height() as f32;
             let Rect { x0, y0, x1, y1 } = region;
-            resampler.resample(source, Rect { x0: x0 * across, y0: y0 * down, x1: x1 * across, y1: y1 * down }, plane);
+            resampler.resample(
+                source,
+                Rect { x0: x0 * across, y0: y0 * down, x1: x1 * across, y1: y1 * down },
+                plane,
+            );
         }
     }
 
@@ -76,14 +80,20 @@ impl Patch {
     pub fn write(&self, input: &mut [f32], width: usize) {
         let Levels { mean, gain } = Levels::of(&self.now, &self.filled);
         let (columns, tint) = (self.filled.columns.clone(), COLOUR_GAIN / (mean + COLOUR_FLOOR));
-        let (gains, zeros) = ([gain, gain * MOTION_GAIN, tint, tint], [mean, 0.0, NEUTRAL.into(), NEUTRAL.into()]);
+        let (gains, zeros) =
+            ([gain, gain * MOTION_GAIN, tint, tint], [mean, 0.0, NEUTRAL.into(), NEUTRAL.into()]);
         input.fill(0.0);
         for y in self.filled.rows.clone() {
             let [now, before] = [&self.now, &self.before].map(|plane| plane.view().row(y));
             let [cb, cr] = self.chroma.each_ref().map(|plane| plane.view().row(y / 2));
             let (row, _) = input[CHANNELS * y * width..].as_chunks_mut::<CHANNELS>();
             for (x, pixel) in columns.clone().zip(&mut row[columns.clone()]) {
-                let levels = [now[x].into(), i32::from(now[x]) - i32::from(before[x]), cb[x / 2].into(), cr[x / 2].into()];
+                let levels = [
+                    now[x].into(),
+                    i32::from(now[x]) - i32::from(before[x]),
+                    cb[x / 2].into(),
+                    cr[x / 2].into(),
+                ];
                 *pixel = std::array::from_fn(|at| (levels[at] as f32 - zeros[at]) * gains[at]);
             }
         }

@@ -51,7 +51,13 @@ impl Reader {
     }
 
     /// Reads a crop, and again if the hand proves to lie well off it. The finder has had no say in the result.
-    pub fn read(&mut self, pictures: Pictures<'_>, crop: Square, care: Care, stopwatch: &mut Stopwatch) -> Detection {
+    pub fn read(
+        &mut self,
+        pictures: Pictures<'_>,
+        crop: Square,
+        care: Care,
+        stopwatch: &mut Stopwatch,
+    ) -> Detection {
         let first = self.read_once(pictures, crop, stopwatch);
         let (reading, misplaced) = (first.find.reading, !first.crop.is_like(crop, 0.16, 1.4));
         let is_plain = Shape::ALL.iter().any(|&shape| reading.chances[shape as usize] >= PLAIN);
@@ -84,7 +90,10 @@ impl Reader {
             chances: odds.map(|odds| odds / total),
             fingers: [index, middle, ring, little],
         };
-        Detection { find: Find { reading, score: 0.0, movement: 0.0 }, crop: square(crop_x, crop_y, crop_size) }
+        Detection {
+            find: Find { reading, score: 0.0, movement: 0.0 },
+            crop: square(crop_x, crop_y, crop_size),
+        }
     }
 
     fn prepare(&mut self, pictures: Pictures<'_>, crop: Square) {

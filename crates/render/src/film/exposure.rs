@@ -47,7 +47,8 @@ impl Exposure {
                     let [skin, cloth] = texture.at(anchor, (x + lane) as f32, y as f32);
                     mix(skin, cloth, surface.cloth[lane])
                 });
-                let (shades, sums) = (shader.shade(canvas, index, texels), &mut self.sums[y * self.stride + x / RUN]);
+                let (shades, sums) =
+                    (shader.shade(canvas, index, texels), &mut self.sums[y * self.stride + x / RUN]);
                 for lane in 0..RUN {
                     for (light, shades) in sums.light.iter_mut().zip(&shades) {
                         light[lane] += shades[lane] * surface.cover[lane];
@@ -83,7 +84,8 @@ impl Exposure {
                     self.develop_luma(y, &mut picture.luma_mut().pixels_mut()[y * width..][..width]);
                 }
             }
-            let [cb, cr] = picture.chroma_mut(half, height.div_ceil(2)).each_mut().map(|plane| plane.pixels_mut());
+            let [cb, cr] =
+                picture.chroma_mut(half, height.div_ceil(2)).each_mut().map(|plane| plane.pixels_mut());
             for x in columns {
                 let [weight, blue, red] = std::mem::take(&mut self.chroma[x]);
                 for (plane, new) in [(&mut *cb, blue), (&mut *cr, red)].into_iter().filter(|_| x < half) {
@@ -101,7 +103,8 @@ impl Exposure {
         for x in self.spans.row(y).step_by(RUN) {
             let Sums { light, cover } = std::mem::take(&mut self.sums[y * self.stride + x / RUN]);
             for (lane, pixel) in row[x..].iter_mut().take(RUN).enumerate() {
-                let (per_cover, cover) = (greater(cover[lane], 1e-6).recip(), lesser(cover[lane] * share, 1.0));
+                let (per_cover, cover) =
+                    (greater(cover[lane], 1e-6).recip(), lesser(cover[lane] * share, 1.0));
                 let [luma, cb, cr] =
                     to_ycbcr(light.map(|light| 255.0 * lesser(light[lane] * per_cover, 1.0).sqrt()));
                 let behind = f32::from(*pixel).powi(2) * (1.0 - cover);

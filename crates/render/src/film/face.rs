@@ -22,7 +22,11 @@ impl FacePhoto {
         planes.iter_mut().for_each(|plane| plane.pixels_mut().fill(NEUTRAL));
         let sources = [photo.luma()].into_iter().chain(photo.chroma().into_iter().flatten());
         for (plane, source) in planes.iter_mut().zip(sources) {
-            Resampler::default().resample(source, Rect::WHOLE.in_pixels(source.width(), source.height()), plane);
+            Resampler::default().resample(
+                source,
+                Rect::WHOLE.in_pixels(source.width(), source.height()),
+                plane,
+            );
         }
         Self(planes)
     }
@@ -31,7 +35,8 @@ impl FacePhoto {
     pub fn complexion(&self) -> Rgb {
         let [luma, cb, cr] = self.0.each_ref().map(|plane| {
             let rows = plane.pixels().chunks(SIDE).skip(SIDE / 2).take(SIDE / 8);
-            let total: f32 = rows.flat_map(|row| &row[SIDE / 4..3 * SIDE / 4]).map(|&level| f32::from(level)).sum();
+            let total: f32 =
+                rows.flat_map(|row| &row[SIDE / 4..3 * SIDE / 4]).map(|&level| f32::from(level)).sum();
             total / (SIDE * SIDE / 16) as f32 / 255.0
         });
         paint::from_ycbcr([luma.max(0.2), cb - 0.5, cr - 0.5]).map(|light| light * 1.4)
@@ -41,7 +46,9 @@ impl FacePhoto {
     pub(super) fn paste(&self, face: &Face, picture: &mut ColourImage) {
         let (width, height) = (picture.view().width(), picture.view().height());
         paste_plane(&self.0[0], face, 1.0, picture.luma_mut());
-        for (source, target) in self.0[1..].iter().zip(picture.chroma_mut(width.div_ceil(2), height.div_ceil(2))) {
+        for (source, target) in
+            self.0[1..].iter().zip(picture.chroma_mut(width.div_ceil(2), height.div_ceil(2)))
+        {
             paste_plane(source, face, 0.5, target);
         }
     }
@@ -50,10 +57,13 @@ impl FacePhoto {
 fn paste_plane(source: &GreyImage, face: &Face, scale: f32, target: &mut GreyImage) {
     let (centre, up, width) = (face.centre * scale, face.up * scale, target.width());
     let radius = up.x.hypot(up.y).max(1.0);
-    let reach = |middle: f32, length: usize| (middle - radius) as usize..((middle + radius + 1.0) as usize).min(length);
+    let reach = |middle: f32, length: usize| {
+        (middle - radius) as usize..((middle + radius + 1.0) as usize).min(length)
+    };
     for y in reach(centre.y, target.height()) {
         for x in reach(centre.x, width) {
-            let [right, down] = [x as f32 - centre.x, y as f32 - centre.y].map(|pixels| pixels / (radius * radius));
+            let [right, down] =
+                [x as f32 - centre.x, y as f32 - centre.y].map(|pixels| pixels / (radius * radius));
             let (across, along) = (down * up.x - right * up.y, -right * up.x - down * up.y);
             let opacity = unit_range(4.0 * (1.0 - (across / NARROWNESS).powi(2) - along * along));
             if opacity > 0.0 {

@@ -56,7 +56,8 @@ impl Flaws {
 
     /// How far right and down the picture has moved at `ms`, in pixels.
     pub fn shift(&self, height: usize, ms: f64) -> [isize; 2] {
-        [1, 2].map(|axis| (self.shake * height as f32 * (ms * self.rates[axis]).sin() as f32).round() as isize)
+        [1, 2]
+            .map(|axis| (self.shake * height as f32 * (ms * self.rates[axis]).sin() as f32).round() as isize)
     }
 
     /// `luma` is room to work in.
@@ -95,7 +96,8 @@ fn soften(from: &[u8], to: &mut [u8], step: usize, sixteenths: u16) {
     to.copy_from_slice(from);
     let (Some(middles), Some(afters)) = (to.get_mut(step..), from.get(2 * step..)) else { return };
     for ((pixel, &before), &after) in middles.iter_mut().zip(from).zip(afters) {
-        let sum = u16::from(*pixel) * (16 - 2 * sixteenths) + (u16::from(before) + u16::from(after)) * sixteenths;
+        let sum =
+            u16::from(*pixel) * (16 - 2 * sixteenths) + (u16::from(before) + u16::from(after)) * sixteenths;
         *pixel = ((sum + 8) >> 4) as u8;
     }
 }

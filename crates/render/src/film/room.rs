@@ -11,7 +11,8 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
     let mut random = Random::new(seed, Topic::Room);
     let wall = random.between(0.3..0.9);
     let slant = random.between(-0.12..0.12);
-    let mut room = Room { tones: vec![[0.0; 3]; width * height], width, height, slant, hue: [1.0; 3], random };
+    let mut room =
+        Room { tones: vec![[0.0; 3]; width * height], width, height, slant, hue: [1.0; 3], random };
     room.change_hue();
     room.tones.fill(room.hue.map(|share| share * wall));
 
@@ -36,7 +37,8 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
 pub(crate) fn from_photo(width: usize, height: usize, seed: u64, photo: ColourView<'_>) -> ColourImage {
     let mut random = Random::new(seed, Topic::Room);
     let (photo_width, photo_height) = (photo.width() as f32, photo.height() as f32);
-    let scale = (photo_width / width as f32).min(photo_height / height as f32) * random.scale(0.3..1.3).min(1.0);
+    let scale =
+        (photo_width / width as f32).min(photo_height / height as f32) * random.scale(0.3..1.3).min(1.0);
     let (across, down) = (width as f32 * scale / photo_width, height as f32 * scale / photo_height);
     let (x0, y0) = (random.between(0.0..1.0 - across), random.between(0.0..1.0 - down));
     let part = Rect { x0, y0, x1: x0 + across, y1: y0 + down };

@@ -37,7 +37,8 @@ impl Shadow {
         exposure.covers(|x, y, cover| {
             let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
             if x < width && y < height {
-                self.cells[((y >> self.coarseness) + 1) * self.columns + (x >> self.coarseness) + 1] += cover * weight;
+                self.cells[((y >> self.coarseness) + 1) * self.columns + (x >> self.coarseness) + 1] +=
+                    cover * weight;
             }
         });
         let split = |at: usize| {
@@ -46,15 +47,21 @@ impl Shadow {
         };
         for (y, row) in picture.pixels_mut().chunks_exact_mut(width).enumerate() {
             let (upper, lower_share) = split(y);
-            let (upper, lower) = self.cells[upper * self.columns..][..2 * self.columns].split_at(self.columns);
+            let (upper, lower) =
+                self.cells[upper * self.columns..][..2 * self.columns].split_at(self.columns);
             let is_dark = |column: &usize| upper[*column] + lower[*column] > 0.0;
-            let (Some(first), Some(last)) = ((0..self.columns).find(is_dark), (0..self.columns).rfind(is_dark)) else {
+            let (Some(first), Some(last)) =
+                ((0..self.columns).find(is_dark), (0..self.columns).rfind(is_dark))
+            else {
                 continue;
             };
-            for (x, pixel) in row.iter_mut().enumerate().take((last + 1) * cell).skip(first.saturating_sub(2) * cell) {
+            for (x, pixel) in
+                row.iter_mut().enumerate().take((last + 1) * cell).skip(first.saturating_sub(2) * cell)
+            {
                 let (left, right_share) = split(x);
                 let across = |cells: &[f32]| mix(cells[left], cells[left + 1], right_share);
-                *pixel = (f32::from(*pixel) * (1.0 - mix(across(upper), across(lower), lower_share)) + 0.5) as u8;
+                *pixel =
+                    (f32::from(*pixel) * (1.0 - mix(across(upper), across(lower), lower_share)) + 0.5) as u8;
             }
         }
     }

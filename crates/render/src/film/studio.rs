@@ -69,7 +69,8 @@ impl Studio {
             exposure_ms,
             light,
             texture: Texture::draw(seed),
-            shadow: (rough && random.chance(0.3)).then(|| Shadow::draw(&mut random, light.away(), width, height)),
+            shadow: (rough && random.chance(0.3))
+                .then(|| Shadow::draw(&mut random, light.away(), width, height)),
             flaws,
             noise: (0..GRAINS + width).map(|_| (random.normal() * grain).round() as i8).collect(),
             backdrop: picture.clone(),
@@ -115,7 +116,8 @@ impl Studio {
     /// Adds arms that may hide each other in front of all so far, averaged over the exposure that ends at `end_ms`.
     pub fn expose(&mut self, limbs: &[Limb<'_>], end_ms: f64) {
         let &[(first, first_posture_at), ..] = limbs else { return };
-        let [opening, closing] = [end_ms - self.exposure_ms, end_ms].map(|ms| first.landmarks(&first_posture_at(ms)));
+        let [opening, closing] =
+            [end_ms - self.exposure_ms, end_ms].map(|ms| first.landmarks(&first_posture_at(ms)));
         let travels = opening.iter().zip(&closing).map(|(from, to)| (to.x - from.x).hypot(to.y - from.y));
         let step = BLUR_STEP.max(BLUR_STEP_MM * first.pixels_per_mm());
         let least = if first.has_mesh() && first.hand_length() < LARGE_HAND { NUDGES.len() } else { 1 };

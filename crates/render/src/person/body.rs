@@ -28,7 +28,10 @@ impl Build {
             parts.push(Capsule::new(bare(along(0.72, side * 0.6), 23.0), bare(along(1.02, side), 18.5)));
         }
         let start = (dress.sleeve * 0.9).clamp(0.2, 0.8);
-        parts.push(Capsule::new(bare(along(start, 0.0), mix(43.0, 24.0, start)), bare(along(0.85, 0.0), 23.5)));
+        parts.push(Capsule::new(
+            bare(along(start, 0.0), mix(43.0, 24.0, start)),
+            bare(along(0.85, 0.0), 23.5),
+        ));
         if dress.sleeve < 0.0 {
             let hem = elbow.towards(shoulder, -dress.sleeve);
             parts.push(Capsule::new(bare(elbow, 36.0), bare(along(start, 0.0), mix(43.0, 24.0, start))));
@@ -66,18 +69,28 @@ impl Build {
         parts.push(Capsule::new(skin(-20.0, -170.0, 0.0, 54.0), skin(-10.0, -60.0, 0.0, 50.0)));
         parts.push(Capsule::new(skin(28.0, -62.0, 0.0, 50.0), skin(0.0, 22.0, 0.0, 76.0)));
         parts.push(Capsule::new(skin(70.0, 5.0, 0.0, 7.0), skin(82.0, -28.0, 0.0, 13.0)));
-        parts.push(Capsule::new(painted(74.0, -62.0, -17.0, 7.0, lips), painted(74.0, -62.0, 17.0, 7.0, lips)));
+        parts.push(Capsule::new(
+            painted(74.0, -62.0, -17.0, 7.0, lips),
+            painted(74.0, -62.0, 17.0, 7.0, lips),
+        ));
         let hair = |x, y, radius| painted(x, y, 0.0, radius, self.hair);
         parts.push(Capsule::new(hair(-12.0, 42.0, 80.0), hair(-42.0, 42.0 - self.hair_length, 76.0)));
         for side in [-1.0, 1.0] {
-            let dark = |x, y, z, radius| painted(x, y, side * z, radius, self.hair.map(|share| share.min(0.04)));
+            let dark =
+                |x, y, z, radius| painted(x, y, side * z, radius, self.hair.map(|share| share.min(0.04)));
             parts.push(Capsule::new(dark(66.0, 8.0, 26.0, 7.0), dark(62.0, 8.0, 36.0, 7.0)));
             parts.push(Capsule::new(dark(72.0, 27.0, 17.0, 4.5), dark(60.0, 29.0, 46.0, 4.0)));
             parts.push(Capsule::new(skin(0.0, 5.0, side * 76.0, 13.0), skin(6.0, -20.0, side * 70.0, 9.0)));
             let leg = |y, radius| cloth(at(-25.0, y, side * 85.0), radius, self.dress.trousers, 10.0);
             parts.push(Capsule::new(leg(-720.0, 95.0), leg(-1550.0, 55.0)));
-            parts.push(Capsule::new(top(-25.0, -255.0, side * 72.0, 108.0), top(-25.0, -640.0, side * 62.0, 104.0)));
-            parts.push(Capsule::new(top(-30.0, -185.0, side * 70.0, 50.0), top(-20.0, -210.0, side * 175.0, 56.0)));
+            parts.push(Capsule::new(
+                top(-25.0, -255.0, side * 72.0, 108.0),
+                top(-25.0, -640.0, side * 62.0, 104.0),
+            ));
+            parts.push(Capsule::new(
+                top(-30.0, -185.0, side * 70.0, 50.0),
+                top(-20.0, -210.0, side * 175.0, 56.0),
+            ));
         }
         parts
     }

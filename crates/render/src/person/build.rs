@@ -61,7 +61,8 @@ impl Habits {
         Self {
             fist: [random.angle(68.0..90.0), random.angle(90.0..106.0), random.angle(42.0..68.0)],
             flat: [0.4 * relaxed + stretched + bent_at_knuckles, 0.4 * relaxed, 0.2 * relaxed],
-            beside_straight: [0.6, 0.3, 0.6].map(|most| 1.0 - variety * most * random.between(0.0..1.0).powi(2)),
+            beside_straight: [0.6, 0.3, 0.6]
+                .map(|most| 1.0 - variety * most * random.between(0.0..1.0).powi(2)),
             pace: [random.scale(0.5..1.8), random.scale(0.7..1.7), random.scale(0.7..1.7)],
             unevenness: [(); 4].map(|()| variety * random.angle(-6.0..6.0)),
             fan: [
@@ -130,7 +131,8 @@ impl Build {
         let is_bare = random.chance(0.5);
         let reach = random.between(20.0..240.0);
         let blood = random.between(0.0..0.25);
-        let hair = random.between(0.07..0.3) + if random.chance(0.2) { random.between(0.0..0.5) } else { 0.0 };
+        let hair =
+            random.between(0.07..0.3) + if random.chance(0.2) { random.between(0.0..0.5) } else { 0.0 };
         Self {
             finger_length: random.between(0.86..1.08),
             breadth: random.between(0.92..1.1),
@@ -161,7 +163,8 @@ impl Build {
         let vee = (curls[2] - curls[1]).clamp(0.0, 1.0);
         let bend = |finger: usize, joint: usize| {
             let dropped = if finger == 1 { vee * habits.cross } else { 0.0 };
-            let flat = habits.flat[joint] + if joint == 0 { habits.unevenness[finger] + dropped } else { 0.0 };
+            let flat =
+                habits.flat[joint] + if joint == 0 { habits.unevenness[finger] + dropped } else { 0.0 };
             let curled = habits.fist[joint] * mix(1.0, habits.beside_straight[joint], vee);
             mix(flat, curled, curls[finger].max(0.0).powf(habits.pace[joint]))
         };
@@ -201,6 +204,7 @@ impl Build {
     }
 
     fn swing(&self, posture: &Posture) -> Turn {
-        Turn::about_y(posture.turn) * Turn::about_z(self.rest_angle + posture.lift * HAND_LENGTH / SWING_RADIUS)
+        Turn::about_y(posture.turn)
+            * Turn::about_z(self.rest_angle + posture.lift * HAND_LENGTH / SWING_RADIUS)
     }
 }

@@ -58,7 +58,8 @@ impl CapsuleHand {
     fn add_palm(&mut self, build: &Build) {
         for finger in &FINGERS {
             let root = build.flesh(point(10.0, finger.knuckle.y * 0.44, 0.0), 17.0, build.hand, 22.0);
-            self.parts.push(Capsule::new(root, build.flesh(finger.knuckle, 13.0 * finger.girth, build.hand, 11.0)));
+            self.parts
+                .push(Capsule::new(root, build.flesh(finger.knuckle, 13.0 * finger.girth, build.hand, 11.0)));
         }
         let pad = |x, y, z, radius| build.flesh(point(x, y, z), radius, build.palm, 18.0);
         // The heel of the hand, and the flesh of the palm under each pair of knuckles.
@@ -72,9 +73,11 @@ impl CapsuleHand {
         self.landmarks[1] = THUMB_ROOT;
         for bone in 0..3 {
             let holds = THUMB_HOLDS.iter().zip(joints.thumb);
-            let direction = holds.fold(Point::default(), |sum, (hold, share)| sum + hold[bone] * share).unit();
+            let direction =
+                holds.fold(Point::default(), |sum, (hold, share)| sum + hold[bone] * share).unit();
             let centre = from.centre + direction * THUMB_BONES[bone];
-            let to = build.flesh(centre, THUMB_RADII[bone + 1], build.hand, if bone == 0 { 11.0 } else { 2.0 });
+            let to =
+                build.flesh(centre, THUMB_RADII[bone + 1], build.hand, if bone == 0 { 11.0 } else { 2.0 });
             self.parts.push(Capsule::new(from, to));
             self.landmarks[2 + bone] = centre;
             if bone == 0 {

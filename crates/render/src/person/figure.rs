@@ -68,7 +68,14 @@ impl Figure {
 
     /// Aims the camera at a hand that moves between two postures. It is in full view in the first, and may leave
     /// the picture on the way to the second. `scatter` says how carelessly, in shares of the picture.
-    pub fn frame(&mut self, random: &mut Random, optics: Optics, framing: &Framing, ends: [Posture; 2], scatter: f32) {
+    pub fn frame(
+        &mut self,
+        random: &mut Random,
+        optics: Optics,
+        framing: &Framing,
+        ends: [Posture; 2],
+        scatter: f32,
+    ) {
         let (width, height) = (optics.width as f32, optics.height as f32);
         let length = width.min(height) * random.scale(framing.size.clone());
         let x = width * (random.between(0.35..0.65) + scatter * random.normal());
@@ -122,7 +129,8 @@ impl Figure {
 
     /// The same person's other hand, held palm up just under where this one lands.
     pub fn palm_below(&self, random: &mut Random) -> Self {
-        let aside = point(random.between(-35.0..25.0), -random.between(55.0..80.0), random.between(-35.0..0.0));
+        let aside =
+            point(random.between(-35.0..25.0), -random.between(55.0..80.0), random.between(-35.0..0.0));
         let turn = self.viewpoint.turn * Turn::about_y(random.angle(-85.0..-20.0));
         let roll = random.angle(-15.0..20.0) - FRAC_PI_2;
         let mut palm = Self { viewpoint: Viewpoint { turn, roll, ..self.viewpoint }, ..self.other_arm() };
@@ -157,11 +165,16 @@ impl Figure {
     pub fn draw_arm(&self, posture: &Posture, nudge: Point, canvas: &mut Canvas, vertices: &mut Vec<Vertex>) {
         let (joints, in_body) = (self.build.joints(posture.curls), self.hand_to_body(posture));
         if let Some((mesh, albedos)) = &self.mesh {
-            let (skeleton, wrist) = (mesh.pose(&self.build, &joints), self.build.wrist(posture, self.viewpoint.roll));
+            let (skeleton, wrist) =
+                (mesh.pose(&self.build, &joints), self.build.wrist(posture, self.viewpoint.roll));
             vertices.clear();
-            vertices.extend(mesh.skin(&self.build, &skeleton).zip(albedos.iter()).map(|((place, normal), &albedo)| {
-                Vertex { place: self.project(in_body(place)) + nudge, normal: self.direct(wrist.turn * normal), albedo }
-            }));
+            vertices.extend(mesh.skin(&self.build, &skeleton).zip(albedos.iter()).map(
+                |((place, normal), &albedo)| Vertex {
+                    place: self.project(in_body(place)) + nudge,
+                    normal: self.direct(wrist.turn * normal),
+                    albedo,
+                },
+            ));
             canvas.draw_triangles(vertices, &mesh.triangles);
         } else {
             for mut part in CapsuleHand::new(&self.build, &joints).parts {
@@ -206,7 +219,8 @@ impl Figure {
 
     /// A direction in the canvas's axes.
     fn direct(&self, direction: Point) -> Point {
-        let seen = self.viewpoint.turn * Point { z: if self.across { -direction.z } else { direction.z }, ..direction };
+        let seen = self.viewpoint.turn
+            * Point { z: if self.across { -direction.z } else { direction.z }, ..direction };
         point(seen.x * self.mirror, -seen.y, seen.z)
     }
 

@@ -115,7 +115,8 @@ impl Mesh {
             };
             let local = self.rest[parent].inverse() * self.rest[joint];
             let stretch = if digit > 0 && bone > 1 { build.finger_length + 0.04 } else { 1.0 };
-            posed[joint] = posed[parent] * Placement { turn: local.turn * turn, origin: local.origin * stretch };
+            posed[joint] =
+                posed[parent] * Placement { turn: local.turn * turn, origin: local.origin * stretch };
         }
         Skeleton(posed)
     }
@@ -126,7 +127,9 @@ impl Mesh {
         let flesh = 10.0 * (build.girth - 0.96);
         self.points.iter().map(move |point| {
             let (mut place, mut normal) = (Point::default(), Point::default());
-            for (joint, weight) in point.joints.into_iter().zip(point.weights).filter(|&(_, weight)| weight > 0.0) {
+            for (joint, weight) in
+                point.joints.into_iter().zip(point.weights).filter(|&(_, weight)| weight > 0.0)
+            {
                 place = place + moves[joint] * point.place * weight;
                 normal = normal + moves[joint].turn * point.normal * weight;
             }

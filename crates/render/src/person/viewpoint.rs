@@ -24,7 +24,9 @@ impl Viewpoint {
         let side = if random.chance(0.5) { PI } else { 0.0 };
         let (yaw, pitch, distance) = match view {
             View::Plain => (side + random.angle(-11.0..11.0), random.angle(-5.0..14.0), 1000.0..1000.0),
-            View::Side if rough => (side + random.angle(-45.0..45.0), random.angle(-35.0..50.0), 450.0..1500.0),
+            View::Side if rough => {
+                (side + random.angle(-45.0..45.0), random.angle(-35.0..50.0), 450.0..1500.0)
+            }
             View::Side => (side + random.angle(-38.0..38.0), random.angle(-18.0..48.0), 1000.0..1000.0),
             View::Facing => {
                 let aside = random.sign() * random.angle(if rough { 0.0..50.0 } else { 25.0..50.0 });
@@ -43,8 +45,10 @@ impl Viewpoint {
             View::Side if side > 0.0 => random.angle(-12.0..30.0) - 0.5 * pitch.max(0.0),
             _ => random.angle(-12.0..30.0) + 0.5 * pitch.max(0.0),
         };
-        let quarters = if rough { random.pick([(0.0, 0.85), (1.0, 0.05), (2.0, 0.05), (3.0, 0.05)]) } else { 0.0 };
-        let tip = random.angle(if view == View::Plain { -3.0..3.0 } else { -10.0..10.0 }) + quarters * FRAC_PI_2;
+        let quarters =
+            if rough { random.pick([(0.0, 0.85), (1.0, 0.05), (2.0, 0.05), (3.0, 0.05)]) } else { 0.0 };
+        let tip =
+            random.angle(if view == View::Plain { -3.0..3.0 } else { -10.0..10.0 }) + quarters * FRAC_PI_2;
         Self {
             turn: Turn::about_z(tip) * Turn::about_x(pitch) * Turn::about_y(yaw),
             distance_mm: random.between(distance),

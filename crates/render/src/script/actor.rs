@@ -5,8 +5,8 @@ use std::ops::Range;
 use roshambot_core::rules::Shape;
 
 use super::motion::{Curve, Ease, Gesture, Motion, Posture};
-use crate::random::{Random, Topic};
 use super::truth::{Thrown, WindUp};
+use crate::random::{Random, Topic};
 
 pub(crate) const FIST: [f32; 5] = [1.0; 5];
 pub(crate) const POINTING: [f32; 5] = [0.9, 0.0, 1.0, 1.0, 1.0];

@@ -193,10 +193,14 @@ impl Script {
             Pastime::Fidgeting => {
                 (random.pick([(View::Side, 2.0), (View::Facing, 2.0), (View::Above, 0.5)]), OtherArm::Unseen)
             }
-            _ => (random.pick([(View::Front, 4.0), (View::Side, 1.0)]), OtherArm::Free(pastime.other_arm(&actor, !seed))),
+            _ => (
+                random.pick([(View::Front, 4.0), (View::Side, 1.0)]),
+                OtherArm::Free(pastime.other_arm(&actor, !seed)),
+            ),
         };
         let (length_ms, seat) = (actor.now, Seat::Player(Framing { view, size, from_outside: false }));
-        let role = Role { other_arm, sway: Some(onlooker::sway(seed, length_ms, reach)), ..Role::new(seat, actor) };
+        let role =
+            Role { other_arm, sway: Some(onlooker::sway(seed, length_ms, reach)), ..Role::new(seat, actor) };
         Self { rough: true, ..Self::cast(length_ms, vec![role]) }
     }
 

@@ -41,7 +41,12 @@ impl Script {
         let mut random = Random::new(seed, Topic::Companion);
         let rough = party == Party::Mixed;
         let party = match party {
-            Party::Mixed => random.pick([(Party::Facing, 3.0), (Party::Crossing, 3.0), (Party::Three, 2.0), (Party::Robot, 1.0)]),
+            Party::Mixed => random.pick([
+                (Party::Facing, 3.0),
+                (Party::Crossing, 3.0),
+                (Party::Three, 2.0),
+                (Party::Robot, 1.0),
+            ]),
             party => party,
         };
         let size = random.between(if rough { 0.12..0.24 } else { 0.14..0.19 });
@@ -49,16 +54,23 @@ impl Script {
         let (apart, tiers) = (random.between(0.75..1.1), random.sign() * random.between(0.3..0.45));
         let seats: &[_] = match party {
             Party::Crossing => &[(View::Side, true, -0.9, tiers), (View::Side, false, 0.9, -tiers)],
-            Party::Three => &[(View::Side, true, -1.4, 0.2), (View::Facing, true, 0.0, -0.2), (View::Side, false, 1.4, 0.2)],
+            Party::Three => &[
+                (View::Side, true, -1.4, 0.2),
+                (View::Facing, true, 0.0, -0.2),
+                (View::Side, false, 1.4, 0.2),
+            ],
             Party::Robot => &[(View::Side, true, -apart, 0.0), (View::Plain, false, apart, 0.0)],
-            Party::Facing | Party::Mixed => &[(View::Side, true, -apart, 0.0), (View::Side, false, apart, 0.0)],
+            Party::Facing | Party::Mixed => {
+                &[(View::Side, true, -apart, 0.0), (View::Side, false, apart, 0.0)]
+            }
         };
         let (beat, late) = (random.millis(400.0..620.0), random.below(5 * seats.len()));
         let strokes = random.pick([(2, 1.0), (3, 7.0), (4, 1.5)]);
         let reach = if party == Party::Crossing { 1.1 } else { 0.0 };
         let mut roles: Vec<Role> = Vec::new();
         for (seat, &(view, points_right, right, down)) in seats.iter().enumerate() {
-            let (mut actor, shape) = (Actor::new(seed.rotate_left(8) ^ seat as u64), Shape::ALL[random.below(3)]);
+            let (mut actor, shape) =
+                (Actor::new(seed.rotate_left(8) ^ seat as u64), Shape::ALL[random.below(3)]);
             let delay = if seat == late { random.millis(320.0..420.0) } else { 0.0 };
             actor.beat = beat;
             actor.now = 400.0 + random.millis(0.0..50.0) + delay;
@@ -68,10 +80,12 @@ impl Script {
                     answer(&mut actor, shape, thrown.formed_ms + random.millis(-60.0..120.0) + delay);
                 }
                 _ if rough => {
-                    let stroke = random.pick([(Stroke::Elbow, 3.0), (Stroke::Shoulder, 1.0), (Stroke::Gentle, 1.0)]);
+                    let stroke =
+                        random.pick([(Stroke::Elbow, 3.0), (Stroke::Shoulder, 1.0), (Stroke::Gentle, 1.0)]);
                     let approach = random.pick([(Approach::Waiting, 2.0), (Approach::Slack, 1.0)]);
                     let beat = Some(beat);
-                    Style { strokes, stroke, approach, beat, reach, rough, ..Style::USUAL }.perform(&mut actor, shape);
+                    Style { strokes, stroke, approach, beat, reach, rough, ..Style::USUAL }
+                        .perform(&mut actor, shape);
                 }
                 _ => throw(&mut actor, shape, reach),
             }

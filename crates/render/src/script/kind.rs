@@ -65,4 +65,3 @@ impl fmt::Display for Kind {
         clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| formatter.pad(value.get_name()))
     }
 }
-

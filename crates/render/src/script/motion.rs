@@ -93,8 +93,15 @@ pub(crate) struct Manner {
 }
 
 impl Manner {
-    pub const ELBOW: Self =
-        Self { base: 0.0, roll: 0.0, home: point(0.0, 0.0, 0.0), elbow: 1.0, wrist: 0.1, turn: 0.0, shift: point(0.0, 0.0, 0.0) };
+    pub const ELBOW: Self = Self {
+        base: 0.0,
+        roll: 0.0,
+        home: point(0.0, 0.0, 0.0),
+        elbow: 1.0,
+        wrist: 0.1,
+        turn: 0.0,
+        shift: point(0.0, 0.0, 0.0),
+    };
 }
 
 /// Fingers that set out at `start` from some curls to others.
@@ -155,7 +162,13 @@ impl Motion {
 
     fn along_stroke(&self, lift: f32) -> Posture {
         let Manner { base, roll, home, elbow, turn, shift, .. } = self.manner;
-        Posture { lift: base + elbow * lift, roll, turn: turn * lift, shift: home + shift * lift, ..Posture::default() }
+        Posture {
+            lift: base + elbow * lift,
+            roll,
+            turn: turn * lift,
+            shift: home + shift * lift,
+            ..Posture::default()
+        }
     }
 
     pub fn gesture_at(&self, time: f64) -> Option<&Gesture> {

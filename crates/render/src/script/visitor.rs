@@ -217,8 +217,7 @@ impl Style {
             actor.beat = random.millis(450.0..750.0);
         }
         if self.rough {
-            actor.beat =
-                f64::from(random.scale(280.0..720.0) + if random.chance(0.1) { 400.0 } else { 0.0 });
+            actor.beat = f64::from(random.scale(280.0..720.0) + if random.chance(0.1) { 400.0 } else { 0.0 });
             actor.rest = f64::from(0.34 * random.between(0.0..1.0).powi(2));
             actor.fall = (1.0 - actor.rest) * random.millis(0.38..0.6);
             actor.motion.tremor = random.scale(0.4..3.5);
@@ -306,7 +305,8 @@ impl Style {
     /// No two strokes follow quite the same path.
     fn stray(&self, actor: &mut Actor, length: f64, spread: f32, forwards: f32) {
         if self.rough {
-            let to = point(actor.random.normal(), 0.0, actor.random.normal()) * spread + point(forwards, 0.0, 0.0);
+            let to =
+                point(actor.random.normal(), 0.0, actor.random.normal()) * spread + point(forwards, 0.0, 0.0);
             actor.motion.shift_to(actor.now, length, to);
         }
     }
@@ -378,7 +378,8 @@ fn bring(actor: &mut Actor, shape: Shape, first: bool, shown: f64) {
         actor.motion.shift_to(actor.now, travel, Point::default());
     }
     actor.begin_wind_up();
-    let (start, length) = (actor.now + travel * actor.random.millis(0.0..0.9), actor.random.millis(150.0..400.0));
+    let (start, length) =
+        (actor.now + travel * actor.random.millis(0.0..0.9), actor.random.millis(150.0..400.0));
     actor.shape_hand(start, length, actor.own(shape));
     let formed = (start + length).max(actor.now + 0.9 * travel);
     actor.show(shape, start.max(formed - 200.0), formed, shown);
