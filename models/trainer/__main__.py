@@ -15,8 +15,8 @@ from .run import Schedule
 
 _MODELS = Path(__file__).resolve().parents[1]
 _TASKS = {
-    "reader": Task(networks.reader, reading.Samples, reading.loss, reading.validate, batch_share=1.0),
     "finder": Task(networks.finder, finding.Samples, finding.loss, finding.validate, batch_share=0.25),
+    "reader": Task(networks.reader, reading.Samples, reading.loss, reading.validate, batch_share=1.0),
 }
 
 

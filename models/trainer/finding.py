@@ -11,17 +11,15 @@ from .fit import Batch, Sample
 from .geometry import Placement, pixel_grid, random_turn
 from .labels import Hand
 from .library import Library, Lottery, Sight
-from .networks import Network
+from .networks import CELL, USUAL_SIZE, Network
 from .pack import Origin, Still
 from .reading import shot_of
 from .shot import Shot, as_input, halved
 
-SIDE, CELL = 112, 8
+SIDE = 112
 _CELLS = SIDE // CELL
 # Hand sizes in pixels. Larger hands are found in a smaller copy of the frame.
 _SMALLEST, _LARGEST = 11, 76
-# crates/core decodes with the same value.
-_USUAL_SIZE = 32
 # The weight of "no hand here" in a real picture, where not every hand is labelled.
 _UNLABELLED = 0.5
 _CHECKED = 300
@@ -67,14 +65,14 @@ def _sample(shot: Shot, hands: list[Hand], trust: float) -> Sample:
             weight[own > 0.02] = 0
             continue
         is_nearest = own > heat
-        boxes[is_nearest, :2], boxes[is_nearest, 2] = offset[:, is_nearest].T * CELL / pixels, np.log(pixels / _USUAL_SIZE)
+        boxes[is_nearest, :2], boxes[is_nearest, 2] = offset[:, is_nearest].T * CELL / pixels, np.log(pixels / USUAL_SIZE)
         heat = np.maximum(heat, own)
     weight[heat > 0.02] = 1
     return shot.planes(), heat, weight, boxes
 
 
 class Samples:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, _finder: Network) -> None:
         self.library = library
         shares = [(library.photos, 26), (library.video, 14), (library.renders, 32), (None, 28)]
         self.sources = Lottery((sights, share) for sights, share in shares if sights is None or sights)

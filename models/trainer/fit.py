@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, Dataset
 from . import export
 from .chance import Chance
 from .library import Library
-from .networks import Network
+from .networks import Network, finder
 from .run import Run, Schedule
 
 Sample = tuple[NDArray[Any], ...]
@@ -39,7 +39,8 @@ class Task:
     """A network and what it learns from."""
 
     network: Callable[[], Network]
-    samples: Callable[[Library], Samples]
+    # From the frames, and the finder that the network will work with.
+    samples: Callable[[Library, Network], Samples]
     loss: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
     # Its batch, as a share of the schedule's.
@@ -68,11 +69,18 @@ def _blended(network: Network, start: Path, keep: float) -> Network:
     return blend
 
 
+def _finder_for(out: Path) -> Network:
+    """The one that will play beside whatever is trained into `out`."""
+    network, own = finder().eval(), out / "finder.pt"
+    network.start_from(torch.load(own if own.exists() else Path(__file__).parents[1] / "checkpoints/finder.pt"))
+    return network
+
+
 def fit(task: Task, libraries: tuple[Library, Library], schedule: Schedule, start: Path | None, out: Path) -> None:
     """Learns from the first library, and validates on the second. A GPU leaves the other cores to draw."""
     device, workers = ("cuda", torch.get_num_threads() - 1) if torch.cuda.is_available() else ("cpu", 0)
     network = task.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    run, samples = Run(network, schedule, start, out), task.samples(libraries[0])
+    run, samples = Run(network, schedule, start, out), task.samples(libraries[0], _finder_for(out))
     batch = max(8, round(schedule.batch * task.batch_share))
     while run.progress() < 1:
         chance = Chance(seed := f"{schedule.seed} {run.step}")

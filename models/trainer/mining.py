@@ -1,26 +1,32 @@
 """Finds the handless places that the reader takes for hands: faces, lamps, elbows."""
 
+import math
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from .camera import SKIN
 from .chance import Chance
-from .geometry import Placement, random_turn
+from .geometry import Placement, pixel_grid, random_turn
+from .labels import SPAN
 from .landmarks import NONE, Points
 from .library import Library
-from .networks import CROP, READER_SIDE
+from .networks import CELL, CROP, READER_SIDE, USUAL_SIZE, Network
 from .pack import Origin, Still
 from .shot import Shot, as_input
 
 Place = tuple[Still, Placement]
 
-_KEPT = 40_000
+_KEPT = 20_000
+_SCENE_SIDE = 112
+_WEAKEST = 0.2
+# What the reader doubts more than this has nothing left to teach it.
+_MOST_DOUBT = 0.88
 # Not every hand in a real picture is labelled, and what the reader is this sure of is often such a hand.
-_LEAST_DOUBT = 0.08
+_LEAST_DOUBT = 0.2
 
 
 def is_clear(still: Still, placement: Placement) -> bool:
@@ -51,32 +57,42 @@ def scenery(library: Library, chance: Chance) -> Place:
             return still, placement
 
 
-def false_alarms(library: Library, read: Callable[[Tensor], Tensor], chance: Chance, count: int) -> list[tuple[Place, float]]:
-    """The hardest of so many views with the reader's doubt of each, after a move to where it points, as in a track."""
+def _proposals(library: Library, finder: Network, chance: Chance, count: int) -> list[Place]:
+    """The crops that the finder proposes in so many scenes, wherever there is no hand."""
+    scenes = []
+    for still in (library.any_scene(chance) for _ in range(count)):
+        height, width = still.luma.shape
+        square = [width * chance.uniform(0.4, 0.6), height / 2, min(width, height) * chance.scale(0.6, 1.8)]
+        scenes.append((still, Placement.around(np.array(square, np.float32), random_turn(chance, False))))
+    output, places = finder.answer(_inputs(scenes, _SCENE_SIDE)), []
+    scores = output[:, 0].sigmoid()
+    for scene, row, column in ((scores == functional.max_pool2d(scores, 3, 1, 1)) & (scores > _WEAKEST)).nonzero():
+        (still, placement), (x, y, size) = scenes[scene], output[scene, 1:, row, column].clamp(-2, 2).tolist()
+        side, middle = USUAL_SIZE * math.exp(size) / _SCENE_SIDE, pixel_grid(_SCENE_SIDE // CELL)[:, row, column]
+        places.append((still, placement.then(np.array([*(middle + side * np.array([x, y])), SPAN * side], np.float32))))
+    return [place for place in places if is_clear(*place)]
 
-    def hardest(places: list[Place], kept: int) -> list[tuple[Place, Tensor, float]]:
-        shots = [Shot.of(still, still.earlier, placement, READER_SIDE).planes() for still, placement in places]
-        output = torch.cat([read(as_input(part)) for part in torch.from_numpy(np.stack(shots)).split(128)])
-        doubts = output[:, :5].softmax(1)[:, NONE].tolist()
-        return sorted(zip(places, output[:, CROP].clamp(-1.5, 1.5), doubts, strict=True), key=lambda one: one[2])[:kept]
 
-    moved = []
-    for (still, placement), crop, _ in hardest([scenery(library, chance) for _ in range(count)], count // 4):
-        pointed = placement.then(np.array([crop[0] / 4, crop[1] / 4, (crop[2] / 2).exp()], np.float32))
-        moved.append((still, pointed if is_clear(still, pointed) else placement))
-    return [(place, doubt) for place, _, doubt in hardest(moved, count // 10)]
+def _inputs(places: list[Place], side: int) -> Tensor:
+    shots = [Shot.of(still, still.earlier, placement, side).planes() for still, placement in places]
+    return as_input(torch.from_numpy(np.stack(shots)))
 
 
 class Decoys:
-    """The latest false alarms."""
+    """The latest false alarms: what the finder proposes, and where the reader would move it, as in a track."""
 
-    def __init__(self, library: Library) -> None:
-        self.library, self.places = library, deque([scenery(library, Chance(0))], _KEPT)
+    def __init__(self, library: Library, finder: Network) -> None:
+        self.library, self.finder, self.places = library, finder, deque([scenery(library, Chance(0))], _KEPT)
 
-    def mine(self, read: Callable[[Tensor], Tensor], chance: Chance, count: int) -> None:
-        for place, doubt in false_alarms(self.library, read, chance, count):
-            if place[0].origin in (Origin.RENDER, Origin.BACKDROP) or doubt > _LEAST_DOUBT:
-                self.places.append(place)
+    def mine(self, reader: Network, chance: Chance, scenes: int) -> None:
+        places = [scenery(self.library, chance), *_proposals(self.library, self.finder, chance, scenes)]
+        output = reader.answer(_inputs(places, READER_SIDE)).flatten(1)
+        doubts, crops = output[:, :5].softmax(1)[:, NONE].tolist(), output[:, CROP].clamp(-1.5, 1.5).tolist()
+        for (still, placement), doubt, (x, y, size) in zip(places, doubts, crops, strict=True):
+            pointed = placement.then(np.array([x / 4, y / 4, math.exp(size / 2)], np.float32))
+            is_known = still.origin in (Origin.RENDER, Origin.BACKDROP) or doubt > _LEAST_DOUBT
+            if doubt < _MOST_DOUBT and is_known and is_clear(still, pointed):
+                self.places.append((still, chance.choice([placement, pointed])))
 
     def draw(self, chance: Chance) -> Place:
         still, placement = chance.choice(self.places)

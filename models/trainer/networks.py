@@ -26,6 +26,8 @@ FORECAST = ("rock", "paper", "scissors", "nothing", "wind_up", "strokes", "landi
 # How many numbers the forecaster carries from one step to the next.
 MEMORY = 64
 READER_SIDE = 64
+# The finder answers for each cell of so many pixels, with sizes over the usual one.
+CELL, USUAL_SIZE = 8, 32
 # The quickest type that this CPU has instructions for.
 CPU_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 

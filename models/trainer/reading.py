@@ -3,7 +3,7 @@
 - Crops are misplaced on purpose, or a track that feeds on its own crop would drift.
 - Renders give true blur, and label opening fingers with the shape to come. No real set has that.
 - Photos and video give real skin in real rooms. Hands cut out of photos bring it before faces and clutter.
-- Handless crops are mostly the reader's own false alarms, as random ones are too easy to teach anything.
+- Handless crops are mostly the finder's false alarms, as random ones are too easy to teach anything.
 - A sample has a set of allowed labels: a faint or barely opening hand may fairly be several things.
 """
 
@@ -26,8 +26,8 @@ from .pack import Origin, Still
 from .shot import Shot, as_input, shifted
 
 _WHOLE_VIEW = np.array([0, 0, 1], np.float32)
-# Views searched for false alarms, for each sample that is then drawn.
-_MINED = 0.2
+# Scenes searched for false alarms, for each sample that is then drawn.
+_MINED = 0.08
 _CHECKED = 600
 
 
@@ -97,8 +97,8 @@ def _sample(shot: Shot, hand: Hand | None) -> Sample:
 
 
 class Samples:
-    def __init__(self, library: Library) -> None:
-        self.library, self.decoys = library, mining.Decoys(library)
+    def __init__(self, library: Library, finder: Network) -> None:
+        self.library, self.decoys = library, mining.Decoys(library, finder)
         Maker = Callable[[Chance], tuple[Shot, Hand | None]]
 
         def among(sights: Lottery[Sight]) -> Maker:
@@ -109,13 +109,13 @@ class Samples:
             (among(library.video), 9 * bool(library.video)),
             (among(library.renders), 34 * bool(library.renders)),
             (lambda chance: _pasted(library, chance), 13 * bool(library.cut_outs)),
-            (lambda chance: (_crop(*self.decoys.draw(chance), chance), None), 13),
-            (lambda chance: (_crop(*mining.scenery(library, chance), chance), None), 9),
+            (lambda chance: (_crop(*self.decoys.draw(chance), chance), None), 18),
+            (lambda chance: (_crop(*mining.scenery(library, chance), chance), None), 7),
         ]
         self.makers = Lottery(makers)
 
     def review(self, network: Network, chance: Chance, count: int) -> None:
-        self.decoys.mine(lambda crops: network.answer(crops).flatten(1), chance, max(20, round(count * _MINED)))
+        self.decoys.mine(network, chance, round(count * _MINED) + 1)
 
     def draw(self, chance: Chance) -> Sample:
         shot, hand = self.makers.draw(chance)(chance)

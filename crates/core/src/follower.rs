@@ -9,7 +9,7 @@ use crate::stopwatch::Stopwatch;
 use crate::time::Timestamp;
 use crate::track::{Detection, HandId, MOST_HANDS, Reading, Sample};
 use crate::tracker::{Samples, Tracker};
-use crate::vision::{Care, Detector};
+use crate::vision::{Care, Detector, Proposal};
 
 /// A reading of one hand, made ahead of the search.
 #[derive(Clone, Copy)]
@@ -55,9 +55,8 @@ impl Follower {
     pub fn look_again(&mut self, frame: Frame<'_>, look: Look, watch: &mut Stopwatch) -> Look {
         let ((detector, tracker), hand) = (self.fitted_to(frame), look.hand);
         let proposals = detector.propose(frame, watch).into_iter();
-        let claims = proposals
-            .filter_map(|one| Some((tracker.claim(hand, one.crop(), one.score.sqrt(), frame.time)?, one)));
-        let Some((_, proposal)) = claims.min_by(|a, b| a.0.total_cmp(&b.0)) else { return look };
+        let misfit = |one: &Proposal| tracker.misfit(hand, one.crop(), frame.time) - 3.0 * one.score.ln();
+        let Some(proposal) = proposals.min_by(|a, b| misfit(a).total_cmp(&misfit(b))) else { return look };
         let detection = detector.examine(frame, proposal, Care::Quick, watch);
         match tracker.confirm(hand, detection, frame.index, frame.time) {
             None => look,

@@ -58,10 +58,12 @@ pub struct Find {
 impl Find {
     /// The chance that this is a hand, from the odds that each network gives. Either can make up for the other:
     /// a blurred fist has too few features for the reader, and a hand may be too small or large for the finder.
+    ///
+    /// The weights are those of a logistic fit to rendered people, with a little more trust, as real hands score less.
     pub fn strength(&self) -> f32 {
         let presence = self.reading.presence().clamp(1e-3, 0.999);
-        let odds = (presence / (1.0 - presence)).powf(knob!("READER", 0.55)) * (self.score + 0.02) / 0.3;
-        odds / (1.0 + odds)
+        let evidence = 0.8 * (presence / (1.0 - presence)).ln() + 3.8 * self.score;
+        1.0 / (1.0 + (3.8 - evidence).exp())
     }
 }
 

@@ -11,9 +11,11 @@ use crate::time::Timestamp;
 use crate::track::{HandId, Sample};
 use crate::tuning::Tuning;
 
-/// How likely a shape must be to draw a move, at the middle certainty.
-const OPENING: f32 = 0.7;
-const ROCK: f32 = 0.5;
+/// How likely a shape must be to draw a move, at the middle certainty: at its landing, and while that is so far off
+/// that there is time for another look.
+const OPENING: [f32; 2] = [0.6, 0.8];
+const ROCK: [f32; 2] = [0.4, 0.7];
+const FAR_OFF_MS: f32 = 150.0;
 const SUDDEN: f32 = 0.75;
 /// Fewer strokes than this are no beat.
 const BEAT: f32 = 1.5;
@@ -169,14 +171,19 @@ impl Throw {
 /// The shape being thrown, if it is time to say. `answered` is the guess so far.
 fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Plan) -> Option<Shape> {
     let shape = forecast.likeliest();
-    let (chance, at_middling) = match (plan, shape, answered) {
+    let (chance, [near, far]) = match (plan, shape, answered) {
         // A shape that was chosen beforehand need not wait for the fingers.
-        (Plan::Show(_), ..) => (forecast.throwing(), knob!("OPENING", OPENING)),
+        (Plan::Show(_), ..) => {
+            (forecast.throwing(), [knob!("OPEN0", OPENING[0]), knob!("OPEN1", OPENING[1])])
+        }
         // Rock shows only by fingers not opening, and its answer has the furthest to travel. But fingers
         // that have opened seldom close again.
-        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), knob!("ROCK", ROCK)),
-        _ => (forecast.chance(shape), knob!("OPENING", OPENING)),
+        (_, Shape::Rock, None | Some(Shape::Rock)) => {
+            (forecast.chance(shape), [knob!("ROCK0", ROCK[0]), knob!("ROCK1", ROCK[1])])
+        }
+        _ => (forecast.chance(shape), [knob!("OPEN0", OPENING[0]), knob!("OPEN1", OPENING[1])]),
     };
+    let at_middling = near + (far - near) * (forecast.landing_in_ms / FAR_OFF_MS).clamp(0.0, 1.0);
     // People who are not playing make fists and open them too, but seldom to a beat.
     let at_middling =
         if forecast.strokes < BEAT { at_middling.max(knob!("SUDDEN", SUDDEN)) } else { at_middling };

@@ -12,6 +12,8 @@ const LEAST_PACE: f32 = 0.003;
 const PACE_MS: f32 = 900.0;
 /// The spread of a sure measurement, in sides or in the log of the side.
 const ERROR: f32 = 0.07;
+/// The spread of a measurement that may be wrong: a crop that is read where it was expected tends to stay there.
+const STRAY: f32 = 0.17;
 /// The variance that the log of the side gains in a millisecond.
 const RESIZING: f32 = 1e-4;
 
@@ -52,10 +54,10 @@ impl Filter {
 
     /// The prediction for `now`. A hand that has left `area` is awaited at its edge.
     pub fn at(&self, now: Timestamp, area: Rect) -> Self {
-        let (elapsed, coast) = (now.millis_since(self.time).max(0.0), knob!("COAST", COAST_MS));
-        let faded = blend(elapsed, coast);
-        let (kept, reach, noise) = (1.0 - faded, coast * faded, (self.pace * knob!("PACE", 1.0)).powi(2));
-        let drift = coast * coast * (2.0 * (elapsed / coast - faded) - faded * faded).max(0.0);
+        let elapsed = now.millis_since(self.time).max(0.0);
+        let faded = blend(elapsed, COAST_MS);
+        let (kept, reach, noise) = (1.0 - faded, COAST_MS * faded, self.pace.powi(2));
+        let drift = COAST_MS * COAST_MS * (2.0 * (elapsed / COAST_MS - faded) - faded * faded).max(0.0);
         Self {
             crop: Square { centre: area.nearest(self.crop.centre + self.velocity * reach), ..self.crop },
             velocity: self.velocity * kept,
@@ -72,11 +74,9 @@ impl Filter {
 
     /// The negative log of the likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
     pub fn misfit(&self, crop: Square) -> f32 {
-        let variance = self.place_variance + knob!("GATE_ERROR", 2.0) * ERROR * ERROR;
+        let variance = self.place_variance + STRAY * STRAY;
         let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
-        2.5 * (distance * distance / (3.0 * variance)).ln_1p()
-            + variance.ln()
-            + knob!("RESIZED", 5.0) * resized * resized
+        2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + 5.0 * resized * resized
     }
 
     /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.

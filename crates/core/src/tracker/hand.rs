@@ -61,11 +61,12 @@ impl Hand {
         now.millis_since(self.seen) > ABSENCE_MS * (self.standing / PROVEN).clamp(0.2, 1.0)
     }
 
-    /// The negative log of the likelihood that a crop, which holds a hand with this chance, holds this one.
-    pub fn cost(&self, crop: Square, strength: f32, now: Timestamp, area: Rect) -> f32 {
-        self.filter.at(now, area).misfit(crop)
-            - knob!("STRENGTH", 3.5) * strength.max(1e-4).ln()
-            - knob!("STANDING", 1.0) * self.standing.ln()
+    /// The negative log of the likelihood that a detection is of this hand, by its place, strength and fingers.
+    pub fn cost(&self, Detection { find, crop }: &Detection, now: Timestamp, area: Rect) -> f32 {
+        let bent =
+            find.reading.fingers.iter().zip(self.find.reading.fingers).map(|(new, old)| (new - old).powi(2));
+        self.filter.at(now, area).misfit(*crop) - 2.5 * find.strength().ln() - self.standing.ln()
+            + 0.7 * bent.sum::<f32>()
     }
 
     /// How much it looks like a player's hand: proven, near the camera, in a game shape, and lively.

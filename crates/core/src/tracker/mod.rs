@@ -14,10 +14,11 @@ use crate::picture::Rect;
 use crate::time::Timestamp;
 use crate::track::{Detection, Find, Glimpse, HandId, MOST_HANDS, Neighbour, Reading, Sample};
 
-/// The least [`Find::strength`] that starts a track, and that a hand needs to be answered without a search.
-const CREDIBLE: f32 = 0.7;
+/// The least [`Find::strength`] that starts a track, and that a known hand needs to be answered without a search.
+const CREDIBLE: f32 = 0.5;
+const PLAUSIBLE: f32 = 0.4;
 /// A detection that costs every hand more than this is another hand, or none.
-const GATE: f32 = 5.0;
+const GATE: f32 = 8.5;
 /// Another hand takes the lead when it stands out this many times more.
 const OUTDOES: f32 = 1.4;
 
@@ -71,14 +72,12 @@ impl Tracker {
         }
     }
 
-    /// What it would cost to take a crop of this strength for a hand, unless it is more likely another's, or none's.
-    pub fn claim(&self, id: HandId, crop: Square, strength: f32, now: Timestamp) -> Option<f32> {
-        let costs = self.hands.iter().map(|hand| (hand.cost(crop, strength, now, self.area), hand.id));
-        let (cost, owner) = costs.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (owner == id && cost < knob!("GATE", GATE) && is_within(crop, self.area)).then_some(cost)
+    /// How badly a crop fits where a hand is expected.
+    pub fn misfit(&self, id: HandId, crop: Square, now: Timestamp) -> f32 {
+        self.hand(id).map_or(f32::MAX, |hand| hand.filter.at(now, self.area).misfit(crop))
     }
 
-    /// Gives a hand's sample ahead of the search, if the detection is credible and is that hand's.
+    /// Gives a hand's sample ahead of the search, if the detection is plausible and is that hand's.
     pub fn confirm(
         &mut self,
         id: HandId,
@@ -86,10 +85,9 @@ impl Tracker {
         frame: u64,
         now: Timestamp,
     ) -> Option<Sample> {
-        let strength = detection.find.strength();
-        self.claim(id, detection.crop, strength, now)
-            .filter(|_| strength > knob!("CONFIRM", 0.6) && detection.find.reading.is_hand())?;
-        let hand = self.hands.iter_mut().find(|hand| hand.id == id)?;
+        let is_plausible = detection.find.strength() > PLAUSIBLE && is_within(detection.crop, self.area);
+        let (place, _) = self.best_pair(&[detection], now).filter(|_| is_plausible)?;
+        let hand = self.hands.get_mut(place).filter(|hand| hand.id == id)?;
         self.unconfirmed = Some((now, *hand));
         hand.follow(detection, now, self.area);
         self.hand(id).map(|hand| self.sample(Some(hand), frame, now))
@@ -115,9 +113,7 @@ impl Tracker {
         while let Some((hand, detection)) = self.best_pair(&left, now) {
             self.hands[hand].follow(left.remove(detection), now, self.area);
         }
-        left.into_iter()
-            .filter(|one| one.find.strength() > knob!("CREDIBLE", CREDIBLE))
-            .for_each(|one| self.admit(one, now));
+        left.into_iter().filter(|one| one.find.strength() > CREDIBLE).for_each(|one| self.admit(one, now));
         self.choose_leading(now);
         let unsampled =
             self.hands.iter().filter(|hand| confirmed.is_none_or(|confirmed| confirmed.id != hand.id));
@@ -138,14 +134,10 @@ impl Tracker {
     fn best_pair(&self, detections: &[Detection], now: Timestamp) -> Option<(usize, usize)> {
         let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
         let pairs = unseen.flat_map(|(at, hand)| {
-            let costs =
-                detections.iter().map(move |one| hand.cost(one.crop, one.find.strength(), now, self.area));
+            let costs = detections.iter().map(move |one| hand.cost(one, now, self.area));
             costs.enumerate().map(move |(detection, cost)| (cost, (at, detection)))
         });
-        pairs
-            .filter(|&(cost, _)| cost < knob!("GATE", GATE))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, pair)| pair)
+        pairs.filter(|&(cost, _)| cost < GATE).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
     }
 
     /// Starts a track, if need be in place of the least proven hand that is out of sight.

@@ -22,7 +22,7 @@ pub(super) const VIDEO_PIXELS: f32 = 192.0 * 144.0;
 /// Larger hands are found in a copy this many times smaller.
 const COARSER: f32 = 2.6;
 /// A place that scores less is not worth reading.
-const WEAKEST_SCORE: f32 = 0.12;
+const WEAKEST_SCORE: f32 = 0.18;
 pub(super) const MOST_PROPOSALS: usize = 6;
 
 /// A place that may hold a hand.
@@ -148,7 +148,7 @@ impl Level {
         let down = (area.y1 - area.y0) / self.patch.now.height() as f32;
         let output = self.runner.run();
         let scores = output.slice(s![.., .., 0]);
-        let weakest = (knob!("WEAKEST", WEAKEST_SCORE) / (1.0 - knob!("WEAKEST", WEAKEST_SCORE))).ln();
+        let weakest = (WEAKEST_SCORE / (1.0 - WEAKEST_SCORE)).ln();
         for ((row, column), &score) in scores.indexed_iter().filter(|&(_, &score)| score > weakest) {
             let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
             let neighbours = scores.slice(s![around(row, scores.nrows()), around(column, scores.ncols())]);

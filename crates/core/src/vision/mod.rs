@@ -10,5 +10,6 @@ mod sighting;
 
 pub use classifier::Classifier;
 pub(crate) use detector::Detector;
+pub(crate) use finder::Proposal;
 pub(crate) use reader::Care;
 pub use sighting::Sighting;
