@@ -6,7 +6,11 @@ from trainer import labels, landmarks, teacher
 from trainer.errors import InputError
 
 PHOTO = {"file": "venue/0.png", "marks": [{"label": "rock", "box": [0.2, 0.2, 0.8, 0.8]}], "landmarks": []}
-CLIP = {"file": "a.mp4", "person": "first", "frames": [[], [{"shapes": ["paper", "rock"], "box": [0, 0, 0.5, 0.5]}]]}
+CLIP = {
+    "file": "a.mp4",
+    "person": "first",
+    "frames": [[], [{"shapes": ["paper", "rock"], "box": [0, 0, 0.5, 0.5]}]],
+}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

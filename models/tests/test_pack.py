@@ -36,7 +36,9 @@ def test_each_rendered_person_gives_three_frames_and_is_on_one_side_of_the_split
     stills = preparing.stills(tmp_path / "data", [], 60, tmp_path / "pack.npz")
     renders = [still for still in stills if still.origin == Origin.RENDER]
     assert len(renders) == 180 and sum(still.earlier is not None for still in renders) == 120
-    learning, held_out = ({still.person for still in one.rendered_scenes.items} for one in library.split(stills, []))
+    learning, held_out = (
+        {still.person for still in one.rendered_scenes.items} for one in library.split(stills, [])
+    )
     assert held_out and len(learning | held_out) == len(learning) + len(held_out) == 60
 
 

@@ -38,7 +38,10 @@ def venue(throws, tmp_path_factory):
     (folder / "train/venue").mkdir(parents=True)
     for index, row in enumerate(map(json.loads, (throws / "labels.jsonl").read_text().splitlines())):
         cv2.imwrite(str(folder / f"train/venue/{index}.png"), list(video.frames(throws / row["file"]))[-1])
-        mark = {"label": row["shape"], "box": (np.array(row["hands"][-1]["box"]) / [320, 240, 320, 240]).tolist()}
+        mark = {
+            "label": row["shape"],
+            "box": (np.array(row["hands"][-1]["box"]) / [320, 240, 320, 240]).tolist(),
+        }
         rows.append(json.dumps({"file": f"venue/{index}.png", "marks": [mark]}))
     (folder / "train/labels.jsonl").write_text("\n".join(rows))
     return folder
@@ -58,7 +61,9 @@ def test_fine_tuning_resumes_exactly_and_its_models_load(venue, throws, tmp_path
     assert [json.loads(line)["step"] for line in resumed.stdout.splitlines()] == [96, 96]
 
     photos = sorted((venue / "train/venue").iterdir())
-    tuned, shipped = (roshambot("classify", "--json", *model, *photos) for model in (["--model", tmp_path / "first"], []))
+    tuned, shipped = (
+        roshambot("classify", "--json", *model, *photos) for model in (["--model", tmp_path / "first"], [])
+    )
     assert np.mean([a["shape"] == b["shape"] for a, b in zip(tuned, shipped, strict=True)]) >= 0.75
 
 
@@ -91,7 +96,9 @@ def test_the_program_reads_a_hand_as_the_trainer_does(throws):
     for sample in roshambot("tracks", throws / clip.file)[1:]:
         if sample["seen"] and sample["leading"] and (still := stills[sample["frame"]]).hands:
             crop = shot.Shot.of(still, still.earlier, geometry.Placement.around(still.hands[0].crop()), 64)
-            ours = network.answer(shot.as_input(torch.from_numpy(crop.planes()[None])))[0, networks.FINGERS, 0, 0]
+            ours = network.answer(shot.as_input(torch.from_numpy(crop.planes()[None])))[
+                0, networks.FINGERS, 0, 0
+            ]
             errors.append((ours - torch.tensor(sample["seen"]["reading"]["fingers"])).abs().mean())
     assert len(errors) > 20 and np.median(errors) < 0.04
 

@@ -30,7 +30,9 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("models/train", description=__doc__)
     add = parser.add_argument
     add("--data", type=Path, help="a folder with train/labels.jsonl, and optionally backgrounds/ and mesh/")
-    add("--clips", type=Path, nargs="+", default=[], help="more folders with a labels.jsonl, such as of video")
+    add(
+        "--clips", type=Path, nargs="+", default=[], help="more folders with a labels.jsonl, such as of video"
+    )
     add(
         "--out",
         type=Path,
@@ -78,10 +80,17 @@ def _train_on_pictures(
     options: argparse.Namespace, roles: list[str], schedule: Schedule, start: Path | None
 ) -> None:
     cv2.setNumThreads(0)
-    stills = preparing.stills(options.data, options.clips, options.renders, options.pack or options.out / "pack.npz")
+    stills = preparing.stills(
+        options.data, options.clips, options.renders, options.pack or options.out / "pack.npz"
+    )
     libraries = library.split(stills, [name.strip() for name in options.hold_out.split(",") if name.strip()])
     counts = {name: len(getattr(libraries[0], name)) for name in ("photos", "video", "renders", "cut_outs")}
-    print("hands:", ", ".join(f"{count} in {name}" for name, count in counts.items()), file=sys.stderr, flush=True)
+    print(
+        "hands:",
+        ", ".join(f"{count} in {name}" for name, count in counts.items()),
+        file=sys.stderr,
+        flush=True,
+    )
     options.out.mkdir(parents=True, exist_ok=True)
     for role in roles:
         fit(_TASKS[role], libraries, schedule, start, options.out)

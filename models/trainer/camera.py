@@ -36,7 +36,11 @@ def mottle(chance: Chance, side: int, spots: int) -> Levels:
 
 
 def _light(shot: Shot, gain: Levels) -> None:
-    shot.now, shot.before, shot.chroma = shot.now * gain, shot.before * gain, shot.chroma * halved(gain)[..., None]
+    shot.now, shot.before, shot.chroma = (
+        shot.now * gain,
+        shot.before * gain,
+        shot.chroma * halved(gain)[..., None],
+    )
 
 
 def darken_skin(shot: Shot, chance: Chance) -> None:
@@ -66,7 +70,9 @@ def _flicker(shot: Shot, chance: Chance) -> None:
     """The bands of a lamp under a rolling shutter, and exposure that hunts. Both change the whole picture."""
     if chance.sometimes(0.08):
         rows, depth = pixel_grid(len(shot.now))[1, :, :1] * chance.scale(2, 35), chance.uniform(0.03, 0.3)
-        shot.now, shot.before = (luma * (1 + depth * np.sin(rows + chance.uniform(0, 7))) for luma in (shot.now, shot.before))
+        shot.now, shot.before = (
+            luma * (1 + depth * np.sin(rows + chance.uniform(0, 7))) for luma in (shot.now, shot.before)
+        )
     if chance.sometimes(0.1):
         shot.before = shot.before * chance.factor(0.12)
 
@@ -75,17 +81,24 @@ def _tone(shot: Shot, chance: Chance) -> None:
     mean, gamma, gain = float(shot.now.mean()) + 4, chance.scale(0.65, 1.55), chance.scale(0.85, 1.3) / 255
     peak = 255 * (chance.scale(0.16, 1) if mean > 80 and chance.sometimes(0.2) else 1)
     haze = chance.uniform(0, 50) if chance.sometimes(0.2) else 0
-    shot.now, shot.before = (haze + peak * (luma * gain).clip(1e-3, 1) ** gamma for luma in (shot.now, shot.before))
+    shot.now, shot.before = (
+        haze + peak * (luma * gain).clip(1e-3, 1) ** gamma for luma in (shot.now, shot.before)
+    )
     shot.chroma = shot.chroma * ((float(shot.now.mean()) - haze + 4) / mean)
 
 
 def _tint(shot: Shot, chance: Chance) -> None:
     """White balance that is off, and now and then a glove or a coloured lamp."""
     is_odd = chance.sometimes(0.08)
-    angle, saturation = chance.uniform(0, math.tau) if is_odd else chance.gauss(0, 0.17), chance.scale(0.4, 1.6)
+    angle, saturation = (
+        chance.uniform(0, math.tau) if is_odd else chance.gauss(0, 0.17),
+        chance.scale(0.4, 1.6),
+    )
     cos, sin = saturation * math.cos(angle), saturation * math.sin(angle)
     cast = chance.offset(0.12 if is_odd else 0.02) + SKIN * chance.gauss(0, 0.05)
-    shot.chroma = shot.chroma @ np.array([[cos, sin], [-sin, cos]], np.float32) + halved(shot.now)[..., None] * cast
+    shot.chroma = (
+        shot.chroma @ np.array([[cos, sin], [-sin, cos]], np.float32) + halved(shot.now)[..., None] * cast
+    )
     side = len(shot.chroma)
     noise = _grain(chance, side, 2 * side).reshape(side, side, 2) * (6 * chance.random() ** 2)
     shot.chroma = _softened(shot.chroma + noise, chance.scale(0.4, 1.6))
@@ -119,8 +132,13 @@ def expose(shot: Shot, chance: Chance, blurriest: float) -> None:
     shot.now, shot.before = (luma + grain * _grain(chance, side, side) for luma in (shot.now, shot.before))
     if chance.sometimes(0.4):
         # A negative amount sharpens, as phones do.
-        spread, amount = 0.5 + blurriest * chance.random() ** 3, -chance.random() if chance.sometimes(0.45) else 1
-        shot.now, shot.before = (luma + amount * (_softened(luma, spread) - luma) for luma in (shot.now, shot.before))
+        spread, amount = (
+            0.5 + blurriest * chance.random() ** 3,
+            -chance.random() if chance.sometimes(0.45) else 1,
+        )
+        shot.now, shot.before = (
+            luma + amount * (_softened(luma, spread) - luma) for luma in (shot.now, shot.before)
+        )
     if chance.sometimes(0.03):
         _stylise(shot, chance)
     if is_lone and chance.sometimes(0.6):

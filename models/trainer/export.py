@@ -79,13 +79,15 @@ def write(network: Network, folder: Path) -> None:
 
 
 def write_forecaster(network: Forecaster, detectors: set[str], folder: Path) -> None:
-    """One step of it, as 1x1 convolutions on a single pixel. `detectors` made the tracks that it learned from."""
+    """One step of it, as 1x1 convolutions on a single pixel. It learned from the tracks of `detectors`."""
     graph, last = _Graph(), "input"
     for layer in network.layers:
         assert isinstance(layer, nn.Linear)
         last = graph.clip(graph.dense(last, layer), 0, ACTIVATION_LIMIT)
     graph.dense(last, network.head)
-    memory, gates, targets = (tuple(f"{name}{at}" for at in range(MEMORY)) for name in ("memory", "gate", "target"))
+    memory, gates, targets = (
+        tuple(f"{name}{at}" for at in range(MEMORY)) for name in ("memory", "gate", "target")
+    )
     ports = FEATURES + memory, FORECAST + gates + targets
     _save(network, graph, ports, {"trained_with": ",".join(sorted(detectors))}, folder)
 
@@ -103,7 +105,12 @@ def _save(
     )
     body = helper.make_graph(graph.nodes, network.role, [source], [sink], graph.constants)
     model = helper.make_model(body, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
-    notes = notes | {"role": network.role, "version": str(_VERSION), "inputs": ",".join(ports[0]), "outputs": ",".join(ports[1])}
+    notes = notes | {
+        "role": network.role,
+        "version": str(_VERSION),
+        "inputs": ",".join(ports[0]),
+        "outputs": ",".join(ports[1]),
+    }
     notes["id"] = hashlib.sha256(body.SerializeToString()).hexdigest()[:12]
     helper.set_model_props(model, {f"roshambot.{name}": note for name, note in notes.items()})
     onnx.checker.check_model(model)

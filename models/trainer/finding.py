@@ -29,7 +29,9 @@ def _placed(hand: Hand, pixels: float, reach: float, any_angle: bool, chance: Ch
     """Puts a hand at this size within `reach` of the view's middle."""
     x, y, side = hand.box()
     where = np.array([chance.uniform(-reach, reach), chance.uniform(-reach, reach), 1], np.float32)
-    return Placement.around(np.array([x, y, side * SIDE / pixels], np.float32), random_turn(chance, any_angle)).then(where)
+    return Placement.around(
+        np.array([x, y, side * SIDE / pixels], np.float32), random_turn(chance, any_angle)
+    ).then(where)
 
 
 def _hands_in(still: Still, placement: Placement) -> list[Hand]:
@@ -41,7 +43,9 @@ def _around_hand(sight: Sight, chance: Chance) -> tuple[Still, Placement]:
     # A picture is never shrunk to a speck on an empty canvas, which would give its hand away.
     least = 0.7 * SIDE * float(still.hands[at].box()[2]) / min(still.luma.shape)
     pixels = min(chance.scale(min(max(_SMALLEST, least), _LARGEST), _LARGEST), 2.4 * max(least, _SMALLEST))
-    return still, _placed(still.hands[at], pixels, 0.42, still.origin == Origin.PHOTO and chance.sometimes(0.3), chance)
+    return still, _placed(
+        still.hands[at], pixels, 0.42, still.origin == Origin.PHOTO and chance.sometimes(0.3), chance
+    )
 
 
 def _anywhere(still: Still, chance: Chance) -> tuple[Still, Placement]:
@@ -58,14 +62,19 @@ def _sample(shot: Shot, hands: list[Hand], trust: float) -> Sample:
     for box in (hand.box() for hand in hands):
         offset, pixels = (box[:2, None, None] - pixel_grid(_CELLS)) * _CELLS, max(1.0, float(box[2]) * SIDE)
         distance = np.square(offset).sum(0)
-        own = np.exp((min(distance.min(), 0.5) - distance) / (2 * max(0.5, 0.17 * pixels / CELL) ** 2)) * inside
+        own = (
+            np.exp((min(distance.min(), 0.5) - distance) / (2 * max(0.5, 0.17 * pixels / CELL) ** 2)) * inside
+        )
         is_in_view = np.abs(box[:2]).max() < 0.5 and inside.flat[distance.argmin()]
         if not (is_in_view and 0.8 * _SMALLEST < pixels < 1.15 * _LARGEST):
             # A hand that is mostly out of the picture, or is meant for another scale, may be found or not.
             weight[own > 0.02] = 0
             continue
         is_nearest = own > heat
-        boxes[is_nearest, :2], boxes[is_nearest, 2] = offset[:, is_nearest].T * CELL / pixels, np.log(pixels / USUAL_SIZE)
+        boxes[is_nearest, :2], boxes[is_nearest, 2] = (
+            offset[:, is_nearest].T * CELL / pixels,
+            np.log(pixels / USUAL_SIZE),
+        )
         heat = np.maximum(heat, own)
     weight[heat > 0.02] = 1
     return shot.planes(), heat, weight, boxes
@@ -82,7 +91,11 @@ class Samples:
 
     def draw(self, chance: Chance) -> Sample:
         library, sights = self.library, self.sources.draw(chance)
-        still, placement = _around_hand(sights.draw(chance), chance) if sights else _anywhere(library.any_scene(chance), chance)
+        still, placement = (
+            _around_hand(sights.draw(chance), chance)
+            if sights
+            else _anywhere(library.any_scene(chance), chance)
+        )
         shot, hands = shot_of(still, placement, SIDE, chance), _hands_in(still, placement)
         if not shot.inside.all() and chance.sometimes(0.6):
             self._surround(shot, chance)
@@ -92,9 +105,13 @@ class Samples:
             shot.stir(moved, chance.offset(0.3 * float(moved[2]) * chance.random() ** 2))
         if library.cut_outs and chance.sometimes(0.15 if sights else 0.7):
             sight = library.cut_outs.draw(chance)
-            placement = _placed(sight[0].hands[sight[1]], chance.scale(_SMALLEST, _LARGEST), 0.48, True, chance)
+            placement = _placed(
+                sight[0].hands[sight[1]], chance.scale(_SMALLEST, _LARGEST), 0.48, True, chance
+            )
             x, y, side = _hands_in(sight[0], placement)[sight[1]].box()
-            if all(max(abs(box[0] - x), abs(box[1] - y)) > 0.4 * (box[2] + side) for box in map(Hand.box, hands)):
+            if all(
+                max(abs(box[0] - x), abs(box[1] - y)) > 0.4 * (box[2] + side) for box in map(Hand.box, hands)
+            ):
                 hands.append(pasting.paste(shot, sight, placement, chance))
         camera.expose(shot, chance, blurriest=0.4)
         return _sample(shot, hands, _UNLABELLED if still.origin in (Origin.PHOTO, Origin.VIDEO) else 1)
@@ -103,14 +120,24 @@ class Samples:
         """Fills what lies outside the frame with scenery, so that few pixels are wasted."""
         still, placement = mining.scenery(self.library, chance)
         if still.origin == Origin.BACKDROP:
-            around, is_own = Shot.of(still, None, placement, SIDE), halved(shot.inside.astype(np.float32)) > 0.5
-            shot.now, shot.before = (np.where(shot.inside, luma, around.now) for luma in (shot.now, shot.before))
-            shot.chroma, shot.inside = np.where(is_own[..., None], shot.chroma, around.chroma), np.ones_like(shot.inside)
+            around, is_own = (
+                Shot.of(still, None, placement, SIDE),
+                halved(shot.inside.astype(np.float32)) > 0.5,
+            )
+            shot.now, shot.before = (
+                np.where(shot.inside, luma, around.now) for luma in (shot.now, shot.before)
+            )
+            shot.chroma, shot.inside = (
+                np.where(is_own[..., None], shot.chroma, around.chroma),
+                np.ones_like(shot.inside),
+            )
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
         planes, heat, weight, boxes = drawn
         maps = (heat, weight, geometry.flip_points(boxes, way).movedim(3, 1))
-        return as_input(geometry.flip_pictures(planes, way)), *(geometry.flip_pictures(part, way) for part in maps)
+        return as_input(geometry.flip_pictures(planes, way)), *(
+            geometry.flip_pictures(part, way) for part in maps
+        )
 
 
 def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
@@ -127,9 +154,16 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The share of held-out scenes whose strongest cell lies on one of their hands."""
     chance, figures = Chance(0), {}
-    for name, sights in {"photos": library.photos, "video": library.video, "renders": library.renders}.items():
+    for name, sights in {
+        "photos": library.photos,
+        "video": library.video,
+        "renders": library.renders,
+    }.items():
         places = [_around_hand(sights.draw(chance), chance) for _ in range(_CHECKED * bool(sights))]
-        samples = [_sample(Shot.of(still, still.earlier, place, SIDE), _hands_in(still, place), 1) for still, place in places]
+        samples = [
+            _sample(Shot.of(still, still.earlier, place, SIDE), _hands_in(still, place), 1)
+            for still, place in places
+        ]
         if samples := [sample for sample in samples if sample[1].any()]:
             planes, heat = (torch.from_numpy(np.stack([one[part] for one in samples])) for part in (0, 1))
             for suffix, output in network.in_colour_and_grey(as_input(planes)):

@@ -57,8 +57,8 @@ class _Round(Dataset[Sample]):
 
 
 def _blended(network: Network, start: Path, keep: float) -> Network:
-    """Part of the way back to the starting weights. A short run on one room forgets about as much as it
-    learns, and the mean of its two ends is better than either."""
+    """Part of the way back to the starting weights. A run on a CPU forgets about as much of real hands
+    as it learns, and a blend of its two ends reads them better than either."""
     blend, tuned = copy.deepcopy(network), network.state_dict()
     spare = blend.start_from(torch.load(start / f"{network.role}.pt"))
     for name, value in blend.state_dict().items():
@@ -72,11 +72,15 @@ def _blended(network: Network, start: Path, keep: float) -> Network:
 def _finder_for(out: Path) -> Network:
     """The one that will play beside whatever is trained into `out`."""
     network, own = finder().eval(), out / "finder.pt"
-    network.start_from(torch.load(own if own.exists() else Path(__file__).parents[1] / "checkpoints/finder.pt"))
+    network.start_from(
+        torch.load(own if own.exists() else Path(__file__).parents[1] / "checkpoints/finder.pt")
+    )
     return network
 
 
-def fit(task: Task, libraries: tuple[Library, Library], schedule: Schedule, start: Path | None, out: Path) -> None:
+def fit(
+    task: Task, libraries: tuple[Library, Library], schedule: Schedule, start: Path | None, out: Path
+) -> None:
     """Learns from the first library, and validates on the second. A GPU leaves the other cores to draw."""
     device, workers = ("cuda", torch.get_num_threads() - 1) if torch.cuda.is_available() else ("cpu", 0)
     network = task.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -85,8 +89,12 @@ def fit(task: Task, libraries: tuple[Library, Library], schedule: Schedule, star
     while run.progress() < 1:
         chance = Chance(seed := f"{schedule.seed} {run.step}")
         samples.review(network.eval(), chance, batch * _BATCHES)
-        loader = DataLoader(_Round(samples, seed), batch, sampler=range(batch * _BATCHES), num_workers=workers)
-        drawn = [(tuple(part.to(device) for part in parts), chance.sample(range(8), _USES)) for parts in loader]
+        loader = DataLoader(
+            _Round(samples, seed), batch, sampler=range(batch * _BATCHES), num_workers=workers
+        )
+        drawn = [
+            (tuple(part.to(device) for part in parts), chance.sample(range(8), _USES)) for parts in loader
+        ]
         network.train()
         for use in range(_USES):
             for parts, ways in drawn:

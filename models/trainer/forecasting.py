@@ -1,7 +1,8 @@
 """Trains the forecaster on rendered people's tracks.
 
-Tracks of the real detector hold its true slips: cuffs, lamps, blurred fists that look open. They are varied, or
-the network learns them by heart. The hint of strokes is sometimes wrong, so that `--strokes` helps and is never needed.
+Tracks of the real detector hold its true slips: cuffs, lamps, blurred fists that look open. They are varied,
+or the network learns them by heart. The hint of strokes is sometimes wrong, so that `--strokes` helps and is
+never needed.
 """
 
 import sys
@@ -138,7 +139,10 @@ def _validate(network: Forecaster, checks: list[tuple[Tensor, Tensor, Tensor]]) 
         forecasts = network(inputs, torch.zeros(inputs.shape[1], MEMORY), fresh)[0]
     chance, shape = forecasts[..., :4].softmax(2)[..., :NOTHING].max(2)
     came_true = (shape == rows[..., SHAPE])[(chance - 0.7).abs() < 0.1].float()
-    return {"held_out": losses(forecasts, rows).sum().item(), "true_at_0.7": came_true.mean().nan_to_num().item()}
+    return {
+        "held_out": losses(forecasts, rows).sum().item(),
+        "true_at_0.7": came_true.mean().nan_to_num().item(),
+    }
 
 
 def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) -> None:
@@ -147,10 +151,14 @@ def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) ->
     streams = Streams(learning, np.random.default_rng([schedule.seed, run.step]))
     checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
     while run.progress() < 1:
-        for inputs, rows, fresh in zip(*(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True):
+        for inputs, rows, fresh in zip(
+            *(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True
+        ):
             with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == CPU_TYPE):
                 forecasts, memory = network(inputs, memory.detach(), fresh)
             run.learn(losses(forecasts, rows).sum())
         if run.is_due():
-            export.write_forecaster(network, {track.detector for track in streams.tracks if track.detector}, out)
+            export.write_forecaster(
+                network, {track.detector for track in streams.tracks if track.detector}, out
+            )
             run.save(_validate(network, checks))

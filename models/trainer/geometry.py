@@ -66,7 +66,7 @@ class Placement:
         return moved / np.float32(self.side)
 
     def warp(self, pixels: int, shrunk: int) -> Points:
-        """The matrix with which OpenCV takes a plane, `shrunk` times smaller than the source, to so many pixels."""
+        """OpenCV's matrix from a plane, `shrunk` times smaller than the source, to so many pixels."""
         matrix, scale = np.empty((2, 3), np.float32), pixels / self.side
         matrix[:, :2] = self.turn * (scale * shrunk)
         matrix[:, 2] = self.offset * scale + matrix[:, :2].sum(1) / 2 + (pixels - 1) / 2

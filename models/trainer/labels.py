@@ -47,7 +47,7 @@ class Hand:
 class Clip:
     file: str
     person: str
-    # For each frame, its hands in shares of the picture. A photo's marks are not yet paired with its landmarks.
+    # Each frame's hands, in shares of the picture. A photo's marks are not yet paired with them.
     frames: list[list[Hand]]
     marks: list[tuple[str, Points | None]]
 
@@ -123,14 +123,20 @@ def _clip(row: dict[str, Any]) -> Clip:
     person = str(row.get("person") or Path(file).parent)
     if "frames" in row:
         return Clip(file, person, [[_hand(label) for label in frame] for frame in row["frames"]], [])
-    marks = [(_name(mark["label"]), None if mark.get("box") is None else _box(mark["box"])) for mark in row["marks"]]
+    marks = [
+        (_name(mark["label"]), None if mark.get("box") is None else _box(mark["box"]))
+        for mark in row["marks"]
+    ]
     found = [Hand(_landmarks(points), (), jointed=True) for points in row.get("landmarks") or []]
     return Clip(file, person, [found], marks)
 
 
 def _paired(marks: list[tuple[str, Points | None]], found: list[Hand]) -> list[Hand]:
     """Pairs marks with landmarks. A hand that is then left with no shapes is labelled by its fingers."""
-    free, hands = [hand.points for hand in found if not hand.allowed], [hand for hand in found if hand.allowed]
+    free, hands = (
+        [hand.points for hand in found if not hand.allowed],
+        [hand for hand in found if hand.allowed],
+    )
     for label, box in marks:
         named = (CLASSES.index(label),) if label in CLASSES[:OTHER] else ()
         near = [at for at, points in enumerate(free) if box is None or _lies_in(points, box)]

@@ -1,9 +1,9 @@
-"""What a hand's 21 landmarks say: its box, its reach and its fingers. Points are [21, 3] in MediaPipe's order."""
+"""What a hand's 21 landmarks say: its box, crop and fingers. Points are [21, 3] in MediaPipe's order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Points = NDArray[np.float32]
+Points = NDArray[np.floating]
 
 CLASSES = ("rock", "paper", "scissors", "other", "none")
 ROCK, PAPER, SCISSORS, OTHER, NONE = range(5)
@@ -43,7 +43,9 @@ def openness(points: Points) -> Points:
     """From 0 (curled) to 1 (straight) for index to little finger."""
     distance = np.linalg.norm(points - points[_WRIST], axis=1)
     reach = distance[_TIPS] / np.maximum(distance[_KNUCKLES], 1e-6)
-    return np.asarray(((reach - _CURLED_REACH) / (_STRAIGHT_REACH - _CURLED_REACH)).clip(-0.3, 1.1), np.float32)
+    return np.asarray(
+        ((reach - _CURLED_REACH) / (_STRAIGHT_REACH - _CURLED_REACH)).clip(-0.3, 1.1), np.float32
+    )
 
 
 def distance_from(points: Points, shape: int) -> float:
@@ -52,10 +54,12 @@ def distance_from(points: Points, shape: int) -> float:
 
 
 def shapes_of(points: Points, is_other: bool = False) -> tuple[int, ...]:
-    """The classes that these fingers leave open. `is_other` says that the hand's source gives it no game shape."""
+    """The classes that these fingers leave open. `is_other` says that its source names no game shape."""
     pattern = "".join("1" if value > 0.68 else "0" if value < 0.35 else "?" for value in openness(points))
     fits = {
-        shape for known, shape in _PATTERNS.items() if all(a in (b, "?") for a, b in zip(pattern, known, strict=True))
+        shape
+        for known, shape in _PATTERNS.items()
+        if all(a in (b, "?") for a, b in zip(pattern, known, strict=True))
     }
     if "?" in pattern:
         return (*sorted(fits), OTHER)

@@ -90,7 +90,7 @@ def _balanced(sights: list[Sight]) -> Lottery[Sight]:
     weights = np.array([max(sizes[group], 40) ** -0.55 for group in groups])
     shares = np.array(_CLASS_SHARES)
     if sights and sights[0][0].origin == Origin.VIDEO:
-        # The teacher cannot tell a fist from a sign, nor name a hand in mid-air, and those are what video adds.
+        # The teacher cannot name a fist or a hand in mid-air for sure, and those are what video adds.
         shares[-1] = 1
     totals = np.bincount(np.array(kinds, int), weights, len(shares))
     return Lottery(zip(sights, (weights * shares[kinds] / totals[kinds]).tolist(), strict=True))

@@ -42,10 +42,14 @@ def _spot(still: Still, chance: Chance) -> Points:
         hand = chance.choice(still.hands)
         wrist, knuckle, side = hand.points[0, :2], hand.points[9, :2], float(hand.crop()[2])
         x, y = wrist + (wrist - knuckle) * chance.uniform(0.7, 3.5) + chance.offset(0.15 * side)
-        return np.array([np.clip(x, 0, width), np.clip(y, 0, height), side * chance.scale(0.5, 1.3)], np.float32)
+        return np.array(
+            [np.clip(x, 0, width), np.clip(y, 0, height), side * chance.scale(0.5, 1.3)], np.float32
+        )
     spots = [(chance.randrange(width), chance.randrange(height)) for _ in range(chance.choice([1, 4]))]
     x, y = max(spots, key=lambda spot: float(still.chroma[spot[1] // 2, spot[0] // 2] @ SKIN))
-    return np.array([x, y, max(min(width, height) * chance.scale(0.12, 1.4), chance.uniform(24, 56))], np.float32)
+    return np.array(
+        [x, y, max(min(width, height) * chance.scale(0.12, 1.4), chance.uniform(24, 56))], np.float32
+    )
 
 
 def scenery(library: Library, chance: Chance) -> Place:
@@ -66,10 +70,17 @@ def _proposals(library: Library, finder: Network, chance: Chance, count: int) ->
         scenes.append((still, Placement.around(np.array(square, np.float32), random_turn(chance, False))))
     output, places = finder.answer(_inputs(scenes, _SCENE_SIDE)), []
     scores = output[:, 0].sigmoid()
-    for scene, row, column in ((scores == functional.max_pool2d(scores, 3, 1, 1)) & (scores > _WEAKEST)).nonzero():
+    for scene, row, column in (
+        (scores == functional.max_pool2d(scores, 3, 1, 1)) & (scores > _WEAKEST)
+    ).nonzero():
         (still, placement), (x, y, size) = scenes[scene], output[scene, 1:, row, column].clamp(-2, 2).tolist()
-        side, middle = USUAL_SIZE * math.exp(size) / _SCENE_SIDE, pixel_grid(_SCENE_SIDE // CELL)[:, row, column]
-        places.append((still, placement.then(np.array([*(middle + side * np.array([x, y])), SPAN * side], np.float32))))
+        side, middle = (
+            USUAL_SIZE * math.exp(size) / _SCENE_SIDE,
+            pixel_grid(_SCENE_SIDE // CELL)[:, row, column],
+        )
+        places.append(
+            (still, placement.then(np.array([*(middle + side * np.array([x, y])), SPAN * side], np.float32)))
+        )
     return [place for place in places if is_clear(*place)]
 
 
@@ -79,7 +90,7 @@ def _inputs(places: list[Place], side: int) -> Tensor:
 
 
 class Decoys:
-    """The latest false alarms: what the finder proposes, and where the reader would move it, as in a track."""
+    """The latest false alarms: what the finder proposes, and where the reader would then move it."""
 
     def __init__(self, library: Library, finder: Network) -> None:
         self.library, self.finder, self.places = library, finder, deque([scenery(library, Chance(0))], _KEPT)

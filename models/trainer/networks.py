@@ -16,7 +16,18 @@ READING = (
 BOX, FINGERS, CROP = slice(5, 8), slice(8, 12), slice(12, 15)
 PROPOSAL = ("score", "x", "y", "size")
 FEATURES = (
-    *("elapsed", "unseen", "stir", "others", "strokes_hint", "lead_in", "seen", "new", "heading_x", "heading_y"),
+    *(
+        "elapsed",
+        "unseen",
+        "stir",
+        "others",
+        "strokes_hint",
+        "lead_in",
+        "seen",
+        "new",
+        "heading_x",
+        "heading_y",
+    ),
     *("speed", "side_x", "side_y", "strayed", "outwards", "growth", "swelling", "size", "margin"),
     *("rock", "paper", "scissors", "other", "none", "faint_paper", "faint_scissors"),
     *("index", "middle", "ring", "little", "score", "movement"),
@@ -112,11 +123,13 @@ class Network(nn.Module):
         yield "_grey", self.answer(inputs * torch.tensor([1, 1, 0, 0])[:, None, None])
 
     def mixers(self) -> list[nn.Parameter]:
-        return [value for value in self.body.parameters() if value.dim() == 4 and value.shape[1] > len(PICTURE)]
+        return [
+            value for value in self.body.parameters() if value.dim() == 4 and value.shape[1] > len(PICTURE)
+        ]
 
     def start_from(self, weights: dict[str, Tensor]) -> list[int]:
-        """Loads the weights of any release. For each input that they lack, they give up one of their least used
-        filters, which are returned: a filter that merely added a new input to what it sees would learn little."""
+        """Loads the weights of any release. For each input that they lack, they give up one of their least
+        used filters, which are returned: one that merely added a new input to what it sees learns little."""
         weights = {name: value.clone() for name, value in weights.items()}
         first, second = weights["body.0.conv.weight"], weights["body.1.conv.weight"]
         known = first.shape[1]

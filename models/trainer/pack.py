@@ -105,7 +105,8 @@ def _planes_of(path: Path) -> Path:
 
 def write(stills: Iterable[Still], path: Path) -> None:
     frames: list[tuple[int, int, bool, Origin]] = []
-    names, hands, masks = [], [], []
+    masks: list[Plane] = []
+    names, hands = [], []
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     with _planes_of(path).open("wb") as planes:
@@ -122,7 +123,9 @@ def write(stills: Iterable[Still], path: Path) -> None:
             version=_VERSION,
             frames=np.array(frames),
             sources=np.array(names),
-            hands=np.array([(at, sum(1 << one for one in hand.allowed), hand.jointed, mask) for at, hand, mask in hands]),
+            hands=np.array(
+                [(at, sum(1 << one for one in hand.allowed), hand.jointed, mask) for at, hand, mask in hands]
+            ),
             points=np.array([hand.points for _, hand, _ in hands], np.float32),
             masks=np.array(masks, np.uint8),
         )
@@ -135,12 +138,19 @@ def read(path: Path) -> list[Still]:
     if not len(index["frames"]):
         return stills
     planes = np.asarray(np.memmap(_planes_of(path), np.uint8, "r"))
-    for (height, width, follows, origin), names in zip(index["frames"].tolist(), index["sources"].tolist(), strict=True):
+    for (height, width, follows, origin), names in zip(
+        index["frames"].tolist(), index["sources"].tolist(), strict=True
+    ):
         middle, end = start + height * width, start + height * width * 3 // 2
-        luma, chroma = planes[start:middle].reshape(height, width), planes[middle:end].reshape(height // 2, -1, 2)
+        luma, chroma = (
+            planes[start:middle].reshape(height, width),
+            planes[middle:end].reshape(height // 2, -1, 2),
+        )
         stills.append(Still(luma, chroma, stills[-1] if follows else None, [], [], Origin(origin), *names))
         start = end
     for (frame, allowed, jointed, mask), points in zip(index["hands"].tolist(), index["points"], strict=True):
-        stills[frame].hands.append(Hand(points, tuple(one for one in range(5) if allowed >> one & 1), bool(jointed)))
+        stills[frame].hands.append(
+            Hand(points, tuple(one for one in range(5) if allowed >> one & 1), bool(jointed))
+        )
         stills[frame].masks.append(None if mask < 0 else index["masks"][mask])
     return stills

@@ -20,11 +20,16 @@ def _hand_layer(sight: Sight, placement: Placement, side: int) -> Levels:
     mask, frame = still.masks[at], cutouts.frame_of(still.hands[at].points)
     assert mask is not None
     scale = cutouts.SIZE / float(frame[2])
-    of_mask = Placement(placement.turn, (placement.offset + placement.turn @ (frame[:2] - frame[2] / 2)) * scale, placement.side * scale)
+    of_mask = Placement(
+        placement.turn,
+        (placement.offset + placement.turn @ (frame[:2] - frame[2] / 2)) * scale,
+        placement.side * scale,
+    )
     # Shrinking the mask a little keeps the old background from leaving a halo.
     cover = ((cut(mask, of_mask, side, mirrored=False) - 90) / 150).clip(0, 1)
     chroma = cv2.resize(cut(still.chroma, placement, side // 2, 2) - 128, (side, side))
-    return np.dstack([cut(still.luma, placement, side), chroma, np.ones_like(cover)]) * cover[..., None]
+    layer = np.dstack([cut(still.luma, placement, side), chroma, np.ones_like(cover)])
+    return np.asarray(layer * cover[..., None])
 
 
 def _arm_layer(points: Points, skin: Levels, side: int, chance: Chance) -> Levels:
@@ -37,12 +42,21 @@ def _arm_layer(points: Points, skin: Levels, side: int, chance: Chance) -> Level
 
     def limb(start: float, slack: float, colour: Levels) -> None:
         edges = [(start, radius + slack), (elbow, 1.6 * radius + slack)]
-        corners = [points[0, :2] + at * along + sign * half * across for sign in (1, -1) for at, half in edges[::sign]]
-        cv2.fillConvexPoly(layer, np.rint((np.array(corners) + 0.5) * side - 0.5).astype(np.int32), colour.tolist())
+        corners = [
+            points[0, :2] + at * along + sign * half * across
+            for sign in (1, -1)
+            for at, half in edges[::sign]
+        ]
+        cv2.fillConvexPoly(
+            layer, np.rint((np.array(corners) + 0.5) * side - 0.5).astype(np.int32), colour.tolist()
+        )
 
     cloth = np.array([chance.scale(12, 235), *chance.offset(12), 1], np.float32)
     joint = points[0, :2] + elbow * along
-    ends = [np.rint((end + 0.5) * side).astype(int).tolist() for end in (joint, joint + 3 * palm * chance.heading())]
+    ends = [
+        np.rint((end + 0.5) * side).astype(int).tolist()
+        for end in (joint, joint + 3 * palm * chance.heading())
+    ]
     cv2.line(layer, ends[0], ends[1], cloth.tolist(), max(1, round(3.4 * radius * palm * side)))
     limb(-0.2, 0, skin)
     if chance.sometimes(0.55):
@@ -67,7 +81,9 @@ def paste(shot: Shot, sight: Sight, placement: Placement, chance: Chance) -> Han
         layer = smeared(layer, travel * chance.uniform(0.1, 0.65))
         earlier = shifted(layer, travel)
     if chance.sometimes(0.3):
-        shadow = cv2.GaussianBlur(shifted(layer[..., 3], chance.offset(0.18 * size)), (0, 0), side * size * chance.scale(0.02, 0.1))
+        shadow = cv2.GaussianBlur(
+            shifted(layer[..., 3], chance.offset(0.18 * size)), (0, 0), side * size * chance.scale(0.02, 0.1)
+        )
         light = 1 - chance.uniform(0.1, 0.6) * shadow
         shot.now, shot.before = shot.now * light, shot.before * light
     shot.now = layer[..., 0] + shot.now * (1 - layer[..., 3])

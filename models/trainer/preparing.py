@@ -31,7 +31,10 @@ def stills(data: Path | None, clips: list[Path], renders: int, packed: Path) -> 
         print(f"using the data prepared in {packed}", file=sys.stderr)
     elif data:
         print(f"preparing the data in {data}", file=sys.stderr, flush=True)
-        pack.write(itertools.chain(pack.labelled(data / "train/labels.jsonl"), pack.backdrops(data / "backgrounds")), packed)
+        pack.write(
+            itertools.chain(pack.labelled(data / "train/labels.jsonl"), pack.backdrops(data / "backgrounds")),
+            packed,
+        )
     else:
         raise InputError("name the training set with --data DIR")
     found = pack.read(packed)
@@ -60,7 +63,16 @@ def _props(data: Path | None) -> dict[str, Path]:
 
 def _render(clips: range, data: Path | None, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        command: list[object] = [os.environ["ROSHAMBOT"], "simulate", "--write", folder, "--excerpt", 3, "--fps", 30]
+        command: list[object] = [
+            os.environ["ROSHAMBOT"],
+            "simulate",
+            "--write",
+            folder,
+            "--excerpt",
+            3,
+            "--fps",
+            30,
+        ]
         command += ["--clips", len(clips), "--seed", _FIRST_SEED + clips.start]
         command += [*_CASTS[clips.start // _CHUNK % len(_CASTS)], *itertools.chain(*_props(data).items())]
         done = subprocess.run([str(word) for word in command], capture_output=True, text=True)

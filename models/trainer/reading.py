@@ -38,7 +38,9 @@ def _misplaced(hand: Hand, turn: Points, chance: Chance) -> Placement:
     square = hand.box() * np.array([1, 1, SPAN], np.float32) if chance.sometimes(0.15) else hand.crop()
     shift, zoom = (0.18, 0.3) if chance.sometimes(0.3) else (0.06, 0.11)
     side = float(square[2]) * min(max(chance.factor(zoom), 0.55), 2)
-    return turned.then(np.array([*(square[:2] + chance.offset(shift).clip(-0.36, 0.36) * side), side], np.float32))
+    return turned.then(
+        np.array([*(square[:2] + chance.offset(shift).clip(-0.36, 0.36) * side), side], np.float32)
+    )
 
 
 def shot_of(still: Still, placement: Placement, side: int, chance: Chance) -> Shot:
@@ -67,7 +69,10 @@ def _in_place(sight: Sight, chance: Chance) -> tuple[Shot, Hand]:
     still, at = sight
     turn = random_turn(chance, chance.sometimes(0.45 if still.origin == Origin.PHOTO else 0.15))
     placement = _misplaced(still.hands[at], turn, chance)
-    shot, hands = _crop(still, placement, chance), [hand.at(placement.to_view(hand.points)) for hand in still.hands]
+    shot, hands = (
+        _crop(still, placement, chance),
+        [hand.at(placement.to_view(hand.points)) for hand in still.hands],
+    )
 
     def misfit(place: int) -> float:
         x, y, side = hands[place].crop()
@@ -76,7 +81,10 @@ def _in_place(sight: Sight, chance: Chance) -> tuple[Shot, Hand]:
     hand = hands[min(range(len(hands)), key=misfit)]
     if still.origin == Origin.RENDER and (not still.earlier or chance.sometimes(0.06)):
         # With no change to go by, a fist that has barely begun to open is still a fist.
-        shot.before, hand.allowed = shot.now, tuple({*hand.allowed, *shapes_of(hand.points)} - {OTHER}) or hand.allowed
+        shot.before, hand.allowed = (
+            shot.now,
+            tuple({*hand.allowed, *shapes_of(hand.points)} - {OTHER}) or hand.allowed,
+        )
     return shot, hand
 
 
@@ -88,11 +96,16 @@ def _pasted(library: Library, chance: Chance) -> tuple[Shot, Hand]:
 
 
 def _sample(shot: Shot, hand: Hand | None) -> Sample:
-    """Planes, the classes allowed, the box, crop and landmarks, the fingers, and whether there are landmarks."""
+    """Planes; the classes allowed; the box, crop and landmarks; the fingers; whether landmarks are known."""
     allowed, places, fingers = np.zeros(5, bool), np.ones((23, 3), np.float32), np.zeros(4, np.float32)
     allowed[list(hand.allowed) if hand else NONE] = True
     if hand:
-        places[0], places[1], places[2:], fingers = hand.box(), hand.crop(), hand.points, openness(hand.points)
+        places[0], places[1], places[2:], fingers = (
+            hand.box(),
+            hand.crop(),
+            hand.points,
+            openness(hand.points),
+        )
     return shot.planes(), allowed, places, fingers, np.array(bool(hand and hand.jointed))
 
 
@@ -140,23 +153,36 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> T
     output = output.flatten(1).float()
     log_chance = output[:, :5].log_softmax(1)
     naming = -0.993 * log_chance.masked_fill(~allowed, -1e4).logsumexp(1) - 0.007 * log_chance.mean(1)
-    error = functional.pad(functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1), (5, 0))
-    box, fingers, crop, landmarks = (error[:, part].mean(1) for part in (BOX, FINGERS, CROP, slice(CROP.stop, None)))
+    error = functional.pad(
+        functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1), (5, 0)
+    )
+    box, fingers, crop, landmarks = (
+        error[:, part].mean(1) for part in (BOX, FINGERS, CROP, slice(CROP.stop, None))
+    )
     placing = (box + crop) * (0.15 * ~allowed[:, NONE] + 0.65 * jointed)
     return (naming + placing + 1.2 * (fingers + landmarks) * jointed).mean()
 
 
 def validate(library: Library, network: Network) -> dict[str, float]:
-    """The share of held-out hands that are read right from a well-placed crop, and of scenery that is no hand."""
+    """The shares of held-out hands, in a well-placed crop, and of scenery that are read right."""
     chance, groups = Chance(0), {}
-    for name, sights in {"photos": library.photos, "video": library.video, "renders": library.renders}.items():
+    for name, sights in {
+        "photos": library.photos,
+        "video": library.video,
+        "renders": library.renders,
+    }.items():
         drawn = [sights.draw(chance) for _ in range(_CHECKED * bool(sights))]
         groups[name] = [
-            _sample(Shot.of(still, still.earlier, Placement.around(still.hands[at].crop()), READER_SIDE), still.hands[at])
+            _sample(
+                Shot.of(still, still.earlier, Placement.around(still.hands[at].crop()), READER_SIDE),
+                still.hands[at],
+            )
             for still, at in drawn
         ]
     places = [mining.scenery(library, chance) for _ in range(_CHECKED * bool(library.rendered_scenes))]
-    groups["scenery"] = [_sample(Shot.of(still, still.earlier, place, READER_SIDE), None) for still, place in places]
+    groups["scenery"] = [
+        _sample(Shot.of(still, still.earlier, place, READER_SIDE), None) for still, place in places
+    ]
     figures = {}
     for name, samples in groups.items():
         if samples:

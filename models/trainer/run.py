@@ -36,7 +36,9 @@ class Schedule:
 class Run:
     """Starts from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
 
-    def __init__(self, network: Network | Forecaster, schedule: Schedule, start: Path | None, out: Path) -> None:
+    def __init__(
+        self, network: Network | Forecaster, schedule: Schedule, start: Path | None, out: Path
+    ) -> None:
         self.network, self.schedule, self.checkpoint = network, schedule, out / f"{network.role}.resume"
         self.optimiser, self.step, self.seconds = Optimiser(network, network.mixers()), 0, 0.0
         if self.checkpoint.exists():
@@ -53,7 +55,11 @@ class Run:
         self.began, self.saved_at, self.loss = time.monotonic() - self.seconds, self.seconds, torch.zeros(())
 
     def progress(self) -> float:
-        return self.seconds / (60 * self.schedule.minutes) if self.schedule.minutes else self.step / self.schedule.steps
+        return (
+            self.seconds / (60 * self.schedule.minutes)
+            if self.schedule.minutes
+            else self.step / self.schedule.steps
+        )
 
     def learn(self, loss: Tensor) -> None:
         progress = min(1, self.progress())
@@ -65,7 +71,9 @@ class Run:
     def is_due(self) -> bool:
         """Whether it is time to `save`."""
         if not math.isfinite(self.loss):
-            raise ArithmeticError(f"the {self.network.role}'s loss is {self.loss} at step {self.step}; lower --rate")
+            raise ArithmeticError(
+                f"the {self.network.role}'s loss is {self.loss} at step {self.step}; lower --rate"
+            )
         return self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self.progress() >= 1
 
     def save(self, figures: dict[str, float]) -> None:

@@ -12,7 +12,7 @@ from .geometry import Placement, pixel_grid
 from .landmarks import Points
 from .pack import Plane, Still
 
-Levels = NDArray[np.float32]
+Levels = NDArray[np.floating]
 
 # crates/core/src/vision/input.rs has the same values, and says why.
 _CONTRAST_FLOOR = 4
@@ -22,8 +22,10 @@ _COLOUR_GAIN, _COLOUR_FLOOR = 8, 32
 _NEUTRAL = 128
 
 
-def cut(plane: cv2.typing.MatLike, placement: Placement, side: int, shrunk: int = 1, mirrored: bool = True) -> Levels:
-    """A view of a plane that is `shrunk` times smaller than its frame. Past its edges it is mirrored, or 0."""
+def cut(
+    plane: cv2.typing.MatLike, placement: Placement, side: int, shrunk: int = 1, mirrored: bool = True
+) -> Levels:
+    """A view of a plane `shrunk` times smaller than its frame. Past its edges it is mirrored, or 0."""
     step = placement.side / (side * shrunk)
     finer = 1 if step < 1.4 else 2 if step < 3.5 else 4
     border = cv2.BORDER_REFLECT if mirrored else cv2.BORDER_CONSTANT
@@ -101,5 +103,10 @@ def as_input(planes: Tensor) -> Tensor:
     centred = (now - mean) * inside
     gain = inside / ((centred.square().sum((1, 2), keepdim=True) / count).sqrt() + _CONTRAST_FLOOR)
     tint = inside * (_COLOUR_GAIN / (mean + _COLOUR_FLOOR))
-    channels = [centred * gain, (now - before) * gain * _MOTION_GAIN, (cb - _NEUTRAL) * tint, (cr - _NEUTRAL) * tint]
+    channels = [
+        centred * gain,
+        (now - before) * gain * _MOTION_GAIN,
+        (cb - _NEUTRAL) * tint,
+        (cr - _NEUTRAL) * tint,
+    ]
     return torch.stack(channels, 3).clamp_(-_INPUT_LIMIT, _INPUT_LIMIT).movedim(3, 1)

@@ -1,7 +1,8 @@
 """Model-labels the hands in real video with MediaPipe Hands, and writes the clips' labels.jsonl.
 
 MediaPipe follows a hand further into a blur than it can find one there, so wherever it finds one, it also
-follows it backwards. Where both ways lose the hand for a few frames, its box and shapes are carried across from either side.
+follows it backwards. Where both ways lose the hand for a few frames, its box and shapes are carried
+across from either side.
 """
 
 import argparse
@@ -105,7 +106,9 @@ def teach(listing: Path, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     lines = out.read_text().splitlines() if out.exists() else []
     done = {json.loads(line)["file"] for line in lines}
-    clips = [json.loads(line) for line in listing.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    clips = [
+        json.loads(line) for line in listing.read_text(encoding="utf-8-sig").splitlines() if line.strip()
+    ]
     for number, clip in enumerate(clips, 1):
         path = listing.parent / clip["file"]
         file = os.path.relpath(path, out.parent)
@@ -113,7 +116,9 @@ def teach(listing: Path, out: Path) -> None:
             continue
         print(f"labelling clip {number} of {len(clips)}", file=sys.stderr, flush=True)
         row = {"file": file, "kind": "unknown", "person": clip.get("person", clip["file"])}
-        lines.append(json.dumps(row | {"labelled_by": "model", "frames": _label(path)}, separators=(",", ":")))
+        lines.append(
+            json.dumps(row | {"labelled_by": "model", "frames": _label(path)}, separators=(",", ":"))
+        )
         partial = out.with_suffix(".partial")
         partial.write_text("\n".join(lines) + "\n")
         partial.replace(out)

@@ -50,7 +50,9 @@ def row_of(sample: dict[str, Any]) -> list[float]:
     place = [reading["square"]["centre"]["x"], reading["square"]["centre"]["y"], reading["square"]["side"]]
     found = [seen["size"], seen["margin"], seen["score"], seen["movement"]]
     near = seen.get("near")
-    neighbour = [1.0, near["offset"]["x"], near["offset"]["y"], near["open"], near["pace"]] if near else [0.0] * 5
+    neighbour = (
+        [1.0, near["offset"]["x"], near["offset"]["y"], near["open"], near["pace"]] if near else [0.0] * 5
+    )
     return [*scene, 1.0, *place, *found, *reading["chances"], *reading["fingers"], *neighbour]
 
 
@@ -83,11 +85,13 @@ def _clips(path: Path) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]]]]:
 
 
 def _boxes(header: dict[str, Any]) -> Table:
-    """[frames, hands, 4] in pixels, and NaN where a hand is out of the picture. Version 1 has only the player's."""
+    """[frames, hands, 4] in pixels; NaN for a hand out of the picture. Version 1 has only the player's."""
     if "boxes" in header:
         return np.array(header["boxes"], np.float32)[:, None]
     labels = [(frame, hand) for frame, hands in enumerate(header["frames"]) for hand in hands]
-    boxes = np.full((len(header["frames"]), 1 + max((hand["hand"] for _, hand in labels), default=0), 4), np.nan)
+    boxes = np.full(
+        (len(header["frames"]), 1 + max((hand["hand"] for _, hand in labels), default=0), 4), np.nan
+    )
     for frame, hand in labels:
         boxes[frame, hand["hand"]] = hand["box"]
     return np.asarray(boxes * ([header["clip"]["width"], header["clip"]["height"]] * 2), np.float32)
@@ -96,7 +100,9 @@ def _boxes(header: dict[str, Any]) -> Table:
 def _owners(rows: Table, boxes: Table) -> NDArray[np.intp]:
     """The hand that each row, or else the last one in sight before it, is on; -1 for none."""
     away = np.linalg.norm(rows[:, None, X : Y + 1] - (boxes[..., :2] + boxes[..., 2:]) / 2, axis=2)
-    away = np.nan_to_num(away / np.maximum(rows[:, None, SIDE], (boxes[..., 2:] - boxes[..., :2]).max(2)), nan=np.inf)
+    away = np.nan_to_num(
+        away / np.maximum(rows[:, None, SIDE], (boxes[..., 2:] - boxes[..., :2]).max(2)), nan=np.inf
+    )
     owners = np.where((away.min(1) < _ON_HAND) & (rows[:, SEEN] > 0), away.argmin(1), -1)
     return owners[np.maximum.accumulate(np.arange(len(rows)) * (rows[:, SEEN] > 0))]
 
@@ -119,7 +125,7 @@ def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any
         if (on_hand & around).sum() < max(1, 0.5 * around.sum()):
             continue
         # A throw shows from late in its last stroke, or from when the fingers start if there is no stroke.
-        opens = min(formed - 230, thrown["onset_ms"] or formed) if len(landings) else thrown["onset_ms"]
+        opens = min(formed - (230 if len(landings) else 0), thrown["onset_ms"] or formed)
         span = (time > opens - 100) & (time < wind_up["until_ms"] + 150) & (np.cumsum(seen) > 0)
         rows[span, SHAPE : UNTIL + 1] = CLASSES.index(thrown["shape"]), formed, opens, wind_up["until_ms"]
 
@@ -137,7 +143,9 @@ def read(path: Path) -> list[Track]:
                 for hand in np.unique(owners):
                     _label(rows, owners == hand, [one for one in wind_ups if one.get("hand", 0) == hand])
                 is_player, seed = bool((rows[:, SHAPE] != NOTHING).any()), header["clip"]["seed"]
-                tracks.append(Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector")))
+                tracks.append(
+                    Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector"))
+                )
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise InputError(f"{path} is not from this version's `roshambot simulate --tracks`") from error
     return tracks

@@ -133,10 +133,13 @@ def disturb(rows: Table, random: Generator) -> None:
         return _waves(random, (steps, count, *shape), over)
 
     # The camera is mirrored, tipped or on its side, and strokes are longer or shorter.
-    angle = 0.2 * random.normal(size=count) + np.pi / 2 * random.choice(4, count, p=[0.88, 0.045, 0.03, 0.045])
+    angle = 0.2 * random.normal(size=count) + np.pi / 2 * random.choice(
+        4, count, p=[0.88, 0.045, 0.03, 0.045]
+    )
     mirror = random.choice([-1, 1], count)
     place, near = (
-        (rows[..., x] * mirror + 1j * rows[..., y]) * np.exp(1j * angle) for x, y in ((X, Y), (NEAR_X, NEAR_Y))
+        (rows[..., x] * mirror + 1j * rows[..., y]) * np.exp(1j * angle)
+        for x, y in ((X, Y), (NEAR_X, NEAR_Y))
     )
     rows[..., NEAR_X], rows[..., NEAR_Y] = near.real, near.imag
     rows[..., NEAR] *= random.random(count) > 0.1

@@ -30,6 +30,7 @@ impl Patience {
     };
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would allocate for each frame")]
 pub(super) enum Parcel {
     /// A frame has begun to come in.
     Arriving,

@@ -203,7 +203,7 @@ enum Line<'a> {
         #[serde(flatten)]
         figures: Figures,
         moves: usize,
-        games: Games,
+        games: &'a Games,
     },
 }
 
@@ -240,7 +240,7 @@ fn report(trials: &[Trial], fps: f64, output: Output) -> anyhow::Result<()> {
             .concat();
         let leads = [figures.lead_ms, figures.rock_lead_ms].map(|lead| cell(lead, 0)).concat();
         let text = format!("{kind:20}{:7}{shares}{leads}{moves:7}", figures.clips);
-        output.print(&Line::Simulation { fps, kind: &kind, figures, moves, games }, text)?;
+        output.print(&Line::Simulation { fps, kind: &kind, figures, moves, games: &games }, text)?;
     }
     Ok(())
 }

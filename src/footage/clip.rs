@@ -38,6 +38,7 @@ pub(crate) struct StoredFrame<'a> {
     pub after_cut: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a clip has only one")]
 enum Store {
     Folder(std::vec::IntoIter<PathBuf>, ColourImage),
     Y4m(y4m::Parser<BufReader<File>>, Buffer),

@@ -8,7 +8,7 @@ use image::ImageFormat;
 use roshambot_core::colour::ColourImage;
 use roshambot_render::{Animation, Mesh, Props};
 
-use super::Clip;
+use super::clip::Clip;
 use crate::footage::load_photo;
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Clip;
+use super::clip::Clip;
 use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
 use crate::hand::VirtualHand;
 use roshambot_core::event::Event;

@@ -5,16 +5,6 @@
 
 #![deny(unsafe_code)]
 
-// TEMPORARY
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("K_", $name)).map_or($default, |text| text.parse().unwrap())
-        });
-        *VALUE
-    }};
-}
-
 pub mod colour;
 pub mod event;
 pub mod fair;

@@ -15,13 +15,11 @@ use self::features::{FEATURES, Trail};
 pub use self::forecast::Forecast;
 pub(crate) use self::forecast::{LIKELY, UNLIKELY};
 pub(crate) use self::showing::Showing;
-use crate::models::Models;
+use crate::models::{MEMORY, Models};
 use crate::network::Runner;
 use crate::time::{Timestamp, blend};
 use crate::track::{HandId, MOST_HANDS, STEP_MS, Sample};
 
-/// The numbers that the network carries from one step to the next.
-pub(crate) const MEMORY: usize = 64;
 /// Steps are kept this far apart, and enough of them to reach back one whole step.
 const KEPT_EVERY_MS: f32 = 7.0;
 const KEPT: usize = 6;

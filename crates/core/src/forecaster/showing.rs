@@ -85,7 +85,10 @@ impl Showing {
     /// When the hand had landed in its shape, if that was seen.
     pub fn settled(&self) -> Option<Timestamp> {
         let (shaped, was_late) = self.shaped;
-        let landed = (self.weight > 0.0).then(|| Timestamp::from_millis(self.total_ms / self.weight));
-        was_late.then_some(shaped).or(landed)
+        was_late.then_some(shaped).or(self.landed())
+    }
+
+    pub fn landed(&self) -> Option<Timestamp> {
+        (self.weight > 0.0).then(|| Timestamp::from_millis(self.total_ms / self.weight))
     }
 }

@@ -13,18 +13,12 @@ mod ports;
 
 use std::sync::Arc;
 
+pub(crate) use self::ports::MEMORY;
 use self::ports::Ports;
+pub use self::ports::Role;
 use crate::network::{Graph, Network, NetworkError, Runner};
 
 const VERSION: &str = "3";
-
-/// What a network is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Finder,
-    Reader,
-    Forecaster,
-}
 
 /// Why a file cannot serve in a role.
 #[derive(Debug, thiserror::Error)]
@@ -42,11 +36,6 @@ pub enum ModelError {
 }
 
 impl Role {
-    /// Also the stem of its file's name.
-    pub const fn name(self) -> &'static str {
-        ["finder", "reader", "forecaster"][self as usize]
-    }
-
     fn ports_in(self, graph: &Graph) -> Result<Ports, ModelError> {
         if graph.metadata("roshambot.role") != Some(self.name()) {
             return Err(ModelError::Foreign(self.name()));

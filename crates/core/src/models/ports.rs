@@ -13,8 +13,8 @@
 //!   scores for throwing each shape or `nothing`; a `wind_up`'s score; its `strokes`; the time to the `landing`,
 //!   in 200 ms; and for each number of its memory, a `gate` and the `target` that it moves towards.
 
-use super::Role;
-use crate::forecaster::MEMORY;
+/// The numbers that the forecaster carries from one step to the next.
+pub(crate) const MEMORY: usize = 64;
 
 const PICTURE: &str = "luma,change,cb,cr";
 const READING: &str =
@@ -25,7 +25,21 @@ const FEATURES: &str = "elapsed,unseen,stir,others,strokes_hint,lead_in,seen,new
     index,middle,ring,little,score,movement,near_x,near_y,near_open,near_pace";
 const FORECAST: &str = "rock,paper,scissors,nothing,wind_up,strokes,landing";
 
-#[derive(Debug, PartialEq)]
+/// What a network is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Finder,
+    Reader,
+    Forecaster,
+}
+
+impl Role {
+    /// Also the stem of its file's name.
+    pub const fn name(self) -> &'static str {
+        ["finder", "reader", "forecaster"][self as usize]
+    }
+}
+
 pub(super) struct Ports {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,

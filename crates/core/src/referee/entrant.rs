@@ -1,82 +1,199 @@
-//! What the forecasts of one hand amount to in a round.
+//! What one hand has lately done, and what that amounts to in a round.
+
+use std::collections::VecDeque;
 
 use super::verdict::Play;
 use crate::forecaster::{Forecast, LIKELY, Showing, UNLIKELY};
 use crate::geometry::Square;
-use crate::time::{Timestamp, blend};
-use crate::track::HandId;
+use crate::rules::Shape;
+use crate::time::Timestamp;
+use crate::track::{Find, HandId, Reading};
 
 /// Longer than a wind-up's last two strokes and the wait for a late player.
 const KEPT_MS: f32 = 3500.0;
-/// A shape is named from this chance up.
-const SURE: f32 = 0.6;
+/// A reading or a forecast names a shape from this chance up.
+const SURE: f32 = 0.7;
+/// The strength and the presence of most finds of a real hand.
+const PLAIN: f32 = 0.6;
+const PRESENT: f32 = 0.9;
+/// A shape that is held for this long is meant to be seen.
+const HELD_MS: f32 = 230.0;
+/// A held hand stays within this many of its sizes, and less than this share of its square changes.
+const HELD_REACH: f32 = 0.35;
+const STILL: f32 = 0.03;
+/// A shape is judged by what is seen between these times after its landing.
+const SHOWN_MS: std::ops::Range<f32> = 60.0..650.0;
+/// A hand that moves only its fingers is still between these times before they arrive.
+const WAITING_MS: std::ops::Range<f32> = 450.0..1000.0;
 /// A hand may finish its part this long before the first throw that was recognised.
 const EARLIEST_MS: f32 = 600.0;
-/// A wind-up counts once it has been likely for this long.
-const WOUND_MS: f32 = 100.0;
+
+#[derive(Clone, Copy)]
+struct Sight {
+    time: Timestamp,
+    reading: Reading,
+    strength: f32,
+    movement: f32,
+    forecast: Forecast,
+}
+
+impl Sight {
+    fn new(time: Timestamp, find: Find, forecast: Forecast) -> Self {
+        Self { time, reading: find.reading, strength: find.strength(), movement: find.movement, forecast }
+    }
+
+    fn shape(&self) -> Option<Shape> {
+        Shape::ALL.into_iter().find(|&shape| self.reading.chances[shape as usize] > SURE)
+    }
+
+    fn is_plain(&self) -> bool {
+        let has_shape = Shape::ALL.iter().any(|&shape| self.reading.chances[shape as usize] > 0.5);
+        self.strength > PLAIN && self.reading.presence() > PRESENT && has_shape
+    }
+
+    fn is_winding_up(&self) -> bool {
+        self.forecast.wind_up > LIKELY && self.forecast.strokes > 0.8
+    }
+}
 
 pub(super) struct Entrant {
     pub hand: HandId,
-    /// When and where it was first and last seen.
-    pub ends: [(Timestamp, Square); 2],
-    /// Where it wound up, or else where it was.
-    pub column: f32,
-    column_weight: f32,
-    /// When it was last pumping to a beat, and for how long it had been.
-    winding: (Timestamp, f32),
+    pub first_seen: Timestamp,
+    /// Never empty; the newest last.
+    sights: VecDeque<Sight>,
     /// The throw in progress.
     showing: Option<Showing>,
-    /// The latest that has stood, until it is judged.
-    pub thrown: Option<Showing>,
+    /// When its latest throw landed, once that has stood for long enough to be one.
+    pub landed: Option<Timestamp>,
 }
 
 impl Entrant {
-    pub fn new(hand: HandId, now: Timestamp, square: Square) -> Self {
-        let (ends, column) = ([(now, square); 2], square.centre.x);
-        Self { hand, ends, column, column_weight: 0.0, winding: (now, 0.0), showing: None, thrown: None }
+    pub fn new(hand: HandId, time: Timestamp, find: Find, forecast: Forecast) -> Self {
+        let sights = VecDeque::from([Sight::new(time, find, forecast)]);
+        Self { hand, first_seen: time, sights, showing: None, landed: None }
     }
 
-    pub fn see(&mut self, now: Timestamp, square: Square, forecast: &Forecast) {
-        let elapsed_ms = now.millis_since(self.ends[1].0);
-        self.ends[1] = (now, square);
-        self.column_weight += forecast.wind_up + 1e-3 - self.column_weight * blend(elapsed_ms, KEPT_MS / 2.0);
-        self.column += (square.centre.x - self.column) * (forecast.wind_up + 1e-3) / self.column_weight;
-        if forecast.wind_up > LIKELY && forecast.strokes > 0.8 {
-            let (then, ms) = self.winding;
-            self.winding = (now, if now.millis_since(then) < EARLIEST_MS { ms + elapsed_ms } else { 0.0 });
-        }
+    pub fn see(&mut self, time: Timestamp, find: Find, forecast: Forecast) {
         match &mut self.showing {
             _ if forecast.throwing() < UNLIKELY => self.showing = None,
-            Some(showing) => showing.hear(forecast, now),
-            None => self.showing = (forecast.throwing() > LIKELY).then(|| Showing::new(forecast, now)),
+            Some(showing) => showing.hear(&forecast, time),
+            None => self.showing = Some(Showing::new(&forecast, time)),
         }
-        if forecast.throwing() > LIKELY {
-            self.thrown = self.showing.filter(|showing| showing.has_stood(now)).or(self.thrown);
+        if forecast.throwing() > LIKELY && self.has_stood(time) {
+            self.landed = self.showing.and_then(|showing| showing.landed()).or(self.landed);
         }
+        self.sights.push_back(Sight::new(time, find, forecast));
+        while self.sights.pop_front_if(|sight| time.millis_since(sight.time) > KEPT_MS).is_some() {}
+    }
+
+    pub fn last_seen(&self) -> Timestamp {
+        self.sights.back().map_or(self.first_seen, |sight| sight.time)
     }
 
     pub fn is_forgotten(&self, now: Timestamp) -> bool {
-        now.millis_since(self.ends[1].0) > KEPT_MS
+        now.millis_since(self.last_seen()) > KEPT_MS
+    }
+
+    /// Whether it has often been plain to both networks, or mostly since it threw. An elbow or a chest moves to
+    /// the beat too, but is found weakly or read vaguely.
+    pub fn is_hand(&self) -> bool {
+        let plain_share = |since: Timestamp| {
+            let sights = self.sights.iter().filter(|sight| sight.time >= since);
+            sights.clone().filter(|sight| sight.is_plain()).count() as f32 / sights.count().max(8) as f32
+        };
+        plain_share(Timestamp::ZERO) > 0.33 || self.landed.is_some_and(|landed| plain_share(landed) > 0.6)
+    }
+
+    /// Where it was first and last seen, of late.
+    pub fn ends(&self) -> Option<[Square; 2]> {
+        Some([self.sights.front()?, self.sights.back()?].map(|sight| sight.reading.square))
     }
 
     /// Whether it is in the middle of a wind-up or a throw.
     pub fn is_busy(&self, now: Timestamp) -> bool {
-        let is_pumping = self.wound_up(now) && self.winding.0 == self.ends[1].0;
-        is_pumping || self.showing.is_some_and(|showing| !showing.has_stood(now))
+        self.sights.back().is_some_and(|sight| {
+            let is_throwing = sight.forecast.throwing() > LIKELY && !self.has_stood(sight.time);
+            now.millis_since(sight.time) < EARLIEST_MS && (sight.is_winding_up() || is_throwing)
+        })
     }
 
     /// Whether it pumped to a beat for a round whose first throw landed at `first`.
     pub fn wound_up(&self, first: Timestamp) -> bool {
-        self.winding.1 > WOUND_MS && first.millis_since(self.winding.0) < EARLIEST_MS
+        self.around(first).filter(|sight| sight.is_winding_up()).count() >= 3
+    }
+
+    /// The column at which it wound up, or else at which it was.
+    pub fn column(&self) -> f32 {
+        let weighted = |value: fn(&Sight) -> f32| -> f32 {
+            self.sights.iter().map(|sight| (sight.forecast.wind_up + 1e-3) * value(sight)).sum()
+        };
+        weighted(|sight| sight.reading.square.centre.x) / weighted(|_| 1.0)
     }
 
     /// Its part in a round whose first throw landed at `first`, if it threw or wound up.
     pub fn play(&self, first: Timestamp) -> Option<Play> {
-        let is_of_round =
-            |thrown: &Showing| thrown.settled().is_some_and(|at| first.millis_since(at) < EARLIEST_MS);
-        let thrown = self.thrown.filter(is_of_round);
-        let (shape, settled) =
-            thrown.map_or((None, None), |thrown| (thrown.shape_beyond(SURE), thrown.settled()));
-        (thrown.is_some() || self.wound_up(first)).then_some(Play { hand: self.hand, shape, settled })
+        let landed = self.landed.filter(|&landed| first.millis_since(landed) < EARLIEST_MS);
+        match (landed, self.wound_up(first)) {
+            (Some(landed), true) => Some(self.thrown(landed)),
+            (Some(landed), false) => self.answer(first).or_else(|| Some(self.thrown(landed))),
+            (None, true) => self.held(first).or(Some(Play { hand: self.hand, shape: None, settled: None })),
+            (None, false) => None,
+        }
+    }
+
+    /// Its part if it kept still through the others' wind-up, and then moved only its fingers, as a robot does.
+    pub fn answer(&self, first: Timestamp) -> Option<Play> {
+        let play = self.held(first)?;
+        let settled = play.settled?;
+        let waiting =
+            self.sights.iter().filter(|sight| WAITING_MS.contains(&settled.millis_since(sight.time)));
+        let place = waiting.clone().next()?.reading.square;
+        let stays = |sight: &Sight| sight.reading.square.distance(place) < HELD_REACH / 2.0;
+        (waiting.clone().count() > 3 && waiting.clone().all(stays)).then_some(play)
+    }
+
+    fn has_stood(&self, now: Timestamp) -> bool {
+        self.showing.is_some_and(|showing| showing.has_stood(now))
+    }
+
+    fn around(&self, first: Timestamp) -> impl DoubleEndedIterator<Item = &Sight> + Clone {
+        self.sights.iter().filter(move |sight| first.millis_since(sight.time) < EARLIEST_MS)
+    }
+
+    /// The shape that a throw ended in, and when it settled: at the landing, unless it was changed after that.
+    fn thrown(&self, landed: Timestamp) -> Play {
+        let is_shown = |sight: &&Sight| SHOWN_MS.contains(&sight.time.millis_since(landed));
+        let shown = self.sights.iter().filter(is_shown).filter(|sight| sight.forecast.throwing() > LIKELY);
+        let lately = |last: &Sight, sight: &Sight| last.time.millis_since(sight.time) < HELD_MS / 2.0;
+        let shape = shown.clone().next_back().and_then(|last| {
+            let shape = last.forecast.likeliest();
+            let is_sure = |sight: &Sight| sight.forecast.chance(shape) > SURE * sight.forecast.throwing();
+            shown.clone().filter(|sight| lately(last, sight)).all(is_sure).then_some(shape)
+        });
+        let mut others = shown.filter(|sight| sight.shape().is_some_and(|seen| Some(seen) != shape));
+        let changed = others.next_back().filter(|_| shape.is_some() && others.count() >= 2);
+        let next = changed.and_then(|last| self.sights.iter().find(|sight| sight.time > last.time));
+        Play { hand: self.hand, shape, settled: Some(next.map_or(landed, |sight| sight.time)) }
+    }
+
+    /// The first shape that it came to rest in during the round, whatever the forecaster made of it.
+    fn held(&self, first: Timestamp) -> Option<Play> {
+        let mut moves = self.around(first).filter(|sight| sight.movement >= STILL);
+        moves.find_map(|last_move| {
+            let after = self.sights.iter().filter(|sight| sight.time > last_move.time);
+            let shape = after.clone().next()?.shape()?;
+            let is_held = |sight: &&Sight| {
+                sight.movement < STILL
+                    && sight.reading.likeliest() == shape.into()
+                    && sight.reading.square.distance(last_move.reading.square) < HELD_REACH
+            };
+            let held = after.take_while(is_held).last()?;
+            // Another player's arm that passes by changes the picture, but not the hand.
+            let earlier =
+                self.sights.iter().rfind(|sight| last_move.time.millis_since(sight.time) > HELD_MS)?;
+            let has_changed = !earlier.reading.square.is_like(held.reading.square, 0.07, 1.1);
+            let play = Play { hand: self.hand, shape: Some(shape), settled: Some(last_move.time) };
+            (has_changed && held.time.millis_since(last_move.time) >= HELD_MS).then_some(play)
+        })
     }
 }

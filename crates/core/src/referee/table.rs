@@ -23,20 +23,18 @@ pub(super) struct Table {
 impl Table {
     pub fn hear(&mut self, sample: &Sample, forecast: Forecast) {
         self.entrants.retain(|entrant| !entrant.is_forgotten(sample.time));
-        let Some(square) = sample.seen.map(|glimpse| glimpse.find.reading.square) else { return };
-        let place =
-            self.entrants.iter().position(|entrant| entrant.hand == sample.hand).unwrap_or_else(|| {
-                self.entrants.push(Entrant::new(sample.hand, sample.time, square));
-                self.entrants.len() - 1
-            });
-        self.entrants[place].see(sample.time, square, &forecast);
+        let Some(find) = sample.seen.map(|glimpse| glimpse.find) else { return };
+        match self.entrants.iter_mut().find(|entrant| entrant.hand == sample.hand) {
+            Some(entrant) => entrant.see(sample.time, find, forecast),
+            None => self.entrants.push(Entrant::new(sample.hand, sample.time, find, forecast)),
+        }
     }
 
     /// Judges the round in progress if everyone has had their time.
     pub fn call_if_due(&mut self, now: Timestamp) -> Option<Call> {
         let waited_ms = now.millis_since(self.first_landing()?);
         let is_awaited = |entrant: &Entrant| self.landing_of(entrant).is_none() && entrant.is_busy(now);
-        let patience_ms = if self.entrants.iter().any(is_awaited) { LONGEST_MS } else { OPEN_MS };
+        let patience_ms = if self.hands().any(is_awaited) { LONGEST_MS } else { OPEN_MS };
         if waited_ms > patience_ms { self.call(now) } else { None }
     }
 
@@ -45,38 +43,46 @@ impl Table {
         let first = self.first_landing()?;
         let players = self.players(first);
         // People who talk with their hands open them together too, but not to a beat.
-        let has_beat = self.entrants.iter().any(|entrant| entrant.wound_up(first));
+        let has_beat = self.hands().any(|entrant| entrant.wound_up(first));
         self.judged_until = now;
-        self.entrants.iter_mut().for_each(|entrant| entrant.thrown = None);
+        self.entrants.iter_mut().for_each(|entrant| entrant.landed = None);
         has_beat.then(|| match players.len() {
             2..=MOST_PLAYERS => Call::Verdict(Verdict { time: now, plays: players.into_iter().collect() }),
             players => Call::Miscounted { time: now, players },
         })
     }
 
+    fn hands(&self) -> impl Iterator<Item = &Entrant> {
+        self.entrants.iter().filter(|entrant| entrant.is_hand())
+    }
+
     fn landing_of(&self, entrant: &Entrant) -> Option<Timestamp> {
-        entrant.thrown?.settled().filter(|&landed| landed > self.judged_until)
+        entrant.landed.filter(|&landed| landed > self.judged_until)
     }
 
     fn first_landing(&self) -> Option<Timestamp> {
-        self.entrants.iter().filter_map(|entrant| self.landing_of(entrant)).min()
+        self.hands().filter_map(|entrant| self.landing_of(entrant)).min()
     }
 
     /// From left to right.
     fn players(&self, first: Timestamp) -> Vec<Play> {
-        let plays = self.entrants.iter().filter_map(|entrant| Some((entrant, entrant.play(first)?)));
+        let plays = self.hands().filter_map(|entrant| Some((entrant, entrant.play(first)?)));
         let (read, unread): (Vec<_>, Vec<_>) = plays.partition(|(_, play)| play.settled.is_some());
-        let mut placed: Vec<_> = read.iter().map(|&(entrant, play)| (entrant.column, play)).collect();
+        let mut placed: Vec<_> = read.iter().map(|&(entrant, play)| (entrant.column(), play)).collect();
         for (lost, play) in unread {
             // A hand that was lost in its wind-up may have thrown on another track.
             let gaps = read.iter().enumerate().filter_map(|(place, (heir, _))| {
-                let ([_, (left, from)], [(came, to), _]) = (lost.ends, heir.ends);
-                (!heir.wound_up(first) || came >= left).then_some((from.distance(to), place))
+                let gap = lost.ends()?[1].distance(heir.ends()?[0]);
+                (!heir.wound_up(first) || heir.first_seen >= lost.last_seen()).then_some((gap, place))
             });
             match gaps.filter(|&(gap, _)| gap < RETURN_REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((_, place)) => placed[place].0 = lost.column,
-                None => placed.push((lost.column, play)),
+                Some((_, place)) => placed[place].0 = lost.column(),
+                None => placed.push((lost.column(), play)),
             }
+        }
+        if placed.len() == 1 {
+            let others = self.hands().filter(|entrant| entrant.play(first).is_none());
+            placed.extend(others.filter_map(|entrant| Some((entrant.column(), entrant.answer(first)?))));
         }
         placed.sort_by(|a, b| a.0.total_cmp(&b.0));
         placed.into_iter().map(|(_, play)| play).collect()

@@ -13,8 +13,8 @@ use crate::tuning::Tuning;
 
 /// How likely a shape must be to draw a move, at the middle certainty: at its landing, and while that is so far off
 /// that there is time for another look.
-const OPENING: [f32; 2] = [0.6, 0.8];
-const ROCK: [f32; 2] = [0.4, 0.7];
+const OPENING: [f32; 2] = [0.65, 0.85];
+const ROCK: [f32; 2] = [0.45, 0.7];
 const FAR_OFF_MS: f32 = 150.0;
 const SUDDEN: f32 = 0.75;
 /// Fewer strokes than this are no beat.
@@ -173,20 +173,15 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
     let shape = forecast.likeliest();
     let (chance, [near, far]) = match (plan, shape, answered) {
         // A shape that was chosen beforehand need not wait for the fingers.
-        (Plan::Show(_), ..) => {
-            (forecast.throwing(), [knob!("OPEN0", OPENING[0]), knob!("OPEN1", OPENING[1])])
-        }
+        (Plan::Show(_), ..) => (forecast.throwing(), OPENING),
         // Rock shows only by fingers not opening, and its answer has the furthest to travel. But fingers
         // that have opened seldom close again.
-        (_, Shape::Rock, None | Some(Shape::Rock)) => {
-            (forecast.chance(shape), [knob!("ROCK0", ROCK[0]), knob!("ROCK1", ROCK[1])])
-        }
-        _ => (forecast.chance(shape), [knob!("OPEN0", OPENING[0]), knob!("OPEN1", OPENING[1])]),
+        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), ROCK),
+        _ => (forecast.chance(shape), OPENING),
     };
     let at_middling = near + (far - near) * (forecast.landing_in_ms / FAR_OFF_MS).clamp(0.0, 1.0);
     // People who are not playing make fists and open them too, but seldom to a beat.
-    let at_middling =
-        if forecast.strokes < BEAT { at_middling.max(knob!("SUDDEN", SUDDEN)) } else { at_middling };
+    let at_middling = if forecast.strokes < BEAT { at_middling.max(SUDDEN) } else { at_middling };
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.

@@ -14,6 +14,8 @@ const PACE_MS: f32 = 900.0;
 const ERROR: f32 = 0.07;
 /// The spread of a measurement that may be wrong: a crop that is read where it was expected tends to stay there.
 const STRAY: f32 = 0.17;
+/// An arm holds its hand back: however long it is out of sight, its place spreads by no more sides than this.
+const REACH: f32 = 0.6;
 /// The variance that the log of the side gains in a millisecond.
 const RESIZING: f32 = 1e-4;
 
@@ -74,7 +76,7 @@ impl Filter {
 
     /// The negative log of the likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
     pub fn misfit(&self, crop: Square) -> f32 {
-        let variance = self.place_variance + STRAY * STRAY;
+        let variance = (self.place_variance + STRAY * STRAY).min(REACH * REACH);
         let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
         2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + 5.0 * resized * resized
     }

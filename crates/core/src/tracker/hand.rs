@@ -7,6 +7,8 @@ use crate::rules::Seen;
 use crate::time::{Timestamp, blend};
 use crate::track::{Detection, Find, HandId, STEP_MS};
 
+/// The least [`Find::strength`] that starts a track.
+pub(super) const CREDIBLE: f32 = 0.5;
 /// A hand that was seen this lately is looked for by the reader.
 const FRESH_MS: f32 = 150.0;
 /// The longest that a proven hand may stay out of sight: the top of a slow stroke, and a teasing pause.
@@ -61,11 +63,16 @@ impl Hand {
         now.millis_since(self.seen) > ABSENCE_MS * (self.standing / PROVEN).clamp(0.2, 1.0)
     }
 
+    /// A weak detection may continue a track, but a hand that has been lost needs as strong a one as a new hand.
+    pub fn may_take(&self, detection: &Detection, now: Timestamp) -> bool {
+        self.is_fresh(now) || detection.find.strength() > CREDIBLE
+    }
+
     /// The negative log of the likelihood that a detection is of this hand, by its place, strength and fingers.
     pub fn cost(&self, Detection { find, crop }: &Detection, now: Timestamp, area: Rect) -> f32 {
         let bent =
             find.reading.fingers.iter().zip(self.find.reading.fingers).map(|(new, old)| (new - old).powi(2));
-        self.filter.at(now, area).misfit(*crop) - 2.5 * find.strength().ln() - self.standing.ln()
+        self.filter.at(now, area).misfit(*crop) - 1.8 * find.strength().ln() - 0.5 * self.standing.ln()
             + 0.7 * bent.sum::<f32>()
     }
 

@@ -8,17 +8,16 @@ mod tests;
 
 use arrayvec::ArrayVec;
 
-use self::hand::Hand;
+use self::hand::{CREDIBLE, Hand};
 use crate::geometry::Square;
 use crate::picture::Rect;
 use crate::time::Timestamp;
 use crate::track::{Detection, Find, Glimpse, HandId, MOST_HANDS, Neighbour, Reading, Sample};
 
-/// The least [`Find::strength`] that starts a track, and that a known hand needs to be answered without a search.
-const CREDIBLE: f32 = 0.5;
+/// The least [`Find::strength`] that a known hand needs to be answered without a search.
 const PLAUSIBLE: f32 = 0.4;
 /// A detection that costs every hand more than this is another hand, or none.
-const GATE: f32 = 8.5;
+const GATE: f32 = 5.0;
 /// Another hand takes the lead when it stands out this many times more.
 const OUTDOES: f32 = 1.4;
 
@@ -134,8 +133,8 @@ impl Tracker {
     fn best_pair(&self, detections: &[Detection], now: Timestamp) -> Option<(usize, usize)> {
         let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
         let pairs = unseen.flat_map(|(at, hand)| {
-            let costs = detections.iter().map(move |one| hand.cost(one, now, self.area));
-            costs.enumerate().map(move |(detection, cost)| (cost, (at, detection)))
+            let possible = detections.iter().enumerate().filter(move |(_, one)| hand.may_take(one, now));
+            possible.map(move |(detection, one)| (hand.cost(one, now, self.area), (at, detection)))
         });
         pairs.filter(|&(cost, _)| cost < GATE).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
     }

@@ -22,7 +22,7 @@ use crate::track::{Detection, Find, Reading};
 const LONGEST_SIDE: f32 = 640.0;
 const MOST_STUDIED: usize = 4;
 /// The least [`Find::strength`] of a hand. Under 1% of the held-out backdrops have anything as strong.
-const CREDIBLE: f32 = 0.75;
+const CREDIBLE: f32 = 0.45;
 /// Most hands shown to the robot are in a game shape, and a fist has the fewest features to prove it.
 const PRIORS: [f32; 5] = [2.0, 1.0, 1.0, 0.3, 1.0];
 
@@ -62,7 +62,7 @@ impl Classifier {
         let appeal = |find: &Find| {
             find.score * find.reading.square.side.sqrt() * (1.0 - 0.5 * find.reading.share(Seen::Other))
         };
-        let credible = finds.iter().filter(|find| find.strength() >= knob!("PHOTO", CREDIBLE));
+        let credible = finds.iter().filter(|find| find.strength() >= CREDIBLE);
         let Some(&Find { mut reading, .. }) = credible.max_by(|a, b| appeal(a).total_cmp(&appeal(b))) else {
             let confidence = 1.0 - finds.iter().map(Find::strength).fold(0.0, f32::max);
             return Sighting { confidence, ..Sighting::NOTHING };
