@@ -16,7 +16,8 @@ use crate::tuning::Tuning;
 const OPENING: [f32; 2] = [0.65, 0.85];
 const ROCK: [f32; 2] = [0.45, 0.7];
 const FAR_OFF_MS: f32 = 150.0;
-const SUDDEN: f32 = 0.75;
+/// The same where there is no hurry: with no beat before it, or once it is too late to look fair.
+const SURE: f32 = 0.8;
 /// Fewer strokes than this are no beat.
 const BEAT: f32 = 1.5;
 /// A wind-up is over when it has not been likely for this long.
@@ -179,9 +180,10 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
         (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), ROCK),
         _ => (forecast.chance(shape), OPENING),
     };
-    let at_middling = near + (far - near) * (forecast.landing_in_ms / FAR_OFF_MS).clamp(0.0, 1.0);
+    let far = if forecast.landing_in_ms > 0.0 { far } else { SURE };
+    let at_middling = near + (far - near) * (forecast.landing_in_ms.abs() / FAR_OFF_MS).min(1.0);
     // People who are not playing make fists and open them too, but seldom to a beat.
-    let at_middling = if forecast.strokes < BEAT { at_middling.max(SUDDEN) } else { at_middling };
+    let at_middling = if forecast.strokes < BEAT { at_middling.max(SURE) } else { at_middling };
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.
