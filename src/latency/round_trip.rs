@@ -227,7 +227,14 @@ mod tests {
         let trips = measure(Signal::Fingers, 60.0, 50, Duration::from_millis(200)).unwrap();
         let (begun, complete) = (trips.round_trip_ms, trips.complete_ms);
         assert!(trips.missed == 0 && begun.min >= 50.0, "{trips:?}");
-        assert!(trips.times.iter().flatten().all(|[begun, complete]| begun + 50.0 < *complete), "{trips:?}");
+        assert!(
+            trips
+                .times
+                .iter()
+                .flatten()
+                .all(|[begun, complete]| *begun + Duration::from_millis(50) < *complete),
+            "{trips:?}"
+        );
         assert!(complete.min > 150.0 && complete.max <= 250.0 + trips.frame_ms, "{trips:?}");
     }
 
