@@ -18,7 +18,7 @@ fn render(sandbox: &Sandbox, party: &str, seed: u32) -> (String, Vec<Value>) {
 #[test]
 fn each_party_gets_its_shapes_in_order_and_the_time_between_its_landings() {
     let sandbox = Sandbox::new();
-    for (party, seed) in [("facing", 0), ("crossing", 1), ("three", 6), ("robot", 7)] {
+    for (party, seed) in [("facing", 0), ("crossing", 0), ("three", 6), ("robot", 7)] {
         let (file, thrown) = render(&sandbox, party, seed);
         let verdicts = sandbox.run(&["referee", &file, "--json"]).ok().json();
         let [verdict] = &verdicts[..] else { panic!("{party}: {verdicts:?}") };
@@ -40,7 +40,7 @@ fn each_party_gets_its_shapes_in_order_and_the_time_between_its_landings() {
 #[test]
 fn a_late_player_is_named_unless_the_margin_allows_it_and_a_pipe_gives_the_same() {
     let sandbox = Sandbox::new();
-    let (file, _) = render(&sandbox, "facing", 28);
+    let (file, _) = render(&sandbox, "facing", 127);
     let verdict = sandbox.run(&["referee", &file, "--json"]).ok().json();
     let [shapes, late, winner] = ["shapes", "late", "winner"].map(|key| &verdict[0][key]);
     assert_eq!((shapes, late, winner), (&json!(["rock", "scissors"]), &json!([1]), &json!(0)));

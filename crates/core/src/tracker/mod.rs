@@ -139,8 +139,13 @@ impl Tracker {
         pairs.filter(|&(cost, _)| cost < GATE).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, pair)| pair)
     }
 
-    /// Starts a track, if need be in place of the least proven hand that is out of sight.
+    /// Starts a track outside the crops of the others, if need be in place of the least proven hand that is out of sight.
     fn admit(&mut self, detection: Detection, now: Timestamp) {
+        // A smeared hand can be detected at both its ends.
+        let holds_it = |hand: &Hand| hand.seen == now && hand.filter.crop.distance(detection.crop) < 0.5;
+        if self.hands.iter().any(holds_it) {
+            return;
+        }
         if self.hands.is_full() {
             let unseen = self.hands.iter().enumerate().filter(|(_, hand)| hand.seen != now);
             let Some((least, _)) = unseen.min_by(|a, b| a.1.standing.total_cmp(&b.1.standing)) else {

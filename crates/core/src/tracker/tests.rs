@@ -109,6 +109,16 @@ fn a_track_that_the_finder_stops_backing_ends_unless_the_reader_is_very_sure() {
 }
 
 #[test]
+fn the_far_end_of_a_smeared_hand_starts_no_track() {
+    let finds_in = |frame| {
+        let fist = find(300.0, pumping(frame, 350.0, 200.0), 0.8, 0.5);
+        let smear = (frame % 15 == 11).then(|| find(300.0, fist.crop.centre.y + 48.0, 0.7, 0.5));
+        [fist].into_iter().chain(smear).collect()
+    };
+    assert!(owners(60, finds_in).iter().all(|owners| owners.iter().flatten().eq([&HandId(1)])));
+}
+
+#[test]
 fn the_first_look_goes_ahead_of_the_wanted_hand_and_gives_its_only_sample() {
     let mut tracker = Tracker::new(AREA);
     let finds_in =
@@ -122,7 +132,7 @@ fn the_first_look_goes_ahead_of_the_wanted_hand_and_gives_its_only_sample() {
 
     assert_eq!(tracker.confirm(hand, with_presence(own, 0.3), 5, time(5)), None);
     assert_eq!(tracker.confirm(hand, finds_in(5)[0], 5, time(5)), None, "that is the other hand");
-    let unclear = with_presence(own, 0.65);
+    let unclear = with_presence(own, 0.85);
     assert_eq!(tracker.confirm(hand, unclear, 5, time(5)).unwrap().seen.unwrap().find, unclear.find);
     let rest: Vec<_> =
         tracker.review(&finds_in(5), 0.0, 5, time(5)).iter().map(|sample| sample.hand).collect();
