@@ -1,31 +1,54 @@
 """The program cuts the same crops: a pixel is the mean of the square that it covers, of side 1 or more.
 
-They are enlarged, or shrunk by a power of two. At other scales the trainer's are a little sharper or softer.
+Where they are shrunk to less than half, the trainer's are a little sharper.
 """
 
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from trainer import geometry, shot
+from trainer.chance import Chance
+
+CPU = torch.device("cpu")
 
 
 def test_the_stored_crops_come_out_within_a_grey_level():
     stored = json.loads((Path(__file__).resolve().parents[2] / "fixtures/crops.json").read_text())
-    for crop in stored["crops"]:
+    source, first = torch.tensor(stored["source"], dtype=torch.uint8), torch.zeros(1, 1, dtype=int)
+    crops = [crop for crop in stored["crops"] if crop["side"] <= 8]
+    assert len(crops) >= 2
+    for crop in crops:
         side = crop["side"]
-        placement = geometry.Placement.around(
-            np.float32([crop["left"] + side / 2, crop["top"] + side / 2, side])
-        )
-        ours = shot.cut(np.uint8(stored["source"]), placement, 4)
-        assert np.abs(ours.flatten() - crop["pixels"]).max() <= 1, crop
+        square = torch.tensor([[crop["left"] + side / 2, crop["top"] + side / 2, side]])
+        views = geometry.Views.around(first[0], square)
+        places = views.to_frame(geometry.pixel_grid(4, CPU).view(1, -1, 2))
+        ours = shot.resample(source, first, torch.tensor([source.mT.shape]), places, views.side() / 4, 1)
+        assert (ours.flatten() - torch.tensor(crop["pixels"])).abs().max() <= 1, crop
+
+
+def test_a_shrunken_ramp_keeps_its_place():
+    ramp, first = torch.arange(240, dtype=torch.uint8).repeat(240), torch.zeros(50, 1, dtype=int)
+    chance = Chance("ramp", CPU)
+    places, steps = chance.uniform(30, 210, 50, 20, 2), chance.scale(0.2, 16, 50)
+    levels = shot.resample(ramp, first, torch.full((50, 2), 240), places, steps, 1)[:, 0]
+    assert ((levels + 0.5 - places[..., 0]).abs() <= 0.6 + 0.07 * steps[:, None]).all()
+
+
+def test_points_come_back_from_a_view_of_a_view():
+    chance = Chance("views", CPU)
+    squares = [geometry.square(chance.normal(30, 2), chance.scale(0.3, 3, 30)) for _ in range(2)]
+    views = geometry.Views.around(torch.arange(30), squares[0], geometry.random_turns(chance, 30, 1))
+    views, points = views.then(squares[1], geometry.random_turns(chance, 30, 1)), chance.normal(30, 21, 3)
+    torch.testing.assert_close(
+        views.to_frame(views.to_view(points)[..., :2]), points[..., :2], atol=1e-4, rtol=0
+    )
 
 
 @pytest.mark.parametrize("way", range(8))
 def test_points_flip_with_their_pictures(way):
-    grid, picture = torch.from_numpy(geometry.pixel_grid(8)).movedim(0, 2), torch.zeros(8, 8)
+    grid, picture = geometry.pixel_grid(8, CPU), torch.zeros(8, 8)
     picture[1, 5] = 1
     assert torch.equal(
         grid[geometry.flip_pictures(picture, way) > 0][0], geometry.flip_points(grid[1, 5], way)

@@ -67,6 +67,21 @@ def test_training_resumes_and_its_forecaster_plays(rendered, tmp_path):
     assert json.loads(played.splitlines()[-1])["human"] == "paper"
 
 
+def test_kept_games_are_the_tracks_that_the_program_printed(rendered, tmp_path):
+    tracks.write(printed := tracks.read(rendered), tmp_path / "games.npz")
+    for kept, track in zip(tracks.read(tmp_path), printed, strict=True):
+        np.testing.assert_allclose(kept.rows, track.rows, rtol=1e-3, atol=1e-6)
+        assert {**vars(kept), "rows": None} == {**vars(track), "rows": None}
+
+
+def test_games_are_rendered_once_and_can_be_learned_from(tmp_path):
+    assert "games 1 to 3" in train("--games", 3, "--out", tmp_path / "games").stderr
+    assert train("--games", 3, "--out", tmp_path / "games").stderr == ""
+    assert (
+        train("--tracks", tmp_path / "games", "--batch", 8, "--steps", 6, "--out", tmp_path).returncode == 0
+    )
+
+
 def test_tracks_with_no_truth_are_refused(tmp_path):
     done = train("--tracks", SAMPLE, "--out", tmp_path)
     assert done.returncode == 2

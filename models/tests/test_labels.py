@@ -23,7 +23,7 @@ def test_labels_are_read_as_editors_save_them(encoding, tmp_path):
     (hand,) = clip.hands_in(1, 100, 100)
     assert (clip.person, clip.hands_in(0, 100, 100)) == ("first", [])
     assert hand.allowed == (landmarks.ROCK, landmarks.PAPER)
-    np.testing.assert_allclose(hand.box()[:2], 25, atol=0.5)
+    np.testing.assert_allclose(landmarks.box_of(hand.points)[:2], 25, atol=0.5)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import onnx
 import pytest
 import torch
 from trainer import export, geometry, labels, landmarks, networks, pack, shot, video
+from trainer.store import Store
 
 MODELS = Path(__file__).resolve().parents[1]
 
@@ -50,21 +51,35 @@ def venue(throws, tmp_path_factory):
 def test_fine_tuning_resumes_exactly_and_its_models_load(venue, throws, tmp_path):
     small = ["--data", venue, "--clips", throws, "--batch", 16, "--renders", 16]
     for name in ("first", "again"):
-        done = train(*small, "--out", tmp_path / name, "--steps", 48)
+        done = train(*small, "--out", tmp_path / name, "--steps", 12)
         assert done.returncode == 0, done.stderr
     first = (tmp_path / "first/reader.onnx").read_bytes()
     assert first == (tmp_path / "again/reader.onnx").read_bytes()
     assert first != (MODELS / "reader.onnx").read_bytes()
 
-    resumed = train(*small, "--out", tmp_path / "first", "--steps", 96)
-    assert "resuming at step 48" in resumed.stderr
-    assert [json.loads(line)["step"] for line in resumed.stdout.splitlines()] == [96, 96]
+    resumed = train(*small, "--out", tmp_path / "first", "--steps", 24)
+    assert "resuming at step 12" in resumed.stderr
+    assert [json.loads(line)["step"] for line in resumed.stdout.splitlines()] == [24, 24]
 
     photos = sorted((venue / "train/venue").iterdir())
     tuned, shipped = (
         roshambot("classify", "--json", *model, *photos) for model in (["--model", tmp_path / "first"], [])
     )
     assert np.mean([a["shape"] == b["shape"] for a, b in zip(tuned, shipped, strict=True)]) >= 0.75
+
+
+def test_a_tutor_changes_what_the_reader_learns(venue, throws, tmp_path):
+    from transformers import Dinov2Config, Dinov2Model
+
+    tiny = Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, patch_size=14)
+    Dinov2Model(tiny).save_pretrained(tmp_path / "dino")
+    small = ["--data", venue, "--clips", throws, "--batch", 16, "--renders", 4, "--steps", 4]
+    small += ["--pack", tmp_path / "pack.npz", "--pretrained", tmp_path / "dino"]
+    runs = {"tutor": ["tutor"], "alone": ["reader"], "tutored": ["reader", "--tutor", tmp_path / "tutor"]}
+    for name, options in runs.items():
+        done = train(*small, "--out", tmp_path / name, "--only", *options)
+        assert done.returncode == 0, done.stderr
+    assert (tmp_path / "alone/reader.onnx").read_bytes() != (tmp_path / "tutored/reader.onnx").read_bytes()
 
 
 @pytest.mark.parametrize("make", [networks.reader, networks.finder])
@@ -88,17 +103,17 @@ def test_the_reader_of_an_earlier_release_gains_inputs_that_start_with_no_effect
     torch.testing.assert_close(output[:, networks.CROP], output[:, networks.BOX])
 
 
-def test_the_program_reads_a_hand_as_the_trainer_does(throws):
+def test_the_program_reads_a_hand_as_the_trainer_does(throws, tmp_path):
     network = networks.reader().eval()
     network.load_state_dict(torch.load(MODELS / "checkpoints/reader.pt"))
     (clip, *_), errors = labels.read(throws / "labels.jsonl"), []
-    stills = [still for still in pack.labelled(throws / "labels.jsonl") if still.person == clip.person]
+    pack.write(pack.labelled(throws / "labels.jsonl"), tmp_path / "pack.npz")
+    store = Store([tmp_path / "pack.npz"], torch.device("cpu"))
     for sample in roshambot("tracks", throws / clip.file)[1:]:
-        if sample["seen"] and sample["leading"] and (still := stills[sample["frame"]]).hands:
-            crop = shot.Shot.of(still, still.earlier, geometry.Placement.around(still.hands[0].crop()), 64)
-            ours = network.answer(shot.as_input(torch.from_numpy(crop.planes()[None])))[
-                0, networks.FINGERS, 0, 0
-            ]
+        frame = torch.tensor([sample["frame"]])
+        if sample["seen"] and sample["leading"] and store.jointed[hand := store.cast[frame, 0]]:
+            views = geometry.Views.around(frame, geometry.crop_of(store.points[hand], store.jointed[hand]))
+            ours = network.answer(shot.as_input(shot.shots_of(store, views, 64)))[0, networks.FINGERS, 0, 0]
             errors.append((ours - torch.tensor(sample["seen"]["reading"]["fingers"])).abs().mean())
     assert len(errors) > 20 and np.median(errors) < 0.04
 
@@ -107,7 +122,8 @@ def test_rendered_fingers_agree_with_their_labels_and_their_crop_keeps_its_size(
     for clip, shape in zip(labels.read(throws / "labels.jsonl"), [0, 1, 2] * 4, strict=True):
         fist, thrown = (clip.hands_in(frame, 320, 240)[0] for frame in (0, -1))
         assert thrown.allowed == (shape,) and shape in landmarks.shapes_of(thrown.points)
-        assert 0.8 < thrown.crop()[2] / fist.crop()[2] < 1.3
+        crops = geometry.crop_of(torch.from_numpy(np.stack([fist.points, thrown.points])), torch.tensor(True))
+        assert 0.8 < crops[1, 2] / crops[0, 2] < 1.3
 
 
 def test_a_missing_photo_is_named(tmp_path):

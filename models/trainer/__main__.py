@@ -8,16 +8,20 @@ from pathlib import Path
 import cv2
 import torch
 
-from . import finding, forecasting, library, networks, preparing, reading
+from . import export, finding, forecasting, games, library, networks, preparing, reading, tutor
 from .errors import InputError
-from .fit import Task, fit
+from .fit import Helpers, Task, fit
+from .networks import Network
 from .run import Schedule
+from .store import Store
 
 _MODELS = Path(__file__).resolve().parents[1]
 _TASKS = {
-    "finder": Task(networks.finder, finding.Samples, finding.loss, finding.validate, batch_share=0.25),
-    "reader": Task(networks.reader, reading.Samples, reading.loss, reading.validate, batch_share=1.0),
+    "finder": Task(finding.Samples, finding.loss, finding.validate, export.write, batch_share=0.25),
+    "reader": Task(reading.Samples, reading.loss, reading.validate, export.write, batch_share=1.0),
+    "tutor": Task(reading.Samples, reading.loss, reading.validate, export.write_weights, batch_share=1.0),
 }
+_DETECTOR = ("finder", "reader")
 
 
 def _positive(text: str) -> int:
@@ -42,8 +46,25 @@ def _options() -> argparse.Namespace:
     add("--pack", type=Path, help="where the prepared data is kept until --data changes (default: in --out)")
     add("--start", type=Path, default=_MODELS / "checkpoints", help="the weights to start from")
     add("--from-scratch", action="store_true", help="start from random weights")
-    add("--only", choices=_TASKS, help="train just one network; the shipped ones fill the gaps in --out")
-    add("--tracks", type=Path, nargs="+", help="train the forecaster instead, on these files of tracks")
+    add(
+        "--only",
+        choices=[*_TASKS, "pack"],
+        help="train just one network, or just prepare the data; the shipped ones fill the gaps in --out",
+    )
+    add("--tutor", type=Path, help="the --out of `--only tutor`, for the reader to learn from")
+    add(
+        "--pretrained",
+        default=tutor.PRETRAINED,
+        help="the tutor's start, by name or folder (default: %(default)s)",
+    )
+    add("--games", type=_positive, help="just render so many games into --out, as --model follows them")
+    add("--model", type=Path, default=_MODELS, help="for --games (default: the shipped networks)")
+    add(
+        "--tracks",
+        type=Path,
+        nargs="+",
+        help="train the forecaster instead, on files of tracks or folders of games",
+    )
     add("--hold-out", default="", help="folders or people to validate on, with commas between")
     add("--steps", type=_positive, default=400, help="the length of a run (default: %(default)s)")
     add("--minutes", type=float, help="train each network for this long, instead of --steps")
@@ -56,8 +77,10 @@ def _options() -> argparse.Namespace:
 
 
 def _train(options: argparse.Namespace) -> None:
-    roles = ["forecaster"] if options.tracks else [options.only] if options.only else list(_TASKS)
-    start = None if options.from_scratch else options.start
+    if options.games:
+        return games.play(options.games, options.seed, options.model, options.data, options.out)
+    roles = ["forecaster"] if options.tracks else [options.only] if options.only else list(_DETECTOR)
+    start = None if options.from_scratch or options.only in ("tutor", "pack") else options.start
     for role in roles:
         if start and not (start / f"{role}.pt").is_file():
             raise InputError(f"{start} lacks {role}.pt; correct --start, or use --from-scratch")
@@ -69,31 +92,43 @@ def _train(options: argparse.Namespace) -> None:
         options.out.mkdir(parents=True, exist_ok=True)
         forecasting.fit(options.tracks, schedule, start, options.out)
     else:
-        _train_on_pictures(options, roles, schedule, start)
-    for file in (f"{role}.onnx" for role in _TASKS):
+        cv2.setNumThreads(0)
+        packed = options.pack or options.out / "pack.npz"
+        packs = preparing.packs(options.data, options.clips, options.renders, packed)
+        if options.only == "pack":
+            return
+        _train_on_pictures(options, packs, roles, schedule, start)
+    for file in (f"{role}.onnx" for role in _DETECTOR):
         if not (options.out / file).exists():
             shutil.copyfile(_MODELS / file, options.out / file)
     print(f"done; the networks are in {options.out}, for `--model`", file=sys.stderr)
 
 
 def _train_on_pictures(
-    options: argparse.Namespace, roles: list[str], schedule: Schedule, start: Path | None
+    options: argparse.Namespace, packs: list[Path], roles: list[str], schedule: Schedule, start: Path | None
 ) -> None:
-    cv2.setNumThreads(0)
-    stills = preparing.stills(
-        options.data, options.clips, options.renders, options.pack or options.out / "pack.npz"
-    )
-    libraries = library.split(stills, [name.strip() for name in options.hold_out.split(",") if name.strip()])
-    counts = {name: len(getattr(libraries[0], name)) for name in ("photos", "video", "renders", "cut_outs")}
-    print(
-        "hands:",
-        ", ".join(f"{count} in {name}" for name, count in counts.items()),
-        file=sys.stderr,
-        flush=True,
-    )
+    store = Store(packs, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
+    libraries = library.split(store, [name.strip() for name in options.hold_out.split(",") if name.strip()])
+    counts = libraries[0].by_origin() | {"cut-outs": libraries[0].cut_outs}
+    print("hands:", ", ".join(f"{len(hands)} in {name}" for name, hands in counts.items()), file=sys.stderr)
     options.out.mkdir(parents=True, exist_ok=True)
+
+    def made(role: str, *folders: Path) -> Network:
+        """With its weights from the first of the folders that has them."""
+        network = {"finder": networks.finder, "reader": networks.reader}.get(
+            role, lambda: tutor.Tutor(options.pretrained)
+        )()
+        if folders:
+            files = [folder / f"{role}.pt" for folder in folders]
+            network.load_state_dict(torch.load(next(filter(Path.exists, files), files[0])))
+        return network.to(store.device).eval()
+
     for role in roles:
-        fit(_TASKS[role], libraries, schedule, start, options.out)
+        helpers = Helpers(
+            made("finder", options.out, _MODELS / "checkpoints"),
+            made("tutor", options.tutor) if options.tutor and role == "reader" else None,
+        )
+        fit(made(role), _TASKS[role], libraries, helpers, schedule, start, options.out)
 
 
 def main() -> None:

@@ -1,148 +1,165 @@
-"""What other skin, light, lenses, sensors and codecs would make of a shot."""
+"""What other skin, light, lenses, sensors and codecs would make of a batch of shots."""
 
 import math
+from collections.abc import Callable
 
-import cv2
-import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from .chance import Chance
-from .geometry import pixel_grid
-from .landmarks import Points
-from .shot import Levels, Shot, halved
+from .chance import Chance, constant
+from .geometry import Views, pixel_grid
+from .pack import Origin
+from .shot import BEFORE, CHROMA, INSIDE, LIGHT, LUMAS, NOW, shifted, shots_of, softened
+from .store import Store
 
 # The direction of every skin's colour, in Cb and Cr.
-SKIN = np.array([-0.6, 0.8], np.float32)
+SKIN = (-0.6, 0.8)
 # A monochrome camera must play as well as ever.
-_GREY_SHARE = 0.22
-_GRAIN = np.random.default_rng(0).standard_normal((512, 512), np.float32)
+_GREY_SHARE = 0.2
+# It works in place.
+Change = Callable[[Tensor, Chance], None]
 
 
-def _grain(chance: Chance, rows: int, columns: int) -> Levels:
-    top, left = chance.randrange(len(_GRAIN) - rows), chance.randrange(len(_GRAIN) - columns)
-    return _GRAIN[top : top + rows, left : left + columns]
+def _each(shots: Tensor) -> tuple[int, ...]:
+    """The shape of one number for each."""
+    return len(shots), 1, 1, 1
 
 
-def _enlarged(picture: Levels, side: int) -> Levels:
-    return np.asarray(cv2.resize(picture, (side, side)))
+def _skin(shots: Tensor) -> Tensor:
+    return constant(SKIN, shots.device)[:, None, None]
 
 
-def _softened(picture: Levels, spread: float) -> Levels:
-    return np.asarray(cv2.GaussianBlur(picture, (0, 0), spread))
+def sometimes(change: Change, share: float, shots: Tensor, chance: Chance) -> None:
+    which = chance.some(share, len(shots))
+    change(chosen := shots[which], chance)
+    shots[which] = chosen
 
 
-def mottle(chance: Chance, side: int, spots: int) -> Levels:
+def mottle(chance: Chance, count: int, side: int, spots: int) -> Tensor:
     """Smooth noise with a spread of about 1, and so many spots each way."""
-    return _enlarged(_grain(chance, spots, spots), side)
+    noise: Tensor = functional.interpolate(chance.normal(count, 1, spots, spots), side, mode="bilinear")
+    return noise
 
 
-def _light(shot: Shot, gain: Levels) -> None:
-    shot.now, shot.before, shot.chroma = (
-        shot.now * gain,
-        shot.before * gain,
-        shot.chroma * halved(gain)[..., None],
-    )
+def film(store: Store, views: Views, side: int, chance: Chance) -> Tensor:
+    """Shots with one of the frames before them, if there are any, as a slower or a shaking camera gives."""
+    count, earlier = len(views), store.earlier[views.frames]
+    shots = shots_of(store, views, side, store.earlier[earlier].where(chance.sometimes(0.15, count), earlier))
+    # Most people in the public sets are light, and few stand against a window.
+    which = chance.some(0.25, count)
+    chosen, is_real = shots[which], store.origin[views.frames[which]] != Origin.RENDER
+    skin = ((chosen[:, CHROMA] * _skin(shots)).sum(1, keepdim=True) * 255 / (chosen[:, NOW] + 40) - 4) / 16
+    depth = chance.uniform(0.2, 0.85, len(which)) * is_real
+    shots[which, LIGHT] *= 1 - depth.view(_each(chosen)) * softened(skin.clamp(0, 1), torch.ones_like(depth))
+    sometimes(_shake, 0.1, shots, chance)
+    return shots
 
 
-def darken_skin(shot: Shot, chance: Chance) -> None:
-    """Most people in the public sets are light, and few stand against a window."""
-    skin = ((shot.chroma @ SKIN) * 255 / (halved(shot.now) + 40) - 4).clip(0, 16) / 16
-    _light(shot, 1 - chance.uniform(0.2, 0.8) * _enlarged(skin, len(shot.now)))
+def _shake(shots: Tensor, chance: Chance) -> None:
+    pixels = 3 * chance.normal(len(shots), 2) * chance.share(len(shots), 1)
+    shots[:, BEFORE] = shifted(shots[:, BEFORE], pixels / shots.shape[-1])
 
 
-def crop_frame(shot: Shot, chance: Chance, kept: Points) -> None:
-    """Lets an edge of the frame cross the view, beyond the point that is to be `kept`."""
-    axis, sign = chance.randrange(2), chance.choice([-1, 1])
-    reach = max(chance.uniform(0.05, 0.5), sign * kept[axis] + 0.05)
-    shot.inside = shot.inside & (sign * pixel_grid(len(shot.now))[axis] < reach)
+def crop_frame(shots: Tensor, kept: Tensor, share: float, chance: Chance) -> None:
+    """Lets an edge of the frame cross a share of the views, beyond the points that are to be `kept`."""
+    which = chance.some(share, len(shots))
+    outwards = chance.heading(len(which))
+    outwards = outwards.sign() * (outwards.abs() == outwards.abs().amax(1, keepdim=True))
+    reach = chance.uniform(0.05, 0.5, len(which)).maximum((outwards * kept[which, :2]).sum(1) + 0.05)
+    shots[which, INSIDE] *= _along(shots, outwards) < reach[:, None, None, None]
 
 
-def _shade(shot: Shot, chance: Chance) -> None:
+def _along(shots: Tensor, directions: Tensor) -> Tensor:
+    """How far each pixel lies in each of these directions."""
+    return (pixel_grid(shots.shape[-1], shots.device) * directions[:, None, None, None]).sum(4)
+
+
+def _shade(shots: Tensor, chance: Chance) -> None:
     """Uneven light, and now and then the edge of a shadow."""
-    side = len(shot.now)
-    gain = 1 + 0.25 * chance.random() * mottle(chance, side, chance.randrange(2, 5)).clip(-2, 2)
-    if chance.sometimes(0.3):
-        beyond = np.tensordot(chance.heading(), pixel_grid(side), 1) + chance.uniform(-0.4, 0.4)
-        gain *= 1 - chance.uniform(0, 0.5) * (beyond * chance.scale(3, 25)).clip(0, 1)
-    _light(shot, gain)
-
-
-def _flicker(shot: Shot, chance: Chance) -> None:
-    """The bands of a lamp under a rolling shutter, and exposure that hunts. Both change the whole picture."""
-    if chance.sometimes(0.08):
-        rows, depth = pixel_grid(len(shot.now))[1, :, :1] * chance.scale(2, 35), chance.uniform(0.03, 0.3)
-        shot.now, shot.before = (
-            luma * (1 + depth * np.sin(rows + chance.uniform(0, 7))) for luma in (shot.now, shot.before)
-        )
-    if chance.sometimes(0.1):
-        shot.before = shot.before * chance.factor(0.12)
-
-
-def _tone(shot: Shot, chance: Chance) -> None:
-    mean, gamma, gain = float(shot.now.mean()) + 4, chance.scale(0.65, 1.55), chance.scale(0.85, 1.3) / 255
-    peak = 255 * (chance.scale(0.16, 1) if mean > 80 and chance.sometimes(0.2) else 1)
-    haze = chance.uniform(0, 50) if chance.sometimes(0.2) else 0
-    shot.now, shot.before = (
-        haze + peak * (luma * gain).clip(1e-3, 1) ** gamma for luma in (shot.now, shot.before)
+    each, count = _each(shots), len(shots)
+    gain = 1 + 0.25 * chance.share(*each) * mottle(chance, count, shots.shape[-1], 3).clamp(-2, 2)
+    beyond = (_along(shots, chance.heading(count)) + chance.uniform(-0.4, 0.4, *each)) * chance.scale(
+        3, 25, *each
     )
-    shot.chroma = shot.chroma * ((float(shot.now.mean()) - haze + 4) / mean)
+    shots[:, LIGHT] *= gain * (1 - chance.uniform(-1.2, 0.55, *each).clamp(min=0) * beyond.clamp(0, 1))
 
 
-def _tint(shot: Shot, chance: Chance) -> None:
-    """White balance that is off, and now and then a glove or a coloured lamp."""
-    is_odd = chance.sometimes(0.08)
-    angle, saturation = (
-        chance.uniform(0, math.tau) if is_odd else chance.gauss(0, 0.17),
-        chance.scale(0.4, 1.6),
+def _cross(shots: Tensor, chance: Chance) -> None:
+    """A cable, a bar or a drawn line lies across the view."""
+    each, side = _each(shots), shots.shape[-1]
+    away = (_along(shots, chance.heading(len(shots))) + chance.uniform(-0.4, 0.4, *each)).abs()
+    colour = torch.cat(
+        [chance.uniform(0, 255, *each).expand(-1, 2, 1, 1), 25 * chance.normal(len(shots), 2, 1, 1)], 1
     )
-    cos, sin = saturation * math.cos(angle), saturation * math.sin(angle)
-    cast = chance.offset(0.12 if is_odd else 0.02) + SKIN * chance.gauss(0, 0.05)
-    shot.chroma = (
-        shot.chroma @ np.array([[cos, sin], [-sin, cos]], np.float32) + halved(shot.now)[..., None] * cast
+    shots[:, LIGHT] = shots[:, LIGHT].lerp(colour, (chance.scale(0.6, 2.2, *each) - away * side).clamp(0, 1))
+
+
+def _band(shots: Tensor, chance: Chance) -> None:
+    """A lamp under a rolling shutter."""
+    each = _each(shots)
+    rows = pixel_grid(shots.shape[-1], shots.device)[:, :1, 1] * chance.scale(2, 35, *each)
+    shots[:, LUMAS] *= (
+        1 + chance.uniform(0.03, 0.3, *each) * (rows + chance.uniform(0, 7, len(shots), 2, 1, 1)).sin()
     )
-    side = len(shot.chroma)
-    noise = _grain(chance, side, 2 * side).reshape(side, side, 2) * (6 * chance.random() ** 2)
-    shot.chroma = _softened(shot.chroma + noise, chance.scale(0.4, 1.6))
 
 
-def _stylise(shot: Shot, chance: Chance) -> None:
+def _hunt(shots: Tensor, chance: Chance) -> None:
+    shots[:, BEFORE] *= chance.factor(0.12, *_each(shots))
+
+
+def _tone(shots: Tensor, chance: Chance) -> None:
+    each, mean = _each(shots), shots[:, NOW].mean((2, 3), keepdim=True) + 4
+    peak = 255 * chance.scale(0.16, 1, *each).where((mean > 80) & chance.sometimes(0.2, *each), 1)
+    gain, haze = chance.scale(0.85, 1.4, *each) / 255, chance.uniform(-240, 60, *each).clamp(min=0)
+    lumas = peak * (shots[:, LUMAS] * gain).clamp(1e-3, 1) ** chance.scale(0.6, 1.7, *each)
+    shots[:, CHROMA] *= (lumas[:, NOW].mean((2, 3), keepdim=True) + 4) / mean
+    shots[:, LUMAS] = lumas + haze
+
+
+def _tint(shots: Tensor, chance: Chance) -> None:
+    """White balance that is off, now and then a glove or a coloured lamp, or no colour at all."""
+    each, count = _each(shots), len(shots)
+    is_odd = chance.sometimes(0.08, *each)
+    angle = chance.uniform(0, math.tau, *each).where(is_odd, 0.17 * chance.normal(*each))
+    cb, cr = (shots[:, CHROMA] * chance.scale(0.35, 1.6, *each)).split(1, 1)
+    turned = torch.cat([cb * angle.cos() - cr * angle.sin(), cb * angle.sin() + cr * angle.cos()], 1)
+    cast = (0.02 + 0.1 * is_odd) * chance.normal(count, 2, 1, 1) + 0.05 * _skin(shots) * chance.normal(*each)
+    noise = 8 * chance.share(*each).square() * chance.normal(*turned.shape)
+    chroma = softened(turned + shots[:, NOW] * cast + noise, chance.scale(0.4, 2.8, count))
+    shots[:, CHROMA] = chroma * ~chance.sometimes(_GREY_SHARE, *each)
+
+
+def _stylise(shots: Tensor, chance: Chance) -> None:
     """Flat tones with dark outlines, which is where heavy denoising, sharpening and video filters lead."""
-    step, phase = max(5.0, float(shot.now.std())) * chance.uniform(0.4, 1.4), chance.random()
-    inking, darkness = chance.uniform(8, 30) / step, chance.uniform(0.3, 1)
-
-    def flat(luma: Levels) -> Levels:
-        fine = _softened(luma, 0.7)
-        ink = ((_softened(luma, 1.3) - fine) * inking - 0.6).clip(0, 1)
-        return np.asarray((np.rint(fine / step + phase) - phase) * step * (1 - ink * darkness))
-
-    shot.now, shot.before = flat(shot.now), flat(shot.before)
+    each, phase = _each(shots), chance.share(*_each(shots))
+    step = shots[:, NOW].std((2, 3), keepdim=True).clamp(min=5) * chance.uniform(0.4, 1.4, *each)
+    fine, coarse = (softened(shots[:, LUMAS], torch.full_like(step, spread)) for spread in (0.7, 1.3))
+    ink = ((coarse - fine) * chance.uniform(8, 30, *each) / step - 0.6).clamp(0, 1)
+    shots[:, LUMAS] = (
+        ((fine / step + phase).round() - phase) * step * (1 - ink * chance.uniform(0.3, 1, *each))
+    )
 
 
-def expose(shot: Shot, chance: Chance, blurriest: float) -> None:
+def expose(shots: Tensor, chance: Chance, blurriest: float) -> None:
     """`blurriest` is the most defocus, in pixels."""
-    side, is_lone = len(shot.now), shot.before is shot.now
-    if chance.sometimes(0.4):
-        _shade(shot, chance)
-    _flicker(shot, chance)
-    _tone(shot, chance)
-    if chance.sometimes(_GREY_SHARE):
-        shot.chroma = np.zeros_like(shot.chroma)
-    else:
-        _tint(shot, chance)
-    grain = min(10 * chance.random() ** 4, 0.2 * float(shot.now.std()))
-    shot.now, shot.before = (luma + grain * _grain(chance, side, side) for luma in (shot.now, shot.before))
-    if chance.sometimes(0.4):
+
+    def focus(shots: Tensor, chance: Chance) -> None:
         # A negative amount sharpens, as phones do.
-        spread, amount = (
-            0.5 + blurriest * chance.random() ** 3,
-            -chance.random() if chance.sometimes(0.45) else 1,
-        )
-        shot.now, shot.before = (
-            luma + amount * (_softened(luma, spread) - luma) for luma in (shot.now, shot.before)
-        )
-    if chance.sometimes(0.03):
-        _stylise(shot, chance)
-    if is_lone and chance.sometimes(0.6):
-        shot.before = shot.now
-    elif chance.sometimes(0.2):
-        # A codec leaves alone what has hardly changed.
-        shot.before = np.where(np.abs(shot.now - shot.before) < chance.uniform(1, 5), shot.now, shot.before)
+        amount = (-chance.share(*_each(shots))).where(chance.sometimes(0.4, *_each(shots)), 1)
+        soft = softened(shots[:, LUMAS], 0.5 + blurriest * chance.share(len(shots)) ** 3)
+        shots[:, LUMAS] = shots[:, LUMAS].lerp(soft, amount)
+
+    each, is_lone = _each(shots), (shots[:, NOW] == shots[:, BEFORE]).all((2, 3), keepdim=True)
+    for change, share in [(_cross, 0.05), (_shade, 0.45), (_band, 0.08), (_hunt, 0.1)]:
+        sometimes(change, share, shots, chance)
+    _tone(shots, chance)
+    _tint(shots, chance)
+    grain = (10 * chance.share(*each) ** 4).minimum(0.2 * shots[:, NOW].std((2, 3), keepdim=True))
+    shots[:, LUMAS] += grain * chance.normal(*shots[:, LUMAS].shape)
+    sometimes(focus, 0.5, shots, chance)
+    sometimes(_stylise, 0.04, shots, chance)
+    # A codec leaves alone what has hardly changed.
+    ignored = chance.uniform(1, 5, *each) * chance.sometimes(0.2, *each)
+    is_still = (is_lone & chance.sometimes(0.6, *each)) | ((shots[:, NOW] - shots[:, BEFORE]).abs() < ignored)
+    shots[:, BEFORE] = shots[:, NOW].where(is_still, shots[:, BEFORE])

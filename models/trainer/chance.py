@@ -1,27 +1,51 @@
-"""Seeded random numbers, one at a time."""
+"""Seeded random numbers, made on the device that uses them."""
 
+import functools
 import math
 import random
 
-import numpy as np
+import torch
+from torch import Tensor
 
-from .landmarks import Points
+
+@functools.cache
+def constant(values: tuple[float, ...], device: torch.device) -> Tensor:
+    """Sent to the device once, since each transfer waits for all the work before it."""
+    return torch.tensor(values, dtype=torch.float32, device=device)
 
 
-class Chance(random.Random):
-    def sometimes(self, share: float) -> bool:
-        return self.random() < share
+class Chance:
+    def __init__(self, seed: str, device: torch.device) -> None:
+        self.host, self.device = random.Random(seed), device
+        self.generator = torch.Generator(device).manual_seed(self.host.getrandbits(63))
 
-    def scale(self, low: float, high: float) -> float:
+    def share(self, *shape: int) -> Tensor:
+        return torch.rand(shape, generator=self.generator, device=self.device)
+
+    def normal(self, *shape: int) -> Tensor:
+        return torch.randn(shape, generator=self.generator, device=self.device)
+
+    def uniform(self, low: float | Tensor, high: float | Tensor, *shape: int) -> Tensor:
+        return low + (high - low) * self.share(*shape)
+
+    def scale(self, low: float | Tensor, high: float | Tensor, *shape: int) -> Tensor:
         """As likely to lie in any one octave as in another."""
-        return low * math.pow(high / low, self.random())
+        scaled: Tensor = low * (high / low) ** self.share(*shape)
+        return scaled
 
-    def factor(self, spread: float) -> float:
-        return math.exp(self.gauss(0, spread))
+    def factor(self, spread: float | Tensor, *shape: int) -> Tensor:
+        return (spread * self.normal(*shape)).exp()
 
-    def offset(self, spread: float) -> Points:
-        return np.array([self.gauss(0, spread), self.gauss(0, spread)], np.float32)
+    def sometimes(self, share: float | Tensor, *shape: int) -> Tensor:
+        return self.share(*shape) < share
 
-    def heading(self) -> Points:
-        angle = self.uniform(0, math.tau)
-        return np.array([math.cos(angle), math.sin(angle)], np.float32)
+    def heading(self, count: int) -> Tensor:
+        angle = self.uniform(0, math.tau, count)
+        return torch.stack([angle.cos(), angle.sin()], 1)
+
+    def count(self, mean: float) -> int:
+        return int(mean + self.host.random())
+
+    def some(self, share: float, count: int) -> Tensor:
+        """About this share of the numbers below `count`, in any order. There is always one."""
+        return self.share(count).argsort()[: max(1, self.count(share * count))]

@@ -8,14 +8,14 @@ from .landmarks import Points, box_of, palm_length
 
 SIZE = 96
 # A mask's side, in units of its hand's box, and the least that is worth cutting out, in pixels.
-_SPAN, _SMALLEST_SIDE = 1.6, 64
+SPAN, _SMALLEST_SIDE = 1.6, 64
 _BONES = [(0 if joint % 4 == 1 else joint - 1, joint) for joint in range(1, 21)]
 _PALM = [0, 1, 2, 5, 9, 13, 17]
 
 
-def frame_of(points: Points) -> Points:
+def _frame_of(points: Points) -> Points:
     """The square that a hand's mask covers."""
-    return box_of(points) * np.array([1, 1, _SPAN], np.float32)
+    return box_of(points) * np.array([1, 1, SPAN], np.float32)
 
 
 def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:
@@ -28,8 +28,8 @@ def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:
 
 
 def cut_out(colour: cv2.typing.MatLike, points: Points) -> NDArray[np.uint8] | None:
-    """The hand's mask over `frame_of(points)`, by GrabCut seeded with its skeleton; None if that fails."""
-    centre, side = frame_of(points)[:2], float(frame_of(points)[2])
+    """The hand's mask over `_frame_of(points)`, by GrabCut seeded with its skeleton; None if that fails."""
+    centre, side = _frame_of(points)[:2], float(_frame_of(points)[2])
     if side < _SMALLEST_SIDE or np.any(points[1:, :2] < 0) or np.any(points[1:, :2] > colour.shape[1::-1]):
         return None
     scale = SIZE / side

@@ -1,147 +1,140 @@
 """What the finder learns from: scenes with their change since an earlier frame, and the loss."""
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from . import camera, geometry, mining, pasting
+from . import camera, geometry, pasting
 from .chance import Chance
-from .fit import Batch, Sample
-from .geometry import Placement, pixel_grid, random_turn
-from .labels import Hand
-from .library import Library, Lottery, Sight
+from .fit import Batch, Helpers
+from .geometry import Views, box_of, pixel_grid, random_turns, square
+from .library import Library
 from .networks import CELL, USUAL_SIZE, Network
-from .pack import Origin, Still
-from .reading import shot_of
-from .shot import Shot, as_input, halved
+from .pack import Origin
+from .shot import BEFORE, INSIDE, as_input, shots_of, stirred
+from .store import Store
 
 SIDE = 112
 _CELLS = SIDE // CELL
 # Hand sizes in pixels. Larger hands are found in a smaller copy of the frame.
 _SMALLEST, _LARGEST = 11, 76
+_SHARES = {"photos": 25, "video": 13, "renders": 32, "anywhere": 30}
 # The weight of "no hand here" in a real picture, where not every hand is labelled.
 _UNLABELLED = 0.5
-_CHECKED = 300
+# The box of no hand lies here.
+_NOWHERE = 99.0
+_CHECKED = 1000
 
 
-def _placed(hand: Hand, pixels: float, reach: float, any_angle: bool, chance: Chance) -> Placement:
-    """Puts a hand at this size within `reach` of the view's middle."""
-    x, y, side = hand.box()
-    where = np.array([chance.uniform(-reach, reach), chance.uniform(-reach, reach), 1], np.float32)
-    return Placement.around(
-        np.array([x, y, side * SIDE / pixels], np.float32), random_turn(chance, any_angle)
-    ).then(where)
+def _placed(store: Store, hands: Tensor, pixels: Tensor, turns: Tensor, chance: Chance) -> Views:
+    """Puts each hand anywhere in its view, at this size."""
+    box = box_of(store.points[hands])
+    views = Views.around(store.owner[hands], square(box[:, :2], box[:, 2] * SIDE / pixels), turns)
+    return views.then(square(chance.uniform(-0.44, 0.44, len(hands), 2), torch.ones_like(pixels)))
 
 
-def _hands_in(still: Still, placement: Placement) -> list[Hand]:
-    return [hand.at(placement.to_view(hand.points)) for hand in still.hands]
-
-
-def _around_hand(sight: Sight, chance: Chance) -> tuple[Still, Placement]:
-    still, at = sight
+def _around(store: Store, hands: Tensor, chance: Chance) -> Views:
     # A picture is never shrunk to a speck on an empty canvas, which would give its hand away.
-    least = 0.7 * SIDE * float(still.hands[at].box()[2]) / min(still.luma.shape)
-    pixels = min(chance.scale(min(max(_SMALLEST, least), _LARGEST), _LARGEST), 2.4 * max(least, _SMALLEST))
-    return still, _placed(
-        still.hands[at], pixels, 0.42, still.origin == Origin.PHOTO and chance.sometimes(0.3), chance
+    least = 0.6 * SIDE * box_of(store.points[hands])[:, 2] / store.size[store.owner[hands]].amin(1)
+    least = least.clamp(_SMALLEST, _LARGEST)
+    pixels = chance.scale(least, (3 * least).clamp(max=_LARGEST), len(hands))
+    return _placed(store, hands, pixels, random_turns(chance, len(hands), 0.2), chance)
+
+
+def _anywhere(store: Store, frames: Tensor, chance: Chance) -> Views:
+    count, size, is_backdrop = len(frames), store.size[frames], store.origin[frames] == Origin.BACKDROP
+    side = size.amin(1) * chance.scale(0.35, 1 + 0.5 * is_backdrop, count)
+    squares = square(size * chance.uniform(0.3, 0.7, count, 2), side)
+    return Views.around(frames, squares, random_turns(chance, count, 0.15))
+
+
+def _targets(shots: Tensor, boxes: Tensor, trust: Tensor) -> Batch:
+    """For each cell: the score that it should give, its weight, and its box. `boxes` is [shots, hands, 3]."""
+    inside = shots[:, INSIDE, CELL // 2 :: CELL, CELL // 2 :: CELL].flatten(2)
+    offsets = (boxes[:, :, None, :2] - pixel_grid(_CELLS, shots.device).flatten(0, 1)) * _CELLS
+    distances, pixels = offsets.square().sum(3), (boxes[..., 2:] * SIDE).clamp(min=1)
+    least, nearest = distances.min(2, keepdim=True)
+    own = (
+        (least.clamp(max=0.5) - distances) / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)
+    ).exp() * inside
+    is_in_view = (boxes[..., :2].abs().amax(2, keepdim=True) < 0.5) & (
+        inside.expand_as(own).gather(2, nearest) > 0
     )
-
-
-def _anywhere(still: Still, chance: Chance) -> tuple[Still, Placement]:
-    height, width = still.luma.shape
-    side = min(width, height) * chance.scale(0.35, 1.5 if still.origin == Origin.BACKDROP else 1)
-    square = np.array([width * chance.uniform(0.3, 0.7), height * chance.uniform(0.3, 0.7), side], np.float32)
-    return still, Placement.around(square, random_turn(chance, chance.sometimes(0.15)))
-
-
-def _sample(shot: Shot, hands: list[Hand], trust: float) -> Sample:
-    """Planes; for each cell the score that it should give, its weight, and its box."""
-    heat, boxes = np.zeros((_CELLS, _CELLS), np.float32), np.zeros((_CELLS, _CELLS, 3), np.float32)
-    weight, inside = np.full_like(heat, trust), shot.inside[CELL // 2 :: CELL, CELL // 2 :: CELL]
-    for box in (hand.box() for hand in hands):
-        offset, pixels = (box[:2, None, None] - pixel_grid(_CELLS)) * _CELLS, max(1.0, float(box[2]) * SIDE)
-        distance = np.square(offset).sum(0)
-        own = (
-            np.exp((min(distance.min(), 0.5) - distance) / (2 * max(0.5, 0.17 * pixels / CELL) ** 2)) * inside
-        )
-        is_in_view = np.abs(box[:2]).max() < 0.5 and inside.flat[distance.argmin()]
-        if not (is_in_view and 0.8 * _SMALLEST < pixels < 1.15 * _LARGEST):
-            # A hand that is mostly out of the picture, or is meant for another scale, may be found or not.
-            weight[own > 0.02] = 0
-            continue
-        is_nearest = own > heat
-        boxes[is_nearest, :2], boxes[is_nearest, 2] = (
-            offset[:, is_nearest].T * CELL / pixels,
-            np.log(pixels / USUAL_SIZE),
-        )
-        heat = np.maximum(heat, own)
-    weight[heat > 0.02] = 1
-    return shot.planes(), heat, weight, boxes
+    # A hand that is mostly out of the picture, or is meant for another scale, may be found or not.
+    is_wanted = is_in_view & (pixels > 0.8 * _SMALLEST) & (pixels < 1.15 * _LARGEST)
+    heat, hand = (own * is_wanted).max(1)
+    weight = (trust[:, None] * ((own * ~is_wanted).amax(1) < 0.02)).masked_fill(heat > 0.02, 1)
+    places = square(offsets * CELL / pixels[..., None], (pixels / USUAL_SIZE).log().expand_as(own))
+    places = places.gather(1, hand[:, None, :, None].expand(-1, 1, -1, 3))[:, 0].clamp(-4, 4)
+    return tuple(part.unflatten(1, (_CELLS, _CELLS)) for part in (heat, weight, places))
 
 
 class Samples:
-    def __init__(self, library: Library, _finder: Network) -> None:
+    """Every cell of a scene is a sample, so the finder meets its false alarms with no search for them."""
+
+    def __init__(self, library: Library, _helpers: Helpers, count: int) -> None:
+        shares = {name: _SHARES[name] for name in (*library.by_origin(), "anywhere")}
+        self.counts = {name: -(-count * share // sum(shares.values())) for name, share in shares.items()}
         self.library = library
-        shares = [(library.photos, 26), (library.video, 14), (library.renders, 32), (None, 28)]
-        self.sources = Lottery((sights, share) for sights, share in shares if sights is None or sights)
 
-    def review(self, network: Network, chance: Chance, count: int) -> None:
-        """Every cell of a scene is a sample, so the finder meets its false alarms with no search for them."""
+    def draw(self, network: Network, chance: Chance) -> Batch:
+        parts = [self._scenes(name, count, chance) for name, count in self.counts.items()]
+        shots, boxes, trust = map(torch.cat, zip(*parts, strict=True))
+        camera.crop_frame(shots, torch.zeros_like(boxes[:, 0]), 0.15, chance)
+        camera.expose(shots, chance, blurriest=0.5)
+        return as_input(shots), *_targets(shots, boxes, trust)
 
-    def draw(self, chance: Chance) -> Sample:
-        library, sights = self.library, self.sources.draw(chance)
-        still, placement = (
-            _around_hand(sights.draw(chance), chance)
-            if sights
-            else _anywhere(library.any_scene(chance), chance)
+    def _scenes(self, name: str, count: int, chance: Chance) -> Batch:
+        """Shots, their hands' boxes, and the weight of their handless cells."""
+        library, store, hands = self.library, self.library.store, self.library.by_origin().get(name)
+        views = (_around if hands else _anywhere)(
+            store, (hands or library.scenes).draw(chance, count), chance
         )
-        shot, hands = shot_of(still, placement, SIDE, chance), _hands_in(still, placement)
-        if not shot.inside.all() and chance.sometimes(0.6):
-            self._surround(shot, chance)
-        if still.origin in (Origin.PHOTO, Origin.BACKDROP) and chance.sometimes(0.5):
-            anything = np.array([*chance.offset(0.25), chance.scale(0.1, 0.6)], np.float32)
-            moved = hands[0].box() if hands and chance.sometimes(0.7) else anything
-            shot.stir(moved, chance.offset(0.3 * float(moved[2]) * chance.random() ** 2))
-        if library.cut_outs and chance.sometimes(0.15 if sights else 0.7):
-            sight = library.cut_outs.draw(chance)
-            placement = _placed(
-                sight[0].hands[sight[1]], chance.scale(_SMALLEST, _LARGEST), 0.48, True, chance
-            )
-            x, y, side = _hands_in(sight[0], placement)[sight[1]].box()
-            if all(
-                max(abs(box[0] - x), abs(box[1] - y)) > 0.4 * (box[2] + side) for box in map(Hand.box, hands)
-            ):
-                hands.append(pasting.paste(shot, sight, placement, chance))
-        camera.expose(shot, chance, blurriest=0.4)
-        return _sample(shot, hands, _UNLABELLED if still.origin in (Origin.PHOTO, Origin.VIDEO) else 1)
+        shots, origin = camera.film(store, views, SIDE, chance), store.origin[views.frames]
+        boxes = functional.pad(box_of(store.hands_in(views)), (0, 0, 0, 1))
+        boxes[:, -1, :2] = _NOWHERE
+        if library.backdrops:
+            camera.sometimes(self._surround, 0.6, shots, chance)
 
-    def _surround(self, shot: Shot, chance: Chance) -> None:
-        """Fills what lies outside the frame with scenery, so that few pixels are wasted."""
-        still, placement = mining.scenery(self.library, chance)
-        if still.origin == Origin.BACKDROP:
-            around, is_own = (
-                Shot.of(still, None, placement, SIDE),
-                halved(shot.inside.astype(np.float32)) > 0.5,
-            )
-            shot.now, shot.before = (
-                np.where(shot.inside, luma, around.now) for luma in (shot.now, shot.before)
-            )
-            shot.chroma, shot.inside = (
-                np.where(is_own[..., None], shot.chroma, around.chroma),
-                np.ones_like(shot.inside),
-            )
+        anything = square(0.25 * chance.normal(count, 2), chance.scale(0.1, 0.6, count))
+        moved = boxes[:, 0].where(
+            chance.sometimes(0.7, count, 1) & (origin == Origin.PHOTO)[:, None], anything
+        )
+        travel = 0.3 * moved[:, 2:] * chance.share(count, 1).square() * chance.normal(count, 2)
+        is_stirred = ((origin == Origin.PHOTO) | (origin == Origin.BACKDROP)) & chance.sometimes(0.5, count)
+        shots[:, BEFORE] = stirred(shots, moved, travel).where(
+            is_stirred[:, None, None, None], shots[:, BEFORE]
+        )
+        if library.cut_outs:
+            self._paste(shots, boxes, chance.some(0.15 if hands else 0.7, count), chance)
+        return shots, boxes, 1 - (1 - _UNLABELLED) * (origin < Origin.RENDER)
+
+    def _surround(self, shots: Tensor, chance: Chance) -> None:
+        """Fills what lies outside the frame with a backdrop, so that few pixels are wasted."""
+        store = self.library.store
+        around = shots_of(
+            store, _anywhere(store, self.library.backdrops.draw(chance, len(shots)), chance), SIDE
+        )
+        shots[:] = around.lerp(shots, shots[:, INSIDE])
+
+    def _paste(self, shots: Tensor, boxes: Tensor, which: Tensor, chance: Chance) -> None:
+        """Adds a hand to these shots as the last of their boxes, unless it would hide another."""
+        store, count, chosen = self.library.store, len(which), shots[which]
+        hands = self.library.cut_outs.draw(chance, count)
+        turns = pasting.edgewise(store, hands, chance) @ random_turns(chance, count, 1)
+        views = _placed(store, hands, chance.scale(_SMALLEST, _LARGEST, count), turns, chance)
+        new, old = box_of(pasting.paste(chosen, self.library, hands, views, chance)), boxes[which]
+        is_free = ((old - new[:, None])[..., :2].abs().amax(2) > 0.35 * (old + new[:, None])[..., 2]).all(1)
+        shots[which] = chosen.where(is_free[:, None, None, None], shots[which])
+        boxes[which, -1] = new.where(is_free[:, None], old[:, -1])
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
-        planes, heat, weight, boxes = drawn
-        maps = (heat, weight, geometry.flip_points(boxes, way).movedim(3, 1))
-        return as_input(geometry.flip_pictures(planes, way)), *(
-            geometry.flip_pictures(part, way) for part in maps
-        )
+        inputs, heat, weight, boxes = drawn
+        maps = (inputs, heat, weight, geometry.flip_points(boxes, way).movedim(3, 1))
+        return tuple(geometry.flip_pictures(part, way) for part in maps)
 
 
 def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
-    output = output.float()
     score = output[:, 0]
     wrong = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
     scoring = (wrong * (score.sigmoid() - heat).square() * weight).sum()
@@ -153,20 +146,12 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
 
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The share of held-out scenes whose strongest cell lies on one of their hands."""
-    chance, figures = Chance(0), {}
-    for name, sights in {
-        "photos": library.photos,
-        "video": library.video,
-        "renders": library.renders,
-    }.items():
-        places = [_around_hand(sights.draw(chance), chance) for _ in range(_CHECKED * bool(sights))]
-        samples = [
-            _sample(Shot.of(still, still.earlier, place, SIDE), _hands_in(still, place), 1)
-            for still, place in places
-        ]
-        if samples := [sample for sample in samples if sample[1].any()]:
-            planes, heat = (torch.from_numpy(np.stack([one[part] for one in samples])) for part in (0, 1))
-            for suffix, output in network.in_colour_and_grey(as_input(planes)):
-                at_best = heat.flatten(1).gather(1, output[:, 0].flatten(1).argmax(1, keepdim=True))
-                figures[name + suffix] = (at_best > 0.1).float().mean().item()
+    store, chance, figures = library.store, Chance("checks", library.store.device), {}
+    for name, hands in library.by_origin().items():
+        views = _around(store, hands.draw(chance, min(_CHECKED, 4 * len(hands))), chance)
+        shots = shots_of(store, views, SIDE)
+        heat = _targets(shots, box_of(store.hands_in(views)), views.side())[0].flatten(1)
+        for suffix, output in network.in_colour_and_grey(as_input(shots)):
+            found = heat.gather(1, output[:, 0].flatten(1).argmax(1, keepdim=True)) > 0.1
+            figures[name + suffix] = (found.sum() / heat.any(1).sum().clamp(min=1)).item()
     return figures

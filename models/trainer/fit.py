@@ -1,34 +1,36 @@
-"""The training loop of the finder and the reader."""
+"""The training loop of the networks that see pictures."""
 
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
 
-from . import export
 from .chance import Chance
 from .library import Library
-from .networks import Network, finder
+from .networks import Network
 from .run import Run, Schedule
 
-Sample = tuple[NDArray[Any], ...]
 Batch = tuple[Tensor, ...]
 
 # A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
-_BATCHES, _USES = 16, 3
+_BATCHES, _USES = 2, 2
+
+
+@dataclass
+class Helpers:
+    """The finder that a network will play beside, and the tutor if there is one."""
+
+    finder: Network
+    tutor: Network | None
 
 
 class Samples(Protocol):
-    def review(self, network: Network, chance: Chance, count: int) -> None:
-        """Looks at how the network does, before so many samples are drawn."""
-
-    def draw(self, chance: Chance) -> Sample: ...
+    def draw(self, network: Network, chance: Chance) -> Batch:
+        """It may look at how the network does."""
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
         """Inputs and then the arguments of the loss."""
@@ -36,24 +38,15 @@ class Samples(Protocol):
 
 @dataclass
 class Task:
-    """A network and what it learns from."""
+    """What a network learns from."""
 
-    network: Callable[[], Network]
-    # From the frames, and the finder that the network will work with.
-    samples: Callable[[Library, Network], Samples]
-    loss: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+    # Each draw has at least so many.
+    samples: Callable[[Library, Helpers, int], Samples]
+    loss: Callable[..., Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
+    write: Callable[[Network, Path], None]
     # Its batch, as a share of the schedule's.
     batch_share: float
-
-
-@dataclass
-class _Round(Dataset[Sample]):
-    samples: Samples
-    seed: str
-
-    def __getitem__(self, index: int) -> Sample:
-        return self.samples.draw(Chance(f"{self.seed} {index}"))
 
 
 def _blended(network: Network, start: Path, keep: float) -> Network:
@@ -69,38 +62,31 @@ def _blended(network: Network, start: Path, keep: float) -> Network:
     return blend
 
 
-def _finder_for(out: Path) -> Network:
-    """The one that will play beside whatever is trained into `out`."""
-    network, own = finder().eval(), out / "finder.pt"
-    network.start_from(
-        torch.load(own if own.exists() else Path(__file__).parents[1] / "checkpoints/finder.pt")
-    )
-    return network
-
-
 def fit(
-    task: Task, libraries: tuple[Library, Library], schedule: Schedule, start: Path | None, out: Path
+    network: Network,
+    task: Task,
+    libraries: tuple[Library, Library],
+    helpers: Helpers,
+    schedule: Schedule,
+    start: Path | None,
+    out: Path,
 ) -> None:
-    """Learns from the first library, and validates on the second. A GPU leaves the other cores to draw."""
-    device, workers = ("cuda", torch.get_num_threads() - 1) if torch.cuda.is_available() else ("cpu", 0)
-    network = task.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    run, samples = Run(network, schedule, start, out), task.samples(libraries[0], _finder_for(out))
+    """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
+    run, samples = Run(network, schedule, start, out), task.samples(libraries[0], helpers, batch * _BATCHES)
+    # Compiling pays only on a GPU, and for the small layers of the networks that play.
+    learner = torch.compile(network, disable=not (network.head.weight.is_cuda and network.mixers()))
     while run.progress() < 1:
-        chance = Chance(seed := f"{schedule.seed} {run.step}")
-        samples.review(network.eval(), chance, batch * _BATCHES)
-        loader = DataLoader(
-            _Round(samples, seed), batch, sampler=range(batch * _BATCHES), num_workers=workers
-        )
-        drawn = [
-            (tuple(part.to(device) for part in parts), chance.sample(range(8), _USES)) for parts in loader
-        ]
+        chance = Chance(f"{schedule.seed} {run.step}", libraries[0].store.device)
+        drawn = samples.draw(network.eval(), chance)
+        batches = chance.some(1, len(drawn[0])).split(batch)[:_BATCHES]
+        ways = [chance.host.sample(range(8), _USES) for _ in batches]
         network.train()
         for use in range(_USES):
-            for parts, ways in drawn:
-                inputs, *targets = samples.flipped(parts, ways[use])
-                run.learn(task.loss(network(inputs), *targets))
+            for which, way in zip(batches, ways, strict=True):
+                inputs, *targets = samples.flipped(tuple(part[which] for part in drawn), way[use])
+                run.learn(task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets))
         if run.is_due():
             result = _blended(network, start, schedule.keep) if start and schedule.keep else network
-            export.write(result, out)
+            task.write(result, out)
             run.save(task.validate(libraries[1], result.eval()))

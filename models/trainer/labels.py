@@ -14,15 +14,10 @@ from .landmarks import (
     NONE,
     OTHER,
     Points,
-    box_of,
-    crop_of,
     distance_from,
     outline,
     shapes_of,
 )
-
-# The side of a crop in units of its hand's box, where the hand's landmarks are not known.
-SPAN = 1.5
 
 
 @dataclass(slots=True)
@@ -35,12 +30,6 @@ class Hand:
 
     def at(self, points: Points) -> "Hand":
         return Hand(points, self.allowed, self.jointed)
-
-    def box(self) -> Points:
-        return box_of(self.points)
-
-    def crop(self) -> Points:
-        return crop_of(self.points) if self.jointed else self.box() * np.array([1, 1, SPAN], np.float32)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What a hand's 21 landmarks say: its box, crop and fingers. Points are [21, 3] in MediaPipe's order."""
+"""What a hand's 21 landmarks say: its box and fingers. Points are [21, 3] in MediaPipe's order."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,8 @@ Points = NDArray[np.floating]
 CLASSES = ("rock", "paper", "scissors", "other", "none")
 ROCK, PAPER, SCISSORS, OTHER, NONE = range(5)
 ANY_HAND = (ROCK, PAPER, SCISSORS, OTHER)
+# A box's side, in units of its landmarks' extent, and at least in palm lengths.
+BOX_MARGIN, BOX_PALMS = 1.1, 1.35
 _WRIST, _KNUCKLES, _TIPS = 0, [5, 9, 13, 17], [8, 12, 16, 20]
 # A fingertip's distance from the wrist, in units of its knuckle's, when curled and when straight.
 _CURLED_REACH, _STRAIGHT_REACH = 0.9, 1.75
@@ -20,29 +22,17 @@ def palm_length(points: Points) -> float:
     return float(np.linalg.norm(points[9] - points[_WRIST]))
 
 
-def _square(points: Points, margin: float, least: float) -> Points:
-    low, high = points[:, :2].min(0), points[:, :2].max(0)
-    return np.array([*(low + high) / 2, max(margin * (high - low).max(), least, 1e-3)], np.float32)
-
-
 def box_of(points: Points) -> Points:
     """The x, y and side of the square around a hand."""
-    return _square(points, 1.1, 1.35 * palm_length(points))
-
-
-def crop_of(points: Points) -> Points:
-    """The x, y and side of the square that would hold the hand if its fingers opened.
-
-    So it keeps its size while they do, and lies ahead of a fist.
-    """
-    opened = points[_KNUCKLES] + 0.8 * (points[_KNUCKLES] - points[_WRIST])
-    return _square(np.concatenate([points, opened]), 1.38, 2.2 * palm_length(points))
+    low, high = points[:, :2].min(0), points[:, :2].max(0)
+    side = max(BOX_MARGIN * (high - low).max(), BOX_PALMS * palm_length(points), 1e-3)
+    return np.array([*(low + high) / 2, side], np.float32)
 
 
 def openness(points: Points) -> Points:
-    """From 0 (curled) to 1 (straight) for index to little finger."""
-    distance = np.linalg.norm(points - points[_WRIST], axis=1)
-    reach = distance[_TIPS] / np.maximum(distance[_KNUCKLES], 1e-6)
+    """From 0 (curled) to 1 (straight) for index to little finger, of one hand or of many."""
+    distance = np.linalg.norm(points - points[..., _WRIST, None, :], axis=-1)
+    reach = distance[..., _TIPS] / np.maximum(distance[..., _KNUCKLES], 1e-6)
     return np.asarray(
         ((reach - _CURLED_REACH) / (_STRAIGHT_REACH - _CURLED_REACH)).clip(-0.3, 1.1), np.float32
     )

@@ -1,104 +1,93 @@
-"""All the frames of a run, split by person, and how often each is drawn."""
+"""The frames of a run, split by person, and how often each is drawn."""
 
-import itertools
 import zlib
-from collections import Counter
-from collections.abc import Iterable
-from typing import Generic, TypeVar
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from .chance import Chance
+from .chance import Chance, constant
 from .errors import InputError
-from .landmarks import ANY_HAND
-from .pack import Origin, Still
-
-Item = TypeVar("Item")
-# A frame, and the place of a hand among its hands.
-Sight = tuple[Still, int]
+from .geometry import box_of
+from .landmarks import ANY_HAND, ROCK
+from .pack import Origin
+from .store import Store
 
 # The share of real hands drawn as rock, paper, scissors, other, and of uncertain shape.
 _CLASS_SHARES = (0.26, 0.26, 0.25, 0.10, 0.13)
+# The teacher cannot name a fist or a hand in mid-air for sure, and those are what video adds.
+_VIDEO_SHARES = (*_CLASS_SHARES[:-1], 1.0)
+# The share of each origin among the frames in which places with no hand are looked for.
+_SCENE_SHARES = (2.5, 2.0, 2.0, 3.5)
 # One rendered person in this many is held out.
 _HELD_OUT_EVERY = 25
 # In pixels. A smaller hand has no fingers to read.
 _SMALLEST_HAND = 13
 
 
-class Lottery(Generic[Item]):
-    def __init__(self, weighted: Iterable[tuple[Item, float]]) -> None:
-        pairs = list(weighted)
-        self.items = [item for item, _ in pairs]
-        self.totals = list(itertools.accumulate(weight for _, weight in pairs))
+class Lottery:
+    """Draws places in proportion to their weights."""
+
+    def __init__(self, weights: Tensor) -> None:
+        self.items = weights.nonzero()[:, 0]
+        self.totals = weights[self.items].double().cumsum(0)
 
     def __len__(self) -> int:
         return len(self.items)
 
-    def draw(self, chance: Chance) -> Item:
-        return chance.choices(self.items, cum_weights=self.totals)[0]
+    def draw(self, chance: Chance, count: int) -> Tensor:
+        return self.items[torch.searchsorted(self.totals[:-1], chance.share(count) * self.totals[-1])]
 
 
 class Library:
-    def __init__(self, stills: list[Still]) -> None:
-        def of(origin: Origin) -> list[Still]:
-            return [still for still in stills if still.origin == origin]
+    """Lotteries of the hands in the chosen `frames`, and of those frames themselves."""
 
-        photos = _sights(of(Origin.PHOTO))
-        self.photos, self.video = _balanced(photos), _balanced(_sights(of(Origin.VIDEO)))
-        self.cut_outs = _balanced([(still, at) for still, at in photos if still.masks[at] is not None])
-        self.renders = Lottery((sight, _interest(*sight)) for sight in _sights(of(Origin.RENDER)))
-        self.rendered_scenes = Lottery((still, 1) for still in of(Origin.RENDER))
-        sizes = Counter(still.source for still in stills)
-        self.backdrops = Lottery((still, sizes[still.source] ** -0.4) for still in of(Origin.BACKDROP))
+    def __init__(self, store: Store, frames: Tensor) -> None:
+        self.store, origin = store, store.origin[store.owner]
+        sources = torch.from_numpy(np.unique(store.sources, return_inverse=True)[1]).to(store.device)
+        box = box_of(store.points[:-1])
+        margin = box[:, :2].minimum(store.size[store.owner] - box[:, :2]).amin(1)
+        usable = frames[store.owner] & (box[:, 2] >= _SMALLEST_HAND) & (margin > -0.05 * box[:, 2])
+        kinds = store.allowed.int().argmax(1).where(store.allowed.sum(1) == 1, len(ANY_HAND))
 
-    def any_scene(self, chance: Chance) -> Still:
-        """A frame in which to look for places with no hand."""
-        real = [lottery.draw(chance)[0] for lottery in (self.photos, self.video) if lottery]
-        made = [lottery.draw(chance) for lottery in (self.backdrops, self.rendered_scenes) if lottery]
-        weights = {Origin.PHOTO: 2.5, Origin.VIDEO: 2, Origin.RENDER: 2, Origin.BACKDROP: 3.5}
-        return chance.choices(real + made, [weights[still.origin] for still in real + made])[0]
+        def balanced(chosen: Tensor, shares: tuple[float, ...] = _CLASS_SHARES) -> Lottery:
+            return Lottery(_balanced(usable & chosen, sources[store.owner], kinds, shares))
+
+        self.photos = balanced(origin == Origin.PHOTO)
+        self.video = balanced(origin == Origin.VIDEO, _VIDEO_SHARES)
+        self.cut_outs, self.fists = balanced(store.is_cut), balanced(store.is_cut & (kinds == ROCK))
+        self.renders = Lottery(_interest(store, box[:, 2]) * (usable & (origin == Origin.RENDER)))
+        self.scenes = Lottery(_balanced(frames, sources, store.origin, _SCENE_SHARES))
+        self.backdrops = Lottery((frames & (store.origin == Origin.BACKDROP)).float())
+
+    def by_origin(self) -> dict[str, Lottery]:
+        lotteries = {"photos": self.photos, "video": self.video, "renders": self.renders}
+        return {name: hands for name, hands in lotteries.items() if hands}
 
 
-def split(stills: list[Still], held_out: list[str]) -> tuple[Library, Library]:
+def split(store: Store, held_out: list[str]) -> tuple[Library, Library]:
     """What to learn from, and what to validate on: these folders or people, and some rendered people."""
-
-    def is_held_out(still: Still) -> bool:
-        if still.origin in (Origin.RENDER, Origin.BACKDROP):
-            return zlib.crc32(still.person.encode()) % _HELD_OUT_EVERY == 0
-        return still.source in held_out or still.person in held_out
-
-    learning = Library([still for still in stills if not is_held_out(still)])
+    named = np.isin(store.sources, held_out) | np.isin(store.people, held_out)
+    drawn = np.array([zlib.crc32(person.encode()) % _HELD_OUT_EVERY == 0 for person in store.people])
+    is_drawn = (store.origin == Origin.RENDER) | (store.origin == Origin.BACKDROP)
+    is_held_out = torch.from_numpy(np.where(is_drawn.cpu(), drawn, named)).to(store.device)
+    learning = Library(store, ~is_held_out)
     if not learning.photos and not learning.video:
         raise InputError("--hold-out leaves nothing to train on; name fewer folders")
-    return learning, Library([still for still in stills if is_held_out(still)])
+    return learning, Library(store, is_held_out)
 
 
-def _sights(stills: list[Still]) -> list[Sight]:
-    def is_in_view(still: Still, at: int) -> bool:
-        (x, y, side), (height, width) = still.hands[at].box().tolist(), still.luma.shape
-        return bool(side >= _SMALLEST_HAND and min(x, y, width - x, height - y) > -0.05 * side)
-
-    return [(still, at) for still in stills for at in range(len(still.hands)) if is_in_view(still, at)]
-
-
-def _balanced(sights: list[Sight]) -> Lottery[Sight]:
-    """Gives each class its share, and keeps large sets from drowning small ones within it."""
-    labels = (still.hands[at].allowed for still, at in sights)
-    kinds = [allowed[0] if len(allowed) == 1 else len(ANY_HAND) for allowed in labels]
-    groups = [(still.source, kind) for (still, _), kind in zip(sights, kinds, strict=True)]
-    sizes = Counter(groups)
-    weights = np.array([max(sizes[group], 40) ** -0.55 for group in groups])
-    shares = np.array(_CLASS_SHARES)
-    if sights and sights[0][0].origin == Origin.VIDEO:
-        # The teacher cannot name a fist or a hand in mid-air for sure, and those are what video adds.
-        shares[-1] = 1
-    totals = np.bincount(np.array(kinds, int), weights, len(shares))
-    return Lottery(zip(sights, (weights * shares[kinds] / totals[kinds]).tolist(), strict=True))
+def _balanced(chosen: Tensor, sources: Tensor, kinds: Tensor, shares: tuple[float, ...]) -> Tensor:
+    """Weights that give each kind its share, and keep large sets from drowning small ones within it."""
+    groups = sources * len(shares) + kinds
+    weights = chosen * groups.bincount(chosen.float())[groups].clamp(min=40) ** -0.55
+    return weights * constant(shares, kinds.device)[kinds] / kinds.bincount(weights)[kinds].clamp(min=1e-9)
 
 
-def _interest(still: Still, at: int) -> float:
-    """A hand in a game shape teaches more than an idle one, and most while it moves."""
-    hand, before = still.hands[at], still.earlier.hands if still.earlier else []
-    travels = (np.abs(hand.points - other.points)[:, :2].max() for other in before)
-    is_moving = min(travels, default=0) > 0.1 * hand.box()[2]
-    return (2.5 if is_moving else 1) * (1 if at == 0 else 0.3) * (1 if before else 0.4)
+def _interest(store: Store, sides: Tensor) -> Tensor:
+    """A player's hand teaches more than another, and most while it moves. A distant one teaches little."""
+    earlier = store.earlier[store.owner]
+    travel = (store.points[:-1] - store.points[store.cast[earlier, store.rank]])[..., :2].abs().amax((1, 2))
+    is_moving, follows = travel > 0.1 * sides, earlier != store.owner
+    is_player, nearness = store.rank == 0, (sides / 45).clamp(max=1)
+    return (1 + 1.2 * is_moving) * (0.3 + 0.7 * is_player) * (0.4 + 0.6 * follows) * nearness

@@ -1,111 +1,100 @@
 """Finds the handless places that the reader takes for hands: faces, lamps, elbows."""
 
-import math
-from collections import deque
-
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from .camera import SKIN
-from .chance import Chance
-from .geometry import Placement, pixel_grid, random_turn
-from .labels import SPAN
-from .landmarks import NONE, Points
+from .chance import Chance, constant
+from .geometry import SPAN, Views, box_of, crop_of, palm_of, pixel_grid, random_turns, square
+from .landmarks import NONE
 from .library import Library
 from .networks import CELL, CROP, READER_SIDE, USUAL_SIZE, Network
-from .pack import Origin, Still
-from .shot import Shot, as_input
+from .pack import Origin
+from .shot import CHROMA, as_input, shots_of
+from .store import Store
 
-Place = tuple[Still, Placement]
-
-_KEPT = 20_000
 _SCENE_SIDE = 112
-_WEAKEST = 0.2
+# Of the finder's proposals in a scene.
+_READ, _WEAKEST = 2, 0.15
 # What the reader doubts more than this has nothing left to teach it.
-_MOST_DOUBT = 0.88
-# Not every hand in a real picture is labelled, and what the reader is this sure of is often such a hand.
-_LEAST_DOUBT = 0.2
+_MOST_DOUBT = 0.9
+# Not every hand in a real picture is labelled, and what the judge doubts less than this is often such a hand.
+_LEAST_DOUBT = 0.35
 
 
-def is_clear(still: Still, placement: Placement) -> bool:
-    """Whether a view keeps clear of its frame's known hands, or shows them only as specks."""
-    boxes = (hand.at(placement.to_view(hand.points)).box().tolist() for hand in still.hands)
-    return not any(max(abs(x), abs(y)) < 0.45 + 0.25 * side and side > 0.17 for x, y, side in boxes)
+def is_clear(store: Store, views: Views) -> Tensor:
+    """Whether each view keeps clear of its frame's known hands, or shows them only as specks."""
+    boxes = box_of(store.hands_in(views))
+    return ~((boxes[..., :2].abs().amax(2) < 0.45 + 0.25 * boxes[..., 2]) & (boxes[..., 2] > 0.17)).any(1)
 
 
-def _spot(still: Still, chance: Chance) -> Points:
+def _spots(store: Store, frames: Tensor, chance: Chance) -> Tensor:
     """Anywhere, or on an arm, or on whatever has the colour of skin."""
-    height, width = still.luma.shape
-    if still.hands and chance.sometimes(0.35):
-        hand = chance.choice(still.hands)
-        wrist, knuckle, side = hand.points[0, :2], hand.points[9, :2], float(hand.crop()[2])
-        x, y = wrist + (wrist - knuckle) * chance.uniform(0.7, 3.5) + chance.offset(0.15 * side)
-        return np.array(
-            [np.clip(x, 0, width), np.clip(y, 0, height), side * chance.scale(0.5, 1.3)], np.float32
-        )
-    spots = [(chance.randrange(width), chance.randrange(height)) for _ in range(chance.choice([1, 4]))]
-    x, y = max(spots, key=lambda spot: float(still.chroma[spot[1] // 2, spot[0] // 2] @ SKIN))
-    return np.array(
-        [x, y, max(min(width, height) * chance.scale(0.12, 1.4), chance.uniform(24, 56))], np.float32
-    )
+    count, size, hands = len(frames), store.size[frames], store.cast[frames, 0]
+    side = (size.amin(1) * chance.scale(0.12, 1.4, count)).maximum(chance.uniform(24, 56, count))
+    tried = square(size.repeat(3, 1) * chance.share(3 * count, 2), side.repeat(3) / 4)
+    chroma = shots_of(store, Views.around(frames.repeat(3), tried), 8)[:, CHROMA, 0, 0]
+    skin = (chroma @ constant(SKIN, store.device)).view(3, count) * chance.sometimes(0.5, count)
+    anywhere = square(tried[skin.argmax(0) * count + torch.arange(count, device=store.device), :2], side)
+
+    points, side = store.points[hands], crop_of(store.points[hands], store.jointed[hands])[:, 2]
+    arm = points[:, 0, :2] - palm_of(points)[:, :2] * chance.uniform(0.7, 3.5, count, 1)
+    arm = (arm + 0.15 * side[:, None] * chance.normal(count, 2)).clamp(min=0).minimum(size)
+    is_on_arm = store.jointed[hands] & chance.sometimes(0.35, count)
+    return square(arm, side * chance.scale(0.5, 1.3, count)).where(is_on_arm[:, None], anywhere)
 
 
-def scenery(library: Library, chance: Chance) -> Place:
-    """A view with no hand in it."""
-    while True:
-        still = library.any_scene(chance)
-        placement = Placement.around(_spot(still, chance), random_turn(chance, chance.sometimes(0.15)))
-        if is_clear(still, placement):
-            return still, placement
+def scenery(library: Library, chance: Chance, count: int) -> Views:
+    """The clearest of many views. In a small set, a few may still hold a hand."""
+    frames = library.scenes.draw(chance, 4 * count)
+    views = Views.around(frames, _spots(library.store, frames, chance), random_turns(chance, 4 * count, 0.15))
+    return views[is_clear(library.store, views).int().argsort(descending=True, stable=True)[:count]]
 
 
-def _proposals(library: Library, finder: Network, chance: Chance, count: int) -> list[Place]:
-    """The crops that the finder proposes in so many scenes, wherever there is no hand."""
-    scenes = []
-    for still in (library.any_scene(chance) for _ in range(count)):
-        height, width = still.luma.shape
-        square = [width * chance.uniform(0.4, 0.6), height / 2, min(width, height) * chance.scale(0.6, 1.8)]
-        scenes.append((still, Placement.around(np.array(square, np.float32), random_turn(chance, False))))
-    output, places = finder.answer(_inputs(scenes, _SCENE_SIDE)), []
-    scores = output[:, 0].sigmoid()
-    for scene, row, column in (
-        (scores == functional.max_pool2d(scores, 3, 1, 1)) & (scores > _WEAKEST)
-    ).nonzero():
-        (still, placement), (x, y, size) = scenes[scene], output[scene, 1:, row, column].clamp(-2, 2).tolist()
-        side, middle = (
-            USUAL_SIZE * math.exp(size) / _SCENE_SIDE,
-            pixel_grid(_SCENE_SIDE // CELL)[:, row, column],
-        )
-        places.append(
-            (still, placement.then(np.array([*(middle + side * np.array([x, y])), SPAN * side], np.float32)))
-        )
-    return [place for place in places if is_clear(*place)]
-
-
-def _inputs(places: list[Place], side: int) -> Tensor:
-    shots = [Shot.of(still, still.earlier, placement, side).planes() for still, placement in places]
-    return as_input(torch.from_numpy(np.stack(shots)))
+def _proposals(library: Library, finder: Network, chance: Chance, count: int) -> tuple[Views, Tensor]:
+    """The crops that the finder proposes in so many scenes away from their hands, and its scores."""
+    store, frames = library.store, library.scenes.draw(chance, count)
+    size, grid = store.size[frames], pixel_grid(_SCENE_SIDE // CELL, store.device).flatten(0, 1)
+    whole = square(size * chance.uniform(0.4, 0.6, count, 2), size.amin(1) * chance.scale(0.6, 1.8, count))
+    scenes = Views.around(frames, whole, random_turns(chance, count, 0))
+    output = finder.answer(as_input(shots_of(store, scenes, _SCENE_SIDE)))
+    scores, hands = output[:, :1].sigmoid(), box_of(store.hands_in(scenes))[:, :, None]
+    is_on_hand = ((grid - hands[..., :2]).abs().amax(3) < 0.6 * hands[..., 2]).any(1)
+    scores, cells = (
+        (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten(1) * ~is_on_hand
+    ).topk(_READ)
+    which, cells = torch.arange(count * _READ, device=store.device) // _READ, cells.flatten()
+    boxes = output.flatten(2)[which, 1:, cells].clamp(-2, 2)
+    side = USUAL_SIZE * boxes[:, 2].exp() / _SCENE_SIDE
+    return scenes[which].then(
+        square(grid[cells] + side[:, None] * boxes[:, :2], SPAN * side)
+    ), scores.flatten()
 
 
 class Decoys:
     """The latest false alarms: what the finder proposes, and where the reader would then move it."""
 
-    def __init__(self, library: Library, finder: Network) -> None:
-        self.library, self.finder, self.places = library, finder, deque([scenery(library, Chance(0))], _KEPT)
+    def __init__(self, library: Library, finder: Network, count: int) -> None:
+        self.library, self.finder, self.count = library, finder, count
+        # The last place takes what is thrown away, so that nothing waits for a count.
+        self.kept = scenery(library, Chance("decoys", library.store.device), count + 1)
 
-    def mine(self, reader: Network, chance: Chance, scenes: int) -> None:
-        places = [scenery(self.library, chance), *_proposals(self.library, self.finder, chance, scenes)]
-        output = reader.answer(_inputs(places, READER_SIDE)).flatten(1)
-        doubts, crops = output[:, :5].softmax(1)[:, NONE].tolist(), output[:, CROP].clamp(-1.5, 1.5).tolist()
-        for (still, placement), doubt, (x, y, size) in zip(places, doubts, crops, strict=True):
-            pointed = placement.then(np.array([x / 4, y / 4, math.exp(size / 2)], np.float32))
-            is_known = still.origin in (Origin.RENDER, Origin.BACKDROP) or doubt > _LEAST_DOUBT
-            if doubt < _MOST_DOUBT and is_known and is_clear(still, pointed):
-                self.places.append((still, chance.choice([placement, pointed])))
+    def mine(self, reader: Network, judge: Network, chance: Chance, scenes: int) -> None:
+        store, (views, scores) = self.library.store, _proposals(self.library, self.finder, chance, scenes)
+        inputs = as_input(shots_of(store, views, READER_SIDE))
+        output = reader.answer(inputs).flatten(1)
+        doubt, judged = (one[:, :5].softmax(1)[:, NONE] for one in (output, judge.answer(inputs).flatten(1)))
+        crops = output[:, CROP].clamp(-1.5, 1.5)
+        is_known = (store.origin[views.frames] >= Origin.RENDER) | (judged > _LEAST_DOUBT)
+        is_decoy = (scores > _WEAKEST) & (doubt < _MOST_DOUBT) & is_known & is_clear(store, views)
+        is_decoy &= is_clear(store, views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp())))
+        crops = crops * chance.sometimes(0.5, len(crops), 1)
+        views = views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp()))
+        places = chance.some(1, self.count)[: len(views)].where(is_decoy, self.count)
+        self.kept.frames[places], self.kept.centre[places] = views.frames, views.centre
+        self.kept.axes[places] = views.axes
 
-    def draw(self, chance: Chance) -> Place:
-        still, placement = chance.choice(self.places)
-        nudge = np.array([*chance.offset(0.05), chance.factor(0.12)], np.float32)
-        return still, placement.then(nudge, random_turn(chance, chance.sometimes(0.2)))
+    def draw(self, chance: Chance, count: int) -> Views:
+        nudges = square(0.05 * chance.normal(count, 2), chance.factor(0.12, count))
+        return self.kept[chance.some(1, self.count)[:count]].then(nudges, random_turns(chance, count, 0.2))

@@ -14,6 +14,8 @@ READING = (
     *("crop_x", "crop_y", "crop_size"),
 )
 BOX, FINGERS, CROP = slice(5, 8), slice(8, 12), slice(12, 15)
+# In training it also places 21 landmarks, to learn about fingers.
+LANDMARKS = 42
 PROPOSAL = ("score", "x", "y", "size")
 FEATURES = (
     *(
@@ -105,6 +107,7 @@ class Network(nn.Module):
     def __init__(self, role: str, body: list[nn.Module], head: nn.Conv2d, outputs: tuple[str, ...]) -> None:
         super().__init__()
         self.role, self.body, self.head, self.outputs = role, nn.Sequential(*body), head, outputs
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, x: Tensor) -> Tensor:
         x = x.contiguous(memory_format=torch.channels_last)
@@ -114,13 +117,13 @@ class Network(nn.Module):
         return answer
 
     def answer(self, inputs: Tensor) -> Tensor:
-        """Runs on any number of inputs without learning, wherever the weights are."""
+        """Runs on any number of inputs without learning."""
         with torch.no_grad():
-            return torch.cat([self(part.to(self.head.weight.device)).cpu() for part in inputs.split(32)])
+            return torch.cat([self(part) for part in inputs.split(2048 if inputs.is_cuda else 32)])
 
     def in_colour_and_grey(self, inputs: Tensor) -> Iterator[tuple[str, Tensor]]:
         yield "", self.answer(inputs)
-        yield "_grey", self.answer(inputs * torch.tensor([1, 1, 0, 0])[:, None, None])
+        yield "_grey", self.answer(inputs * inputs.new_tensor([1, 1, 0, 0])[:, None, None])
 
     def mixers(self) -> list[nn.Parameter]:
         return [
@@ -149,12 +152,12 @@ class Network(nn.Module):
 
 
 def reader() -> Network:
-    """A crop in. In training it also places 21 landmarks, to learn about fingers."""
+    """A crop in; a reading out."""
     body: list[nn.Module] = [Layer(len(PICTURE), 16, 3, 2), Layer(16, 32, 3, 2), Block(32, 64, 32, 3, 1)]
     body += [Block(32, 96, 48, 3, 2), *(Block(48, 144, 48, 3, 1) for _ in range(2))]
     body += [Block(48, 192, 80, 3, 2), *(Block(80, 240, 80, 3, 1) for _ in range(3))]
     body += [Layer(80, 256, 1), Layer(256, 256, 4, mixed=False), Layer(256, 128, 1)]
-    return Network("reader", body, nn.Conv2d(128, len(READING) + 42, 1), READING)
+    return Network("reader", body, nn.Conv2d(128, len(READING) + LANDMARKS, 1), READING)
 
 
 def finder() -> Network:

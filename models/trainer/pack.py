@@ -1,28 +1,31 @@
-"""Decodes a set once, into an index and a file of raw planes that is read where it lies."""
+"""Decodes a set once, into an index and a file of raw planes."""
 
 import enum
 import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from . import cutouts, labels, video
-from .chance import Chance
 from .errors import InputError
-from .labels import Hand
+from .labels import Clip, Hand
+from .landmarks import CLASSES
+from .storing import save_arrays
 from .video import Picture
 
 Plane = NDArray[np.uint8]
+Index = dict[str, NDArray[Any]]
 
-_VERSION = 2
+_VERSION = 3
 _LONGEST_SIDE = 448
-# Enough variety from one source; more only adds near-duplicates.
-_CUTOUTS_PER_SOURCE_AND_CLASS = 130
+# Hands are cut out of one frame of real video in so many; the rest are near-duplicates.
+_CUT_EVERY = 8
 
 
 class Origin(enum.IntEnum):
@@ -40,7 +43,8 @@ class Still:
 
     luma: Plane
     chroma: Plane
-    earlier: "Still | None"
+    # Whether the frame before it is of the same clip.
+    follows: bool
     hands: list[Hand]
     masks: list[Plane | None]
     origin: Origin
@@ -54,31 +58,38 @@ def _still(picture: Picture, origin: Origin, source: str, person: str) -> tuple[
     picture = cv2.resize(picture, (2 * width, 2 * height), interpolation=cv2.INTER_AREA)
     luma, cr, cb = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb))
     chroma = cv2.resize(cv2.merge([cb, cr]), (width, height), interpolation=cv2.INTER_AREA)
-    return Still(np.asarray(luma), np.asarray(chroma), None, [], [], origin, source, person), picture
+    return Still(np.asarray(luma), np.asarray(chroma), False, [], [], origin, source, person), picture
+
+
+def _stills(clip: Clip, folder: Path, origin: Origin, quality: int) -> list[Still]:
+    stills = []
+    for frame, picture in zip(range(len(clip.frames)), video.frames(folder / clip.file), strict=False):
+        still, picture = _still(picture, origin, Path(clip.file).parent.name, clip.person)
+        if origin == Origin.RENDER and quality < 95:
+            compressed = cv2.imencode(".jpg", still.luma, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+            still.luma = np.asarray(cv2.imdecode(compressed, cv2.IMREAD_GRAYSCALE))
+        still.follows, still.hands = frame > 0, clip.hands_in(frame, picture.shape[1], picture.shape[0])
+        is_cut = origin != Origin.RENDER and frame % _CUT_EVERY == 0
+        still.masks = [
+            cutouts.cut_out(picture, hand.points) if is_cut and hand.jointed else None for hand in still.hands
+        ]
+        stills.append(still)
+    return [still for still in stills if still.hands or origin != Origin.PHOTO]
 
 
 def labelled(listing: Path, rendered: bool = False) -> Iterator[Still]:
     """The frames of the clips in a labels.jsonl. Renders are given the compression that real streams have."""
-    clips, chance = labels.read(listing), Chance(0)
-    chance.shuffle(clips)
-    cut: Counter[tuple[str, tuple[int, ...]]] = Counter()
-    for clip in clips:
+    clips = labels.read(listing)
+
+    def stills(clip: Clip, quality: int) -> list[Still]:
         origin = Origin.RENDER if rendered else Origin.VIDEO if len(clip.frames) > 1 else Origin.PHOTO
-        source, earlier, quality = Path(clip.file).parent.name, None, chance.randrange(25, 125)
-        pictures = video.frames(listing.parent / clip.file)
-        for frame, picture in zip(range(len(clip.frames)), pictures, strict=False):
-            still, picture = _still(picture, origin, source, clip.person)
-            if rendered and quality < 95:
-                compressed = cv2.imencode(".jpg", still.luma, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-                still.luma = np.asarray(cv2.imdecode(compressed, cv2.IMREAD_GRAYSCALE))
-            still.earlier, earlier = earlier, still
-            still.hands = clip.hands_in(frame, picture.shape[1], picture.shape[0])
-            for hand in still.hands:
-                wanted = origin == Origin.PHOTO and cut[source, hand.allowed] < _CUTOUTS_PER_SOURCE_AND_CLASS
-                still.masks.append(cutouts.cut_out(picture, hand.points) if wanted and hand.jointed else None)
-                cut[source, hand.allowed] += still.masks[-1] is not None
-            if still.hands or origin != Origin.PHOTO:
-                yield still
+        return _stills(clip, listing.parent, origin, quality)
+
+    with ThreadPoolExecutor() as pool:
+        for frames in pool.map(
+            stills, clips, np.random.default_rng(0).integers(25, 125, len(clips)).tolist()
+        ):
+            yield from frames
 
 
 def backdrops(folder: Path) -> Iterator[Still]:
@@ -95,62 +106,46 @@ def is_current(path: Path, inputs: Iterable[Path]) -> bool:
         raise InputError(f"{path} is not a pack, so it was left alone; name another file with --pack")
     # Folders count too, since removing a file changes only its folder.
     changes = (one.stat().st_mtime_ns for top in inputs for one in (top, *top.rglob("*")) if one.exists())
-    is_whole = index["version"] == _VERSION and _planes_of(path).exists()
+    is_whole = index["version"] == _VERSION and planes_of(path).exists()
     return is_whole and max(changes, default=0) <= path.stat().st_mtime_ns
 
 
-def _planes_of(path: Path) -> Path:
+def planes_of(path: Path) -> Path:
+    """Each frame's luma and then its chroma, with nothing between."""
     return path.with_name(f"{path.name}.planes")
 
 
 def write(stills: Iterable[Still], path: Path) -> None:
     frames: list[tuple[int, int, bool, Origin]] = []
-    masks: list[Plane] = []
     names, hands = [], []
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
-    with _planes_of(path).open("wb") as planes:
+    with planes_of(path).open("wb") as planes:
         for still in stills:
             planes.writelines([still.luma.tobytes(), still.chroma.tobytes()])
-            for hand, mask in zip(still.hands, still.masks, strict=True):
-                hands.append((len(frames), hand, -1 if mask is None else len(masks)))
-                masks += [] if mask is None else [mask]
-            frames.append((len(still.luma), still.luma.shape[1], still.earlier is not None, still.origin))
+            hands += [(len(frames), hand, mask) for hand, mask in zip(still.hands, still.masks, strict=True)]
+            frames.append((still.luma.shape[1], len(still.luma), still.follows, still.origin))
             names.append((still.source, still.person))
-    with (partial := path.with_name(f"{path.name}.partial")).open("wb") as file:
-        np.savez_compressed(
-            file,
-            version=_VERSION,
-            frames=np.array(frames),
-            sources=np.array(names),
-            hands=np.array(
-                [(at, sum(1 << one for one in hand.allowed), hand.jointed, mask) for at, hand, mask in hands]
-            ),
-            points=np.array([hand.points for _, hand, _ in hands], np.float32),
-            masks=np.array(masks, np.uint8),
-        )
-    partial.replace(path)
+    allowed = [[shape in hand.allowed for shape in range(len(CLASSES))] for _, hand, _ in hands]
+    masks = [mask for *_, mask in hands if mask is not None]
+    index: Index = {
+        "version": np.array(_VERSION),
+        "frames": np.array(frames, np.int64).reshape(-1, 4),
+        "sources": np.array(names, str).reshape(-1, 2),
+        "owners": np.array([frame for frame, *_ in hands], np.int64),
+        "points": np.array([hand.points for _, hand, _ in hands], np.float32).reshape(-1, 21, 3),
+        "allowed": np.array(allowed, bool).reshape(-1, len(CLASSES)),
+        "jointed": np.array([hand.jointed for _, hand, _ in hands], bool),
+        "is_cut": np.array([mask is not None for *_, mask in hands], bool),
+        "masks": np.array(masks, np.uint8).reshape(-1, cutouts.SIZE, cutouts.SIZE),
+    }
+    save_arrays(index, path)
 
 
-def read(path: Path) -> list[Still]:
-    index, start = dict(np.load(path)), 0
-    stills: list[Still] = []
-    if not len(index["frames"]):
-        return stills
-    planes = np.asarray(np.memmap(_planes_of(path), np.uint8, "r"))
-    for (height, width, follows, origin), names in zip(
-        index["frames"].tolist(), index["sources"].tolist(), strict=True
-    ):
-        middle, end = start + height * width, start + height * width * 3 // 2
-        luma, chroma = (
-            planes[start:middle].reshape(height, width),
-            planes[middle:end].reshape(height // 2, -1, 2),
-        )
-        stills.append(Still(luma, chroma, stills[-1] if follows else None, [], [], Origin(origin), *names))
-        start = end
-    for (frame, allowed, jointed, mask), points in zip(index["hands"].tolist(), index["points"], strict=True):
-        stills[frame].hands.append(
-            Hand(points, tuple(one for one in range(5) if allowed >> one & 1), bool(jointed))
-        )
-        stills[frame].masks.append(None if mask < 0 else index["masks"][mask])
-    return stills
+def read(paths: list[Path]) -> Index:
+    """The indexes of several packs as one."""
+    indexes, frames = [dict(np.load(path)) for path in paths], 0
+    for index in indexes:
+        index["owners"] += frames
+        frames += len(index["frames"])
+    return {name: np.concatenate([one[name] for one in indexes]) for name in indexes[0] if name != "version"}

@@ -1,93 +1,130 @@
-"""Pastes a real hand, on a drawn forearm, into another scene. Many photo sets have plain backdrops."""
+"""Pastes real hands, on drawn forearms, into other scenes. Many photo sets have plain backdrops.
 
-import math
+A layer is [hands, 4, side, side]: luma, Cb, Cr and 1, each times the share of the pixel that it covers.
+"""
 
-import cv2
-import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
 from . import camera, cutouts
 from .chance import Chance
-from .geometry import Placement
-from .labels import Hand
-from .landmarks import Points, palm_length
-from .library import Sight
-from .shot import Levels, Shot, cut, halved, shifted, smeared
+from .geometry import Views, box_of, length, palm_of, perpendicular, pixel_grid
+from .landmarks import OTHER, PAPER
+from .library import Library
+from .shot import BEFORE, CHROMA, LUMAS, NOW, shifted, shots_of, smeared, softened
+from .store import Store
+
+_LUMA, _COLOUR, _COVER = slice(0, 1), slice(1, 3), slice(3, 4)
 
 
-def _hand_layer(sight: Sight, placement: Placement, side: int) -> Levels:
-    """Luma, Cb, Cr and 1, each times the share of the pixel that the hand covers."""
-    still, at = sight
-    mask, frame = still.masks[at], cutouts.frame_of(still.hands[at].points)
-    assert mask is not None
-    scale = cutouts.SIZE / float(frame[2])
-    of_mask = Placement(
-        placement.turn,
-        (placement.offset + placement.turn @ (frame[:2] - frame[2] / 2)) * scale,
-        placement.side * scale,
-    )
+def edgewise(store: Store, hands: Tensor, chance: Chance) -> Tensor:
+    """Matrices for views that narrow some hands, as when they turn their edge, and flat ones the most."""
+    across = functional.normalize(perpendicular(palm_of(store.points[hands])), dim=1)
+    narrowest = 0.7 - 0.35 * store.allowed[hands, PAPER]
+    breadth = chance.uniform(narrowest, 1, len(hands)).where(chance.sometimes(0.35, len(hands)), 1)
+    stretch = across[:, :, None] * across[:, None] * (1 / breadth - 1)[:, None, None]
+    return torch.eye(2, device=store.device) + stretch
+
+
+def _hand_layer(store: Store, hands: Tensor, views: Views, side: int) -> Tensor:
+    box, places = box_of(store.points[hands]), views.to_frame(pixel_grid(side, store.device).view(1, -1, 2))
+    places = (places - box[:, None, :2]) * 2 / (cutouts.SPAN * box[:, None, 2:])
+    masks = store.masks[store.mask[hands], None].float()
+    mask = functional.grid_sample(masks, places.view(-1, side, side, 2), align_corners=False)
     # Shrinking the mask a little keeps the old background from leaving a halo.
-    cover = ((cut(mask, of_mask, side, mirrored=False) - 90) / 150).clip(0, 1)
-    chroma = cv2.resize(cut(still.chroma, placement, side // 2, 2) - 128, (side, side))
-    layer = np.dstack([cut(still.luma, placement, side), chroma, np.ones_like(cover)])
-    return np.asarray(layer * cover[..., None])
+    cover, shots = ((mask - 90) / 150).clamp(0, 1), shots_of(store, views, side)
+    return torch.cat([shots[:, NOW] * cover, shots[:, CHROMA] * cover, cover], 1)
 
 
-def _arm_layer(points: Points, skin: Levels, side: int, chance: Chance) -> Levels:
-    """The same, of a forearm that bends at the elbow, with a sleeve over part of it."""
-    layer, palm = np.zeros((side, side, 4), np.float32), palm_length(points)
-    backwards = points[0, :2] - points[9, :2]
-    angle = math.atan2(backwards[1], backwards[0]) + chance.gauss(0, 0.3)
-    along, across = (palm * np.array([math.cos(way), math.sin(way)]) for way in (angle, angle + math.pi / 2))
-    radius, elbow = chance.uniform(0.24, 0.34), chance.uniform(1.8, 3.0)
+def _skin_of(layer: Tensor) -> Tensor:
+    total = layer.sum((2, 3), keepdim=True)
+    return total / total[:, _COVER].clamp(min=1e-3)
 
-    def limb(start: float, slack: float, colour: Levels) -> None:
-        edges = [(start, radius + slack), (elbow, 1.6 * radius + slack)]
-        corners = [
-            points[0, :2] + at * along + sign * half * across
-            for sign in (1, -1)
-            for at, half in edges[::sign]
-        ]
-        cv2.fillConvexPoly(
-            layer, np.rint((np.array(corners) + 0.5) * side - 0.5).astype(np.int32), colour.tolist()
+
+def _palm_axes(points: Tensor) -> Tensor:
+    """[hands, 2, 2]: along the palm, and as far towards the thumb's side."""
+    along, sideways = palm_of(points), (points[:, 5] - points[:, 17])[:, :2]
+    along = functional.normalize(along[:, :2], dim=1) * length(along)[:, None]
+    across = perpendicular(along)
+    return torch.stack([along, across.where((across * sideways).sum(1, keepdim=True) > 0, -across)], 2)
+
+
+def _fist_layer(library: Library, points: Tensor, skin: Tensor, side: int, chance: Chance) -> Tensor:
+    """Somebody's fist, in this skin and on the palm of these landmarks."""
+    store, fists = library.store, library.fists.draw(chance, len(points))
+    own, theirs = _palm_axes(points), _palm_axes(store.points[fists])
+    axes = theirs @ own.mT / own[:, :, 0].square().sum(1).clamp(min=1e-6)[:, None, None]
+    centre = store.points[fists, 9, :2] - (axes @ points[:, 9, :2, None])[..., 0]
+    layer = _hand_layer(store, fists, Views(store.owner[fists], centre, axes), side)
+    layer[:, _LUMA] *= (skin[:, _LUMA] / (_skin_of(layer)[:, _LUMA] + 1)).clamp(max=4)
+    layer[:, _COLOUR] = skin[:, _COLOUR] * layer[:, _COVER]
+    return layer
+
+
+def _arm_layer(points: Tensor, skin: Tensor, side: int, chance: Chance) -> Tensor:
+    """A forearm that bends at the elbow, with a sleeve over part of it. Lengths are in palms."""
+    count, palm = len(points), length(palm_of(points)).clamp(min=1e-3)[:, None, None]
+    each, grid = (
+        (count, 1, 1),
+        (pixel_grid(side, points.device) - points[:, None, None, 0, :2]) / palm[..., None],
+    )
+    backwards = functional.normalize(-palm_of(points)[:, :2], dim=1)
+    backwards = functional.normalize(backwards + 0.35 * chance.normal(count, 2), dim=1)[:, None, None]
+    radius, elbow = chance.uniform(0.24, 0.34, *each), chance.uniform(1.8, 3.0, *each)
+
+    def limb(
+        places: Tensor, way: Tensor, start: Tensor | float, radius: Tensor, slack: Tensor | float
+    ) -> Tensor:
+        along, across = (places * way).sum(3), (places * perpendicular(way)).sum(3).abs()
+        within = (
+            (radius * (1 + 0.6 * along / elbow) + slack - across)
+            .minimum(along - start)
+            .minimum(elbow - along)
         )
+        return (0.5 + 0.7 * within * palm * side).clamp(0, 1)[:, None]
 
-    cloth = np.array([chance.scale(12, 235), *chance.offset(12), 1], np.float32)
-    joint = points[0, :2] + elbow * along
-    ends = [
-        np.rint((end + 0.5) * side).astype(int).tolist()
-        for end in (joint, joint + 3 * palm * chance.heading())
-    ]
-    cv2.line(layer, ends[0], ends[1], cloth.tolist(), max(1, round(3.4 * radius * palm * side)))
-    limb(-0.2, 0, skin)
-    if chance.sometimes(0.55):
-        limb(1.6 * chance.random() ** 2, chance.uniform(0.02, 0.2), cloth)
-    layer[..., 0] *= 1 + 0.13 * camera.mottle(chance, side, chance.randrange(3, 14))
-    return np.asarray(cv2.blur(layer, (2, 2)))
+    bare = limb(grid, backwards, -0.2, radius, 0)
+    upper = limb(
+        grid - elbow[..., None] * backwards, chance.heading(count)[:, None, None], -0.4, 1.6 * radius, 0
+    )
+    cuff = (1.6 * chance.share(*each).square()).where(chance.sometimes(0.55, *each), 9)
+    clothed = limb(grid, backwards, cuff, radius, chance.uniform(0.02, 0.25, *each)).maximum(
+        upper * (1 - bare)
+    )
+    cloth = torch.cat([chance.scale(12, 235, count, 1), 12 * chance.normal(count, 2), skin[:, 3, 0]], 1)
+    layer = (skin * bare).lerp(cloth[..., None, None], clothed)
+    layer[:, _LUMA] *= 1 + 0.13 * camera.mottle(chance, count, side, chance.host.randrange(3, 14))
+    return layer
 
 
-def paste(shot: Shot, sight: Sight, placement: Placement, chance: Chance) -> Hand:
-    """Lays the hand over the shot, perhaps in motion. Returns it as it lies in the view."""
-    hand, side = sight[0].hands[sight[1]], len(shot.now)
-    hand, layer = hand.at(placement.to_view(hand.points)), _hand_layer(sight, placement, side)
-    total = np.array(cv2.sumElems(layer), np.float32)
-    skin = total / max(total[3], 1e-3)
-    layer += _arm_layer(hand.points, skin, side, chance) * (1 - layer[..., 3:])
-    tone = chance.uniform(20, 100) if chance.sometimes(0.4) else chance.uniform(80, 215)
-    layer[..., :3] *= min(tone / (skin[0] + 1), 2.5)
+def paste(shots: Tensor, library: Library, hands: Tensor, views: Views, chance: Chance) -> Tensor:
+    """Lays the hands over the shots. Many move, and some are just leaving a fist. Returns their landmarks."""
+    store, count, side = library.store, len(shots), shots.shape[-1]
+    points, layer = views.to_view(store.points[hands]), _hand_layer(store, hands, views, side)
+    skin, earlier, each = _skin_of(layer), layer.clone(), (count, 1, 1, 1)
+    if library.fists:
+        # Fingers that open within an exposure are faint. Fists are blended too, or any blend would be open.
+        which = chance.some(0.3, count)
+        fist, some = _fist_layer(library, points[which], skin[which], side, chance), (len(which), 1, 1, 1)
+        opened = chance.uniform(0.4, 1.2, *some).masked_fill(store.allowed[hands[which], OTHER].view(some), 1)
+        earlier[which] = fist.lerp(layer[which], (opened - chance.uniform(0.3, 1.2, *some)).clamp(0, 1))
+        layer[which] = fist.lerp(layer[which], opened.clamp(max=1))
+    layers, arm = torch.stack([layer, earlier], 1), _arm_layer(points, skin, side, chance)
+    layers += arm[:, None] * (1 - layers[:, :, _COVER])
+    tone = chance.uniform(18, 100, *each).where(chance.sometimes(0.4, *each), chance.uniform(80, 215, *each))
+    layers[:, :, :3] *= (tone / (skin[:, _LUMA] + 1)).clamp(max=2.5)[:, None]
 
-    size, earlier = float(hand.box()[2]), layer
-    if chance.sometimes(0.55):
-        travel = chance.heading() * size * chance.random() ** 1.7
-        layer = smeared(layer, travel * chance.uniform(0.1, 0.65))
-        earlier = shifted(layer, travel)
-    if chance.sometimes(0.3):
-        shadow = cv2.GaussianBlur(
-            shifted(layer[..., 3], chance.offset(0.18 * size)), (0, 0), side * size * chance.scale(0.02, 0.1)
-        )
-        light = 1 - chance.uniform(0.1, 0.6) * shadow
-        shot.now, shot.before = shot.now * light, shot.before * light
-    shot.now = layer[..., 0] + shot.now * (1 - layer[..., 3])
-    shot.before = earlier[..., 0] + shot.before * (1 - earlier[..., 3])
-    half = halved(layer)
-    shot.chroma = half[..., 1:3] + shot.chroma * (1 - half[..., 3:])
-    return hand
+    size, which = box_of(points)[:, 2:], chance.some(0.55, count)
+    travel = chance.heading(len(which)) * size[which] * chance.share(len(which), 1) ** 1.7
+    moving = smeared(layers[which].flatten(1, 2), travel * chance.uniform(0.1, 0.65, len(which), 1))
+    layers[which] = torch.stack([moving[:, :4], shifted(moving[:, 4:], travel)], 1)
+
+    which = chance.some(0.3, count)
+    shadow = shifted(layers[which, 0, _COVER], 0.18 * size[which] * chance.normal(len(which), 2))
+    shadow = softened(shadow, side * size[which] * chance.scale(0.02, 0.1, len(which), 1), 6)
+    shots[which, LUMAS] *= 1 - chance.uniform(0.1, 0.6, len(which), 1, 1, 1) * shadow
+    layer, earlier = layers.unbind(1)
+    for planes, over, part in [(NOW, layer, _LUMA), (BEFORE, earlier, _LUMA), (CHROMA, layer, _COLOUR)]:
+        shots[:, planes] = over[:, part] + shots[:, planes] * (1 - over[:, _COVER])
+    return points

@@ -2,80 +2,66 @@
 
 import hashlib
 import itertools
-import os
-import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from . import pack
+from . import pack, rendering
 from .errors import InputError
-from .pack import Still
 
-# Renders are made and kept so many clips at a time, so that a run can be resumed, or given more.
-_CHUNK = 1000
-# Far from the seeds that tracks and scores use.
+_CHUNK = 500
+# Far from the seeds that games and scores use.
 _FIRST_SEED = 10_000_000
 # They take turns.
 _CASTS = (
     *[("--kind", "visitor")] * 3,
     ("--kind", "onlooker,visitor,into-palm,throw,visitor"),
     *[("--kind", "visitor")] * 3,
-    ("--referee", "mixed"),
+    ("--referee", "mixed,mixed,crossing,robot"),
 )
 
 
-def stills(data: Path | None, clips: list[Path], renders: int, packed: Path) -> list[Still]:
+def packs(data: Path | None, clips: list[Path], renders: int, packed: Path) -> list[Path]:
     """Packs other than that of `data` lie beside it, and take their names from it."""
+    paths = [packed]
+    jobs: list[rendering.Job] = []
     if pack.is_current(packed, [data / "train", data / "backgrounds"] if data else []):
         print(f"using the data prepared in {packed}", file=sys.stderr)
     elif data:
-        print(f"preparing the data in {data}", file=sys.stderr, flush=True)
-        pack.write(
-            itertools.chain(pack.labelled(data / "train/labels.jsonl"), pack.backdrops(data / "backgrounds")),
-            packed,
-        )
+        jobs.append((f"the data in {data}", partial(_pack_photos, data, packed)))
     else:
         raise InputError("name the training set with --data DIR")
-    found = pack.read(packed)
-    if not any(still.hands for still in found):
-        raise InputError("train/labels.jsonl places no hand; give each mark a box")
     for folder in clips:
-        path = packed.with_stem(f"{packed.stem}-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}")
-        if not pack.is_current(path, [folder]):
-            print(f"preparing the clips in {folder}", file=sys.stderr, flush=True)
-            pack.write(pack.labelled(folder / "labels.jsonl"), path)
-        found += pack.read(path)
-    for first in range(0, renders, _CHUNK):
-        last = min(first + _CHUNK, renders)
-        path = packed.with_stem(f"{packed.stem}-renders-{first}-{last}")
-        if not pack.is_current(path, _props(data).values()):
-            print(f"rendering clips {first + 1} to {last} of {renders}", file=sys.stderr, flush=True)
-            _render(range(first, last), data, path)
-        found += pack.read(path)
-    return found
+        paths.append(
+            packed.with_stem(f"{packed.stem}-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}")
+        )
+        if not pack.is_current(paths[-1], [folder]):
+            jobs.append((f"the clips in {folder}", partial(_pack_clips, folder, paths[-1])))
+    for chunk in rendering.chunks(renders, _CHUNK):
+        paths.append(packed.with_stem(f"{packed.stem}-renders-{chunk.start}-{chunk.stop}"))
+        if not pack.is_current(paths[-1], rendering.props(data).values()):
+            name = f"renders {chunk.start + 1} to {chunk.stop} of {renders}"
+            jobs.append((name, partial(_pack_renders, chunk, data, paths[-1])))
+    rendering.run(jobs)
+    if not len(pack.read([packed])["owners"]):
+        raise InputError("train/labels.jsonl places no hand; give each mark a box")
+    return paths
 
 
-def _props(data: Path | None) -> dict[str, Path]:
-    places = {"--backdrops": "backgrounds/rooms", "--faces": "backgrounds/faces", "--mesh": "mesh/right.glb"}
-    return {flag: data / place for flag, place in places.items() if data and (data / place).exists()}
+def _pack_photos(data: Path, path: Path) -> None:
+    photos, backdrops = pack.labelled(data / "train/labels.jsonl"), pack.backdrops(data / "backgrounds")
+    pack.write(itertools.chain(photos, backdrops), path)
 
 
-def _render(clips: range, data: Path | None, path: Path) -> None:
+def _pack_clips(folder: Path, path: Path) -> None:
+    pack.write(pack.labelled(folder / "labels.jsonl"), path)
+
+
+def _pack_renders(clips: range, data: Path | None, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        command: list[object] = [
-            os.environ["ROSHAMBOT"],
-            "simulate",
-            "--write",
-            folder,
-            "--excerpt",
-            3,
-            "--fps",
-            30,
-        ]
-        command += ["--clips", len(clips), "--seed", _FIRST_SEED + clips.start]
-        command += [*_CASTS[clips.start // _CHUNK % len(_CASTS)], *itertools.chain(*_props(data).items())]
-        done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-        if done.returncode:
-            raise InputError(f"rendering failed: {done.stderr.strip()}")
+        seeds, cast = range(_FIRST_SEED, 2 * _FIRST_SEED)[clips.start : clips.stop], clips.start // _CHUNK
+        rendering.simulate(
+            seeds, data, "--write", folder, "--excerpt", 3, "--fps", 30, *_CASTS[cast % len(_CASTS)]
+        )
         pack.write(pack.labelled(Path(folder) / "labels.jsonl", rendered=True), path)

@@ -2,157 +2,186 @@
 
 - Crops are misplaced on purpose, or a track that feeds on its own crop would drift.
 - Renders give true blur, and label opening fingers with the shape to come. No real set has that.
-- Photos and video give real skin in real rooms. Hands cut out of photos bring it before faces and clutter.
+- Photos and video give real skin in real rooms. Hands cut out of them bring it before faces and clutter.
 - Handless crops are mostly the finder's false alarms, as random ones are too easy to teach anything.
 - A sample has a set of allowed labels: a faint or barely opening hand may fairly be several things.
+- A tutor says what it makes of real crops and of blends of them, which no label covers.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, mining, pasting
 from .chance import Chance
-from .fit import Batch, Sample
-from .geometry import Placement, random_turn
-from .labels import SPAN, Hand
-from .landmarks import NONE, OTHER, Points, openness, shapes_of
-from .library import Library, Lottery, Sight
+from .fit import Batch, Helpers
+from .geometry import SPAN, Views, box_of, crop_of, length, random_turns, square
+from .landmarks import NONE, ROCK
+from .library import Library
 from .networks import BOX, CROP, FINGERS, READER_SIDE, Network
-from .pack import Origin, Still
-from .shot import Shot, as_input, shifted
+from .pack import Origin
+from .shot import BEFORE, INSIDE, LIGHT, LUMAS, NOW, as_input, shots_of, smeared, stirred
+from .store import Store
 
-_WHOLE_VIEW = np.array([0, 0, 1], np.float32)
-# Scenes searched for false alarms, for each sample that is then drawn.
-_MINED = 0.08
-_CHECKED = 600
+_SHARES = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
+# For each sample that is drawn: scenes searched for false alarms, and false alarms kept.
+_MINED, _KEPT = 0.04, 4
+# The share of real crops that the tutor reads, and how much its chances are flattened.
+_TUTORED, _TEMPERATURE = 0.3, 2.0
+_CHECKED = 2000
 
 
-def _misplaced(hand: Hand, turn: Points, chance: Chance) -> Placement:
+class Crops(NamedTuple):
+    shots: Tensor
+    allowed: Tensor
+    # Landmarks in the view. Unless `jointed`, they only outline the hand.
+    points: Tensor
+    jointed: Tensor
+    fingers: Tensor
+
+
+def _labelled(shots: Tensor, store: Store, hands: Tensor, points: Tensor) -> Crops:
+    return Crops(shots, store.allowed[hands], points, store.jointed[hands], store.fingers[hands])
+
+
+def _handless(shots: Tensor, store: Store, views: Views) -> Crops:
+    blank = shots.new_zeros(len(shots), 21, 3)
+    allowed = (torch.arange(5, device=store.device) == NONE) | ~mining.is_clear(store, views)[:, None]
+    return Crops(shots, allowed, blank, blank[:, 0, 0] > 0, blank[:, :4, 0])
+
+
+def _misplaced(store: Store, hands: Tensor, turns: Tensor, chance: Chance) -> Views:
     """Mostly where the last frame's reading puts the crop; also where the finder or a lagging track does."""
-    turned = Placement.around(_WHOLE_VIEW, turn)
-    hand = hand.at(turned.to_view(hand.points))
-    square = hand.box() * np.array([1, 1, SPAN], np.float32) if chance.sometimes(0.15) else hand.crop()
-    shift, zoom = (0.18, 0.3) if chance.sometimes(0.3) else (0.06, 0.11)
-    side = float(square[2]) * min(max(chance.factor(zoom), 0.55), 2)
-    return turned.then(
-        np.array([*(square[:2] + chance.offset(shift).clip(-0.36, 0.36) * side), side], np.float32)
-    )
+    count, turned = len(hands), Views(store.owner[hands], torch.zeros_like(turns[:, 0]), turns)
+    crop = crop_of(turned.to_view(store.points[hands]), store.jointed[hands] & ~chance.sometimes(0.15, count))
+    is_far = chance.sometimes(0.3, count)
+    side = crop[:, 2] * chance.factor(0.11 + 0.19 * is_far, count).clamp(0.55, 2)
+    shift = ((0.06 + 0.12 * is_far[:, None]) * chance.normal(count, 2)).clamp(-0.36, 0.36)
+    return turned.then(square(crop[:, :2] + shift * side[:, None], side))
 
 
-def shot_of(still: Still, placement: Placement, side: int, chance: Chance) -> Shot:
-    """With one of the frames before it, if there are any, as a slower or a shaking camera gives."""
-    earlier = still.earlier.earlier if still.earlier and chance.sometimes(0.15) else None
-    shot = Shot.of(still, earlier or still.earlier, placement, side)
-    if still.origin != Origin.RENDER and chance.sometimes(0.2):
-        camera.darken_skin(shot, chance)
-    if chance.sometimes(0.1):
-        shot.before = shifted(shot.before, chance.offset(3 / side * chance.random()))
-    return shot
-
-
-def _crop(still: Still, placement: Placement, chance: Chance) -> Shot:
+def _filmed(store: Store, views: Views, chance: Chance) -> Tensor:
     """A photo is often set in motion, or change would tell a hand from a lamp."""
-    shot = shot_of(still, placement, READER_SIDE, chance)
-    if still.origin in (Origin.PHOTO, Origin.BACKDROP) and chance.sometimes(0.4):
-        travel = chance.heading() * (0.4 * chance.random() ** 2.5)
-        if chance.sometimes(0.6):
-            shot.smear(travel * chance.uniform(0.2, 0.8))
-        shot.stir(np.array([0, 0, chance.scale(0.35, 1.5)], np.float32), travel)
-    return shot
+    shots, origin = camera.film(store, views, READER_SIDE, chance), store.origin[views.frames]
+    which = chance.some(0.4, len(shots))
+    count, chosen = len(which), shots[which]
+    travel = chance.heading(count) * 0.4 * chance.share(count, 1) ** 2.5
+    chosen[:, LIGHT] = smeared(chosen[:, LIGHT], travel * chance.uniform(-0.5, 0.8, count, 1).clamp(min=0))
+    chosen[:, BEFORE] = stirred(chosen, square(0 * travel, chance.scale(0.35, 1.5, count)), travel)
+    is_photo = (origin == Origin.PHOTO) | (origin == Origin.BACKDROP)
+    shots[which] = chosen.where(is_photo[which, None, None, None], shots[which])
+    return shots
 
 
-def _in_place(sight: Sight, chance: Chance) -> tuple[Shot, Hand]:
-    still, at = sight
-    turn = random_turn(chance, chance.sometimes(0.45 if still.origin == Origin.PHOTO else 0.15))
-    placement = _misplaced(still.hands[at], turn, chance)
-    shot, hands = (
-        _crop(still, placement, chance),
-        [hand.at(placement.to_view(hand.points)) for hand in still.hands],
+def _in_place(store: Store, hands: Tensor, any_angle: float, chance: Chance) -> Crops:
+    """The hand to read is the one that fits the crop best."""
+    views = _misplaced(store, hands, random_turns(chance, len(hands), any_angle), chance)
+    cast, points, rows = (
+        store.cast[views.frames],
+        store.hands_in(views),
+        torch.arange(len(hands), device=store.device),
     )
-
-    def misfit(place: int) -> float:
-        x, y, side = hands[place].crop()
-        return float(np.hypot(x, y) + 0.3 * abs(np.log(side)) + 0.06 * (place != at))
-
-    hand = hands[min(range(len(hands)), key=misfit)]
-    if still.origin == Origin.RENDER and (not still.earlier or chance.sometimes(0.06)):
-        # With no change to go by, a fist that has barely begun to open is still a fist.
-        shot.before, hand.allowed = (
-            shot.now,
-            tuple({*hand.allowed, *shapes_of(hand.points)} - {OTHER}) or hand.allowed,
-        )
-    return shot, hand
+    crops = crop_of(points, store.jointed[cast])
+    best = (
+        length(crops[..., :2]) + 0.3 * crops[..., 2].log().abs() + 0.06 * (cast != hands[:, None])
+    ).argmin(1)
+    drawn = _labelled(_filmed(store, views, chance), store, cast[rows, best], points[rows, best])
+    # With no change to go by, a fist that has barely begun to open is still a fist.
+    is_still = (store.earlier[views.frames] == views.frames) | chance.sometimes(0.06, len(hands))
+    is_still &= store.origin[views.frames] == Origin.RENDER
+    drawn.shots[:, BEFORE] = drawn.shots[:, NOW].where(is_still[:, None, None, None], drawn.shots[:, BEFORE])
+    drawn.allowed[:, ROCK] |= is_still & (drawn.fingers.amax(1) < 0.6)
+    return drawn
 
 
-def _pasted(library: Library, chance: Chance) -> tuple[Shot, Hand]:
-    shot, sight = _crop(*mining.scenery(library, chance), chance), library.cut_outs.draw(chance)
-    shot.inside = np.ones_like(shot.inside)
-    placement = _misplaced(sight[0].hands[sight[1]], random_turn(chance, True), chance)
-    return shot, pasting.paste(shot, sight, placement, chance)
+def _pasted(library: Library, count: int, chance: Chance) -> Crops:
+    store = library.store
+    shots = _filmed(store, mining.scenery(library, chance, count), chance)
+    shots[:, INSIDE] = 1
 
+    def drawn(count: int) -> tuple[Tensor, Views]:
+        hands = library.cut_outs.draw(chance, count)
+        turns = pasting.edgewise(store, hands, chance) @ random_turns(chance, count, 1)
+        return hands, _misplaced(store, hands, turns, chance)
 
-def _sample(shot: Shot, hand: Hand | None) -> Sample:
-    """Planes; the classes allowed; the box, crop and landmarks; the fingers; whether landmarks are known."""
-    allowed, places, fingers = np.zeros(5, bool), np.ones((23, 3), np.float32), np.zeros(4, np.float32)
-    allowed[list(hand.allowed) if hand else NONE] = True
-    if hand:
-        places[0], places[1], places[2:], fingers = (
-            hand.box(),
-            hand.crop(),
-            hand.points,
-            openness(hand.points),
-        )
-    return shot.planes(), allowed, places, fingers, np.array(bool(hand and hand.jointed))
+    def paste_beside(shots: Tensor, chance: Chance) -> None:
+        hands, views = drawn(count := len(shots))
+        aside = square(chance.heading(count) * chance.uniform(0.5, 0.8, count, 1), chance.factor(0.15, count))
+        pasting.paste(shots, library, hands, views.then(aside), chance)
+
+    camera.sometimes(paste_beside, 0.12, shots, chance)
+    hands, views = drawn(count)
+    return _labelled(shots, store, hands, pasting.paste(shots, library, hands, views, chance))
 
 
 class Samples:
-    def __init__(self, library: Library, finder: Network) -> None:
-        self.library, self.decoys = library, mining.Decoys(library, finder)
-        Maker = Callable[[Chance], tuple[Shot, Hand | None]]
+    def __init__(self, library: Library, helpers: Helpers, count: int) -> None:
+        self.library, self.tutor = library, helpers.tutor
+        self.decoys = mining.Decoys(library, helpers.finder, _KEPT * count)
+        lacking = {"photos", "video", "renders"} - set(library.by_origin()) | (
+            set() if library.cut_outs else {"pasted"}
+        )
+        shares = {name: share for name, share in _SHARES.items() if name not in lacking}
+        self.counts = {name: -(-count * share // sum(shares.values())) for name, share in shares.items()}
 
-        def among(sights: Lottery[Sight]) -> Maker:
-            return lambda chance: _in_place(sights.draw(chance), chance)
+    def _crops(self, name: str, count: int, chance: Chance) -> Crops:
+        library, store = self.library, self.library.store
+        if hands := library.by_origin().get(name):
+            return _in_place(store, hands.draw(chance, count), 0.45 if name == "photos" else 0.2, chance)
+        if name == "pasted":
+            return _pasted(library, count, chance)
+        views = (
+            self.decoys.draw(chance, count) if name == "decoys" else mining.scenery(library, chance, count)
+        )
+        return _handless(_filmed(store, views, chance), store, views)
 
-        makers: list[tuple[Maker, float]] = [
-            (among(library.photos), 22 * bool(library.photos)),
-            (among(library.video), 9 * bool(library.video)),
-            (among(library.renders), 34 * bool(library.renders)),
-            (lambda chance: _pasted(library, chance), 13 * bool(library.cut_outs)),
-            (lambda chance: (_crop(*self.decoys.draw(chance), chance), None), 18),
-            (lambda chance: (_crop(*mining.scenery(library, chance), chance), None), 7),
-        ]
-        self.makers = Lottery(makers)
-
-    def review(self, network: Network, chance: Chance, count: int) -> None:
-        self.decoys.mine(network, chance, round(count * _MINED) + 1)
-
-    def draw(self, chance: Chance) -> Sample:
-        shot, hand = self.makers.draw(chance)(chance)
-        if chance.sometimes(0.15):
-            camera.crop_frame(shot, chance, hand.box() if hand else _WHOLE_VIEW)
-        camera.expose(shot, chance, blurriest=1.0)
-        return _sample(shot, hand)
+    def draw(self, network: Network, chance: Chance) -> Batch:
+        total = sum(self.counts.values())
+        self.decoys.mine(network, self.tutor or network, chance, round(total * _MINED) + 1)
+        parts = [self._crops(name, count, chance) for name, count in self.counts.items()]
+        shots, allowed, points, jointed, fingers = map(torch.cat, zip(*parts, strict=True))
+        camera.crop_frame(shots, box_of(points), 0.15, chance)
+        # Renders come last, and have a lens of their own.
+        reals = total - self.counts.get("renders", 0)
+        for part, blurriest in zip(shots.split(reals), (1.2, 0.2), strict=False):
+            camera.expose(part, chance, blurriest)
+        inputs, advice = as_input(shots), shots.new_zeros(total, 5)
+        if self.tutor:
+            real = chance.some(1, reals)
+            read = real[: round(_TUTORED * len(real))]
+            blended, others = read[::2], real[-len(read[::2]) :]
+            share = chance.uniform(0, 0.5, len(others), 1, 1, 1)
+            shots[blended, LIGHT] = shots[blended, LIGHT].lerp(shots[others, LIGHT], share)
+            shots[blended[::3], LUMAS] = shots[blended[::3], NOW]
+            inputs[blended] = as_input(shots[blended])
+            allowed.index_fill_(0, blended, True)
+            jointed.index_fill_(0, blended, False)
+            advice[read] = (self.tutor.answer(inputs[read]).flatten(1)[:, :5] / _TEMPERATURE).softmax(1)
+        return inputs, allowed, points, jointed, fingers, advice
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
-        """Inputs and then the arguments of `loss`."""
-        planes, allowed, places, fingers, jointed = drawn
-        places = geometry.flip_points(places, way)
+        inputs, allowed, points, jointed, fingers, advice = drawn
+        points = geometry.flip_points(points, way)
         box, crop = (
-            torch.cat([4 * square[:, :2], 2 * (square[:, 2:] * span).log()], 1)
-            for square, span in ((places[:, 0], SPAN), (places[:, 1], 1))
+            torch.cat([4 * squares[:, :2], 2 * (squares[:, 2:] * span).log()], 1)
+            for squares, span in ((box_of(points), SPAN), (crop_of(points, jointed), 1))
         )
-        targets = torch.cat([box, fingers, crop, 4 * places[:, 2:, :2].flatten(1)], 1)
-        return as_input(geometry.flip_pictures(planes, way)), allowed, targets, jointed
+        targets = torch.cat([box, fingers, crop, 4 * points[..., :2].flatten(1)], 1)
+        return geometry.flip_pictures(inputs, way), allowed, targets, jointed, advice
 
 
-def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> Tensor:
-    output = output.flatten(1).float()
-    log_chance = output[:, :5].log_softmax(1)
-    naming = -0.993 * log_chance.masked_fill(~allowed, -1e4).logsumexp(1) - 0.007 * log_chance.mean(1)
+def _surprise(output: Tensor, allowed: Tensor) -> Tensor:
+    return -output[:, :5].log_softmax(1).masked_fill(~allowed, -1e4).logsumexp(1)
+
+
+def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor, advice: Tensor) -> Tensor:
+    output = output.flatten(1)
+    naming = 0.993 * _surprise(output, allowed) - 0.007 * output[:, :5].log_softmax(1).mean(1)
+    heeding = functional.kl_div((output[:, :5] / _TEMPERATURE).log_softmax(1), advice, reduction="none").sum(
+        1
+    )
     error = functional.pad(
         functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1), (5, 0)
     )
@@ -160,33 +189,21 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> T
         error[:, part].mean(1) for part in (BOX, FINGERS, CROP, slice(CROP.stop, None))
     )
     placing = (box + crop) * (0.15 * ~allowed[:, NONE] + 0.65 * jointed)
-    return (naming + placing + 1.2 * (fingers + landmarks) * jointed).mean()
+    return (naming + _TEMPERATURE**2 * heeding + placing + 1.2 * (fingers + landmarks) * jointed).mean()
 
 
 def validate(library: Library, network: Network) -> dict[str, float]:
-    """The shares of held-out hands, in a well-placed crop, and of scenery that are read right."""
-    chance, groups = Chance(0), {}
-    for name, sights in {
-        "photos": library.photos,
-        "video": library.video,
-        "renders": library.renders,
-    }.items():
-        drawn = [sights.draw(chance) for _ in range(_CHECKED * bool(sights))]
-        groups[name] = [
-            _sample(
-                Shot.of(still, still.earlier, Placement.around(still.hands[at].crop()), READER_SIDE),
-                still.hands[at],
-            )
-            for still, at in drawn
-        ]
-    places = [mining.scenery(library, chance) for _ in range(_CHECKED * bool(library.rendered_scenes))]
-    groups["scenery"] = [
-        _sample(Shot.of(still, still.earlier, place, READER_SIDE), None) for still, place in places
-    ]
-    figures = {}
-    for name, samples in groups.items():
-        if samples:
-            planes, allowed = (torch.from_numpy(np.stack([one[part] for one in samples])) for part in (0, 1))
-            for suffix, crops in network.in_colour_and_grey(as_input(planes)):
-                figures[name + suffix] = allowed.gather(1, crops[:, :5, 0].argmax(1)).float().mean().item()
+    """The shares of held-out hands, in well-placed crops, and of scenery that are read right."""
+    store, chance, groups, figures = library.store, Chance("checks", library.store.device), {}, {}
+    for name, lottery in library.by_origin().items():
+        hands = lottery.draw(chance, min(_CHECKED, 4 * len(lottery)))
+        crops = crop_of(store.points[hands], store.jointed[hands])
+        views = Views.around(store.owner[hands], crops, random_turns(chance, len(hands), 0))
+        groups[name] = shots_of(store, views, READER_SIDE), store.allowed[hands]
+    if library.scenes:
+        views = mining.scenery(library, chance, min(_CHECKED, 4 * len(library.scenes)))
+        groups["scenery"] = _handless(shots_of(store, views, READER_SIDE), store, views)[:2]
+    for name, (shots, allowed) in groups.items():
+        for suffix, output in network.in_colour_and_grey(as_input(shots)):
+            figures[name + suffix] = allowed.gather(1, output[:, :5, 0].argmax(1)).float().mean().item()
     return figures

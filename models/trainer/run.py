@@ -4,6 +4,7 @@ import json
 import math
 import sys
 import time
+from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +53,8 @@ class Run:
             print(f"{network.role}: resuming at step {self.step}", file=sys.stderr)
         elif start:
             network.start_from(torch.load(start / f"{network.role}.pt"))
-        self.began, self.saved_at, self.loss = time.monotonic() - self.seconds, self.seconds, torch.zeros(())
+        self.began, self.saved_at = time.monotonic() - self.seconds, self.seconds
+        self.losses: deque[Tensor] = deque(maxlen=50)
 
     def progress(self) -> float:
         return (
@@ -65,21 +67,26 @@ class Run:
         progress = min(1, self.progress())
         share = min(1, 0.02 + progress / _WARM_UP_SHARE) * min(1, 0.005 + (1 - progress) / 0.7)
         self.optimiser.step(loss, self.schedule.rate * share)
-        self.loss = loss.detach().lerp(self.loss.to(loss.device), 0.98 if self.loss else 0.0)
+        self.losses.append(loss.detach())
         self.step, self.seconds = self.step + 1, time.monotonic() - self.began
 
     def is_due(self) -> bool:
-        """Whether it is time to `save`."""
-        if not math.isfinite(self.loss):
+        """Whether it is time to `save`. Only then is the loss looked at, since that waits for a GPU."""
+        is_due = self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self.progress() >= 1
+        if is_due and not math.isfinite(loss := self.losses[-1]):
             raise ArithmeticError(
-                f"the {self.network.role}'s loss is {self.loss} at step {self.step}; lower --rate"
+                f"the {self.network.role}'s loss is {loss} at step {self.step}; lower --rate"
             )
-        return self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self.progress() >= 1
+        return is_due
 
     def save(self, figures: dict[str, float]) -> None:
         state = {"weights": self.network.state_dict(), "optimiser": self.optimiser.state()}
         save({"version": _VERSION, "step": self.step, "seconds": self.seconds, **state}, self.checkpoint)
-        figures = {"done": min(1, self.progress()), "loss": self.loss.item(), **figures}
+        figures = {
+            "done": min(1, self.progress()),
+            "loss": torch.stack([*self.losses]).mean().item(),
+            **figures,
+        }
         rounded = {name: round(value, 3) for name, value in figures.items()}
         print(json.dumps({"network": self.network.role, "step": self.step, **rounded}), flush=True)
         self.saved_at = self.seconds

@@ -1,19 +1,19 @@
-"""A square view of a frame and of the one before it, and the input that a network takes from it."""
+"""Square views of frames and of those before them, and the input that a network takes from them.
 
-from dataclasses import dataclass
+A batch of shots is [shots, 5, side, side]: luma, the earlier luma, Cb, Cr, and 1 within the frame. Levels run
+from 0 to 255, and chroma is 0 for grey.
+"""
 
-import cv2
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
-from .geometry import Placement, pixel_grid
-from .landmarks import Points
-from .pack import Plane, Still
+from .geometry import Views, pixel_grid
+from .store import Store
 
-Levels = NDArray[np.floating]
-
+NOW, BEFORE, LUMAS, CHROMA, INSIDE, LIGHT = (
+    slice(*ends) for ends in [(0, 1), (1, 2), (0, 2), (2, 4), (4, 5), (0, 4)]
+)
 # crates/core/src/vision/input.rs has the same values, and says why.
 _CONTRAST_FLOOR = 4
 _INPUT_LIMIT = 4.0
@@ -22,91 +22,95 @@ _COLOUR_GAIN, _COLOUR_FLOOR = 8, 32
 _NEUTRAL = 128
 
 
-def cut(
-    plane: cv2.typing.MatLike, placement: Placement, side: int, shrunk: int = 1, mirrored: bool = True
-) -> Levels:
-    """A view of a plane `shrunk` times smaller than its frame. Past its edges it is mirrored, or 0."""
-    step = placement.side / (side * shrunk)
-    finer = 1 if step < 1.4 else 2 if step < 3.5 else 4
-    border = cv2.BORDER_REFLECT if mirrored else cv2.BORDER_CONSTANT
-    view = cv2.warpAffine(plane, placement.warp(side * finer, shrunk), (side * finer,) * 2, borderMode=border)
-    if finer > 1:
-        view = cv2.resize(view, (side, side), interpolation=cv2.INTER_AREA)
-    return view.astype(np.float32)
+@torch.compile(dynamic=True, disable=not torch.cuda.is_available())
+def resample(
+    planes: Tensor, starts: Tensor, size: Tensor, places: Tensor, step: Tensor, stride: int
+) -> Tensor:
+    """The means of squares of side `step`, or of 1, around `places`: [pictures, points, 2].
+
+    The planes begin at `starts`, [pictures, channels], have their pixels `stride` apart, and are mirrored
+    past their edges. Nine pixels stand for a square whose side is over 2.
+    """
+    size, width = size[:, None], step.clamp(min=1)[:, None, None]
+    cell = (width / 2).ceil()
+    low = (size - (places.remainder(2 * size) - size).abs() - width / 2) / cell
+    first, reach = low.floor(), width / cell
+    taps = []
+    for tap in range(3):
+        weight = ((low + reach - first - tap).clamp(0, 1) - (low - first - tap).clamp(0, 1)) / reach
+        at = ((first + tap) * cell + (cell - 1) / 2).long().clamp_(min=0).minimum(size - 1) * stride
+        taps.append((at, weight))
+    total = torch.zeros(*starts.shape, places.shape[1], device=planes.device)
+    for down, down_weight in taps:
+        rows = starts[..., None] + (down[..., 1] * size[..., 0])[:, None]
+        for across, across_weight in taps:
+            weight = (down_weight[..., 1] * across_weight[..., 0])[:, None]
+            total.addcmul_(weight, planes.take(rows + across[:, None, :, 0]))
+    return total
 
 
-def shifted(picture: Levels, shift: Points) -> Levels:
-    """Moved by `shift`, in sides of the view."""
-    x, y = shift * len(picture)
-    matrix = np.array([[1, 0, x], [0, 1, y]], np.float32)
-    return np.asarray(cv2.warpAffine(picture, matrix, picture.shape[:2], borderMode=cv2.BORDER_REPLICATE))
+def shots_of(store: Store, views: Views, side: int, earlier: Tensor | None = None) -> Tensor:
+    size, start, step = store.size[views.frames], store.start[views.frames], views.side() / side
+    before = store.start[store.earlier[views.frames] if earlier is None else earlier]
+    fine, coarse = (views.to_frame(pixel_grid(one, store.device).view(1, -1, 2)) for one in (side, side // 2))
+    lumas = resample(store.planes, torch.stack([start, before], 1), size, fine, step, 1)
+    chromas = (start + size.prod(1))[:, None] + torch.arange(2, device=store.device)
+    chroma = resample(store.planes, chromas, size // 2, coarse / 2, step, 2).unflatten(2, (side // 2, -1))
+    inside = ((fine >= 0) & (fine <= size[:, None])).all(2).view(-1, 1, side, side)
+    return torch.cat([lumas.unflatten(2, (side, side)), _doubled(chroma - _NEUTRAL), inside], 1)
 
 
-def smeared(picture: Levels, smear: Points) -> Levels:
-    """Blurred by a steady movement of this length and direction."""
-    picture, pixels = shifted(picture, -smear / 2), float(np.hypot(*smear)) * len(picture)
-    while pixels > 1.6:
-        smear, pixels = smear / 2, pixels / 2
-        picture = (picture + shifted(picture, smear)) * np.float32(0.5)
-    return picture
+def _doubled(pictures: Tensor) -> Tensor:
+    doubled: Tensor = functional.interpolate(pictures, scale_factor=2)
+    return doubled
 
 
-def halved(picture: Levels) -> Levels:
-    return np.asarray(cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+def warped(pictures: Tensor, travel: Tensor) -> Tensor:
+    """Each pixel is taken from `travel` away: [pictures, side or 1, side or 1, 2], in sides of the view."""
+    places = 2 * (pixel_grid(pictures.shape[-1], pictures.device) + travel)
+    return functional.grid_sample(pictures, places, padding_mode="border", align_corners=False)
 
 
-@dataclass(slots=True)
-class Shot:
-    """Levels run from 0 to 255. Chroma is Cb and Cr at half the size, with 0 for grey."""
-
-    now: Levels
-    before: Levels
-    chroma: Levels
-    # Which pixels lie within the frame.
-    inside: NDArray[np.bool_]
-
-    @staticmethod
-    def of(still: Still, earlier: Still | None, placement: Placement, side: int) -> "Shot":
-        now = cut(still.luma, placement, side)
-        before = cut(earlier.luma, placement, side) if earlier else now
-        (height, width), inside = still.luma.shape, np.zeros((side, side), np.uint8)
-        corners = placement.to_view(np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32))
-        cv2.fillConvexPoly(inside, np.rint((corners + 0.5) * side - 0.5).astype(np.int32), (1,))
-        return Shot(now, before, cut(still.chroma, placement, side // 2, 2) - _NEUTRAL, inside.view(bool))
-
-    def smear(self, smear: Points) -> None:
-        self.now, self.chroma = smeared(self.now, smear), smeared(self.chroma, smear)
-        self.before = self.now
-
-    def stir(self, square: Points, travel: Points) -> None:
-        """Makes the earlier frame from this one, as if what lies in `square` had since moved by `travel`."""
-        grid = pixel_grid(side := len(self.now))
-        near = np.exp(-np.square(np.square((grid - square[:2, None, None]) / square[2]).sum(0)))
-        x, y = (grid + near * travel[:, None, None] + 0.5) * side - 0.5
-        self.before = np.asarray(cv2.remap(self.now, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
-
-    def planes(self) -> Plane:
-        """Luma, the earlier luma, Cb, Cr and `inside` as bytes."""
-        planes = np.empty((5, *self.now.shape), np.uint8)
-        planes[0], planes[1] = (luma.clip(0, 255) + 0.5 for luma in (self.now, self.before))
-        chroma = (self.chroma + (_NEUTRAL + 0.5)).clip(0, 255).astype(np.uint8)
-        planes[2], planes[3] = cv2.split(cv2.resize(chroma, self.now.shape, interpolation=cv2.INTER_NEAREST))
-        planes[4] = self.inside
-        return planes
+def shifted(pictures: Tensor, shifts: Tensor) -> Tensor:
+    return warped(pictures, -shifts[:, None, None])
 
 
-def as_input(planes: Tensor) -> Tensor:
-    """What both networks take, from a batch of `Shot.planes`: luma, its change, Cb and Cr."""
-    now, before, cb, cr, inside = planes.float().unbind(1)
-    count = inside.sum((1, 2), keepdim=True).clamp(min=1)
-    mean = (now * inside).sum((1, 2), keepdim=True) / count
-    centred = (now - mean) * inside
-    gain = inside / ((centred.square().sum((1, 2), keepdim=True) / count).sqrt() + _CONTRAST_FLOOR)
-    tint = inside * (_COLOUR_GAIN / (mean + _COLOUR_FLOOR))
-    channels = [
-        centred * gain,
-        (now - before) * gain * _MOTION_GAIN,
-        (cb - _NEUTRAL) * tint,
-        (cr - _NEUTRAL) * tint,
+def smeared(pictures: Tensor, smears: Tensor) -> Tensor:
+    """Blurred by steady movements of these lengths and directions."""
+    pictures = shifted(pictures, smears * (-15 / 32))
+    for share in (2, 4, 8, 16):
+        pictures = pictures.lerp(shifted(pictures, smears / share), 0.5)
+    return pictures
+
+
+def softened(pictures: Tensor, spread: Tensor, reach: int = 3) -> Tensor:
+    """Gaussian blur, with a spread in pixels for each picture."""
+    offsets = torch.arange(-reach, reach + 1, device=pictures.device)
+    kernels = (-0.5 * (offsets / spread.view(-1, 1)).square()).softmax(1)[:, None, None]
+    pictures = functional.pad(pictures, [reach] * 4, "replicate").transpose(0, 1)
+    for kernel in (kernels, kernels.mT):
+        pictures = functional.conv2d(pictures, kernel, groups=len(kernels))
+    return pictures.transpose(0, 1)
+
+
+def stirred(shots: Tensor, squares: Tensor, travel: Tensor) -> Tensor:
+    """An earlier luma, as if what lies in each square had since moved by `travel`."""
+    offsets = (pixel_grid(shots.shape[-1], shots.device) - squares[:, None, None, :2]) / squares[
+        :, None, None, 2:
     ]
-    return torch.stack(channels, 3).clamp_(-_INPUT_LIMIT, _INPUT_LIMIT).movedim(3, 1)
+    return warped(
+        shots[:, NOW], (-offsets.square().sum(3, keepdim=True).square()).exp() * travel[:, None, None]
+    )
+
+
+def as_input(shots: Tensor) -> Tensor:
+    """What the networks take: luma, its change, Cb and Cr."""
+    (now, before), inside = shots[:, LUMAS].clamp(0, 255).round().split(1, 1), shots[:, INSIDE]
+    chroma = _doubled(functional.avg_pool2d(shots[:, CHROMA], 2).clamp(-128, 127).round())
+    count = inside.sum((2, 3), keepdim=True).clamp(min=1)
+    mean = (now * inside).sum((2, 3), keepdim=True) / count
+    centred = (now - mean) * inside
+    gain = inside / ((centred.square().sum((2, 3), keepdim=True) / count).sqrt() + _CONTRAST_FLOOR)
+    tint = inside * (_COLOUR_GAIN / (mean + _COLOUR_FLOOR))
+    channels = [centred * gain, (now - before) * gain * _MOTION_GAIN, chroma * tint]
+    return torch.cat(channels, 1).clamp_(-_INPUT_LIMIT, _INPUT_LIMIT)

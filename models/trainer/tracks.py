@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 from .landmarks import CLASSES
+from .storing import save_arrays
 
 Table = NDArray[np.float32]
 
@@ -27,6 +28,7 @@ NOTHING = 3
 # A track is on the player's hand within this many sizes of it.
 _ON_HAND = 0.55
 _VERSIONS = (1, 2)
+_GAMES_VERSION = 1
 
 
 @dataclass
@@ -130,7 +132,34 @@ def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any
         rows[span, SHAPE : UNTIL + 1] = CLASSES.index(thrown["shape"]), formed, opens, wind_up["until_ms"]
 
 
+def write(tracks: list[Track], path: Path) -> None:
+    """In a tenth of the room of their text. What was seen needs only half precision, and times need more."""
+    columns = np.concatenate([np.zeros((0, COLUMNS), np.float32), *(track.rows for track in tracks)]).T.copy()
+    facts = [
+        (len(one.rows), one.strokes, one.lead_in, one.is_player, one.seed, one.detector) for one in tracks
+    ]
+    parts = {
+        "time": columns[:STIR],
+        "seen": columns[STIR:SHAPE].astype(np.float16),
+        "labels": columns[SHAPE:],
+    }
+    save_arrays({"version": _GAMES_VERSION, "facts": json.dumps(facts), **parts}, path)
+
+
+def _read_games(path: Path) -> list[Track]:
+    stored = np.load(path)
+    if stored.get("version") != _GAMES_VERSION:
+        raise InputError(f"{path} is not from this version's `models/train --games`")
+    facts = json.loads(stored["facts"].item())
+    columns = np.concatenate([stored[part] for part in ("time", "seen", "labels")])
+    tables = np.split(columns.T.copy(), np.cumsum([fact[0] for fact in facts], dtype=int))
+    return [Track(rows, *fact[1:]) for rows, fact in zip(tables, facts, strict=False)]
+
+
 def read(path: Path) -> list[Track]:
+    """A file of the program's, or a folder of those that `write` made."""
+    if path.is_dir():
+        return [track for file in sorted(path.glob("*.npz")) for track in _read_games(file)]
     tracks = []
     try:
         for header, samples in _clips(path):

@@ -47,7 +47,8 @@ impl Build {
             }
         }
         if let Some(band) = dress.band {
-            let ball = |side| cloth(along(0.91, side), 24.0 * self.girth, band, 1.0);
+            let radius = 23.0 * self.girth + (dress.folds[0] / 5.0).powi(2);
+            let ball = |side| cloth(along(0.91, side), radius, band, 1.0);
             parts.push(Capsule::new(ball(-8.0), ball(8.0)));
         }
         parts

@@ -270,7 +270,8 @@ impl Style {
         actor.begin_wind_up();
         let (unevenness, height) = (if self.rough { 0.11 } else { 0.03 }, actor.motion.range[1]);
         let closing = actor.random.millis(120.0..280.0).min(actor.beat * 0.6);
-        actor.shape_hand(actor.now, closing, FIST);
+        let fist = self.fist(actor, 0.25, 0.74);
+        actor.shape_hand(actor.now, closing, fist);
         actor.motion.roll.go(actor.now, 250.0, 0.0, Ease::Smooth);
         let is_hard = self.into_palm || self.stroke != Stroke::Gentle && actor.random.chance(0.2);
         let ease = Ease::BrakeAt(actor.random.between(if is_hard { 0.75..0.9 } else { 0.48..0.72 }));
@@ -302,6 +303,15 @@ impl Style {
         last
     }
 
+    /// With this `chance`, a fist whose fingers are curled no further than they must be, down to `loosest`.
+    fn fist(&self, actor: &mut Actor, chance: f32, loosest: f32) -> [f32; 5] {
+        if !(self.rough && actor.random.chance(chance)) {
+            return FIST;
+        }
+        let looseness = actor.random.between(0.0..1.0 - loosest);
+        [1.5, 1.0, 0.9, 0.8, 0.8].map(|share| 1.0 - share * looseness * actor.random.between(0.6..1.0))
+    }
+
     /// No two strokes follow quite the same path.
     fn stray(&self, actor: &mut Actor, length: f64, spread: f32, forwards: f32) {
         if self.rough {
@@ -317,19 +327,25 @@ impl Style {
         let usual = random.millis(100.0..240.0);
         let (early, length) = match self.rough {
             true => {
-                let from_the_top = (fall * random.millis(0.9..1.4), if self.into_palm { 5.0 } else { 1.5 });
+                let from_the_top = (fall * random.millis(0.9..1.6), if self.into_palm { 5.0 } else { 1.5 });
                 let choices = [(usual + 25.0, 8.0), (random.millis(0.0..120.0), 0.7), from_the_top];
                 let early = random.pick(choices);
                 (early, (early * random.millis(0.5..1.15)).clamp(80.0, 280.0))
             }
             false => (usual, random.millis(80.0..150.0)),
         };
-        let turns_flat = self.rough && random.chance(if shape == Shape::Paper { 0.35 } else { 0.08 });
+        let flat = if shape == Shape::Paper { 0.35 } else { 0.08 };
+        let turns_flat = self.rough && random.chance(if self.into_palm { 2.0 * flat } else { flat });
         let roll = random.angle(if turns_flat { 40.0..95.0 } else { -15.0..20.0 });
         // A palm that is already turned down, or to the camera, turns no further.
         let roll = roll * (1.0 - actor.motion.manner.roll).max(0.2);
         let onset = landing - early;
-        actor.shape_hand(onset, length, actor.own(shape));
+        if shape == Shape::Rock {
+            // A fist may slacken on its way down, and clench as it lands.
+            let slack = self.fist(actor, 0.3, 0.55);
+            actor.shape_hand(onset - 100.0, 120.0, slack);
+        }
+        actor.shape_hand(if shape == Shape::Rock { onset + 40.0 } else { onset }, length, actor.own(shape));
         actor.motion.roll.go(onset, early.max(100.0), roll, Ease::Smooth);
         if self.rough && actor.random.chance(0.65) {
             // The arm springs back a little, or drifts.

@@ -1,0 +1,53 @@
+"""Renders games and keeps their tracks, for the forecaster to learn from."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from . import rendering, tracks
+
+_CHUNK = 120
+# Each `--seed` has so many seeds of its own, beyond those of the renders.
+_SEEDS, _FIRST_SEED = 1_000_000, 20_000_000
+_PEOPLE = ("--kind", "visitor,visitor,visitor,visitor,onlooker")
+_PLAIN = (
+    "--kind",
+    "throw,four-strokes,late-switch,abandoned,back-to-back,second-hand,robot-in-view,wave,point,handle,"
+    "one-stroke,two-strokes,teasing,just-opens,shown,into-palm,gentle,sideways,at-camera,rematch",
+)
+_HARD = ("--kind", "into-palm,from-outside,gentle,lead-in,throw,onlooker,at-camera,visitor")
+_PARTIES = ("--referee", "mixed,crossing,robot,three,mixed,crossing", "--size", "400x300")
+# Casts and frame rates, which take turns.
+_TURNS = (
+    *((_PEOPLE, 30), (_PLAIN, 30), (_PEOPLE, 25), (_PEOPLE, 30), (_HARD, 30), (_PEOPLE, 15), (_PEOPLE, 30)),
+    *(
+        (_PARTIES, 30),
+        (_PEOPLE, 30),
+        (_PEOPLE, 40),
+        (_PEOPLE, 30),
+        (_PLAIN, 40),
+        (_PEOPLE, 10),
+        (_PEOPLE, 30),
+    ),
+    *((_PEOPLE, 20), (_PEOPLE, 30)),
+)
+
+
+def play(count: int, seed: int, model: Path, data: Path | None, out: Path) -> None:
+    """Adds to `out` whichever of so many games it lacks, as the detector in `model` follows them."""
+    out.mkdir(parents=True, exist_ok=True)
+    jobs: list[rendering.Job] = []
+    for turn, chunk in enumerate(rendering.chunks(count, _CHUNK)):
+        first, (cast, fps) = _FIRST_SEED + seed * _SEEDS + chunk.start, _TURNS[turn % len(_TURNS)]
+        seeds = range(first, first + len(chunk))
+        if not (path := out / f"games-{seeds.start}-{seeds.stop}.npz").exists():
+            options = ("--tracks", "--model", model, "--fps", fps, *cast)
+            name = f"games {chunk.start + 1} to {chunk.stop} of {count}"
+            jobs.append((name, partial(_play, seeds, data, options, path)))
+    rendering.run(jobs)
+
+
+def _play(seeds: range, data: Path | None, options: tuple[object, ...], path: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (printed := Path(folder) / "tracks").write_bytes(rendering.simulate(seeds, data, *options))
+        tracks.write(tracks.read(printed), path)
