@@ -157,8 +157,10 @@ def disturb(rows: Table, random: Generator) -> None:
     odds = np.exp(scores + leaning + doubt * (noise(1, 5) + noise(4, 5)) * 0.6)
     rows[..., CHANCES] = odds / odds.sum(2, keepdims=True)
     rows[..., FINGERS] += 0.07 * (doubt * (noise(2, 1) + 0.5 * noise(2, 4)) + random.normal(size=(count, 1)))
-    # A hand in flight now and then looks open for a frame, and surely so.
-    flashes = random.random((steps, count)) < some(0.4, 0.12) * rows[..., MOVEMENT]
+    # A hand in flight now and then looks open for a few frames, and surely so.
+    flashes = random.random((steps, count)) < some(0.45, 0.09) * rows[..., MOVEMENT]
+    for _ in range(2):
+        flashes[1:] |= flashes[:-1] & (random.random((steps - 1, count)) < 0.7 * rows[1:, :, MOVEMENT])
     share = (flashes * random.uniform(0.3, 1.0, (steps, count)))[..., None]
     seeming = random.choice(_OPEN_HANDS, count, p=[0.35, 0.65])
     rows[..., CHANCES.start : FINGERS.stop] += share * (seeming - rows[..., CHANCES.start : FINGERS.stop])

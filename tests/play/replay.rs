@@ -106,3 +106,20 @@ fn a_closed_pipe_ends_it_quietly() {
         assert!(stderr.lines().all(|line| line.starts_with("roshambot: camera ready")), "{stderr}");
     }
 }
+
+#[test]
+fn a_clock_that_is_slightly_off_moves_no_command_by_more_than_a_frame() {
+    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let commands = |fps: f64| {
+        let events =
+            sandbox.run(&["replay", &clip, "--json", "--fps", &fps.to_string()]).ok().events("command");
+        Vec::from_iter(events.iter().map(|one| (one["move"].clone(), one["frame"].as_u64().unwrap())))
+    };
+    let exact = commands(30.0);
+    assert!(exact.len() >= 2, "{exact:?}");
+    for off in [29.999, 30.001].map(commands) {
+        let agree =
+            exact.iter().zip(&off).all(|(one, other)| one.0 == other.0 && one.1.abs_diff(other.1) <= 1);
+        assert!(agree && exact.len() == off.len(), "{exact:?} became {off:?}");
+    }
+}
