@@ -29,6 +29,7 @@ mod camera;
 pub mod cli;
 mod console;
 mod eval;
+mod folders;
 mod footage;
 #[cfg(fuzzing)]
 pub mod fuzzing;

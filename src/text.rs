@@ -1,15 +1,32 @@
 //! Text as people save it: UTF-8, or UTF-16 with a byte-order mark. A byte that is neither becomes [`UNREAD`].
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytes;
+
+use crate::usage_error::UsageError;
 
 pub(crate) const UNREAD: char = char::REPLACEMENT_CHARACTER;
 
 /// The mark is dropped, and every line ends in `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A whole file, decoded. One of over `most_bytes` is refused as no file of its `kind`, such as "a settings file".
+pub(crate) fn read(path: &Path, most_bytes: u64, kind: &str) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most_bytes + 1).read_to_end(&mut bytes)?;
+    let (limit, unit) =
+        if most_bytes < 1 << 20 { (most_bytes >> 10, "KiB") } else { (most_bytes >> 20, "MiB") };
+    anyhow::ensure!(
+        bytes.len() as u64 <= most_bytes,
+        UsageError(format!("it is over {limit} {unit}, which is too large for {kind}; check its name"))
+    );
+    Ok(decode(&bytes))
 }
 
 /// `input` as UTF-8, decoded as it comes. Line ends stay as they are.

@@ -86,6 +86,8 @@ class HostTest(unittest.TestCase):
         return host
 
     def test_a_replayed_throw_reaches_the_pins(self) -> None:
+        # Until then each pose is sent in steps.
+        (self.folder / "roshambot.toml").write_text("hands.native.calibrated = true\n")
         self.finish(self.start("replay", FIXTURES / "paper-30.mp4", "--json"))
         events = map(json.loads, (self.folder / "stdout").read_text().splitlines())
         moves = [event["move"] for event in events if event["event"] == "command"]

@@ -5,22 +5,22 @@ use std::{fmt, io};
 
 use super::Error;
 use crate::hand::{Hand, RobotHand};
-use crate::settings::Settings;
+use crate::settings::Files;
 use roshambot_core::rules::Pose;
 
 /// Any hand that `--hand` drives. It reconnects by itself, and opens and relaxes when it is dropped.
 pub struct SerialHand(Hand);
 
 impl SerialHand {
-    /// Opens `KIND[:PORT]`, and waits until the hand is ready. Its calibration comes from `settings`, or else
-    /// from `./roshambot.toml` if that exists. What is risky about it is said on standard error.
+    /// Opens `KIND[:PORT]`, and waits until the hand is ready. Its calibration comes from the user's
+    /// configuration folder, and over that from `settings` or else `./roshambot.toml`. What is risky about it is said on standard error.
     ///
     /// # Errors
     ///
     /// If `hand` or the settings are wrong, or the hand cannot be opened or does not answer.
     pub fn open(hand: &str, settings: Option<&Path>) -> Result<Self, Error> {
         let open = || -> anyhow::Result<Hand> {
-            let settings = Settings::load(settings)?;
+            let settings = Files::find(settings).load()?;
             let spec = settings.choose_hand(Some(hand.parse()?));
             Ok(Hand::open(&spec, settings.for_opening(&spec)?)?)
         };

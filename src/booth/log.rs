@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::setup::Aim;
 use super::snapshot::{Played, VoidReason};
+use crate::folders;
 use crate::outfile::{Kind, start_of};
 use roshambot_core::event::Winner;
 use roshambot_core::rules::{Mode, Seen};
@@ -87,14 +88,7 @@ impl Entry {
 
 /// Where live play logs, and `stats` looks, unless told otherwise.
 pub(crate) fn default_log_path() -> PathBuf {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    variable("ROSHAMBOT_LOG").unwrap_or_else(|| {
-        let state = variable("XDG_STATE_HOME")
-            .or_else(|| variable("LOCALAPPDATA"))
-            .or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-        let folder = variable("STATE_DIRECTORY").or_else(|| Some(state?.join("roshambot")));
-        folder.unwrap_or_default().join("rounds.jsonl")
-    })
+    folders::variable("ROSHAMBOT_LOG").unwrap_or_else(|| folders::state().join("rounds.jsonl"))
 }
 
 /// The file that holds the older half of the log at `path`.

@@ -103,7 +103,7 @@ pub fn run(args: Args) -> Result<()> {
 
 fn inputs(args: &Args, labels: &[Label]) -> BTreeSet<PathBuf> {
     let listed = labels.iter().flat_map(|label| [label.path.clone(), label.listed_in.clone()]);
-    listed.chain([args.settings.path()]).chain(args.model.model.clone()).collect()
+    listed.chain(args.settings.files().paths()).chain(args.model.model.clone()).collect()
 }
 
 fn print_errors(files: &[&str], errors: &[String], output: Output) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::hand::HandSpec;
-use crate::settings::{DEFAULT_PATH, Settings};
+use crate::settings::{Files, Settings};
 use roshambot_core::models::Models;
 use roshambot_core::picture::Rect;
 use roshambot_core::rules::Mode;
@@ -26,18 +26,18 @@ impl ModelOptions {
 
 #[derive(clap::Args)]
 pub struct SettingsOptions {
-    /// The settings file [default: ./roshambot.toml, if it exists]
+    /// Settings to put over those in your configuration folder [default: ./roshambot.toml, if it exists]
     #[arg(long, value_name = "FILE")]
     pub settings: Option<PathBuf>,
 }
 
 impl SettingsOptions {
     pub fn load(&self) -> anyhow::Result<Settings> {
-        Settings::load(self.settings.as_deref())
+        self.files().load().map(Settings::announced)
     }
 
-    pub fn path(&self) -> PathBuf {
-        self.settings.clone().unwrap_or_else(|| DEFAULT_PATH.into())
+    pub fn files(&self) -> Files {
+        Files::find(self.settings.as_deref())
     }
 }
 
@@ -125,7 +125,7 @@ impl GameOptions {
     pub fn inputs(&self, source: Option<&Path>) -> Vec<PathBuf> {
         let source =
             source.map(|source| if source == Path::new("-") { "/dev/stdin".into() } else { source.into() });
-        [source, Some(self.settings.path()), self.model.model.clone()].into_iter().flatten().collect()
+        self.settings.files().paths().chain(source).chain(self.model.model.clone()).collect()
     }
 
     /// The networks, and the settings with the flags applied.

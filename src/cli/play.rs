@@ -38,7 +38,11 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let flags = Choices::of_flags(args.game.tuning.mode, args.game.tuning.players.play_area);
     let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning)?;
     let recorder = Some(Recorder::start(&args.record, tuning)?);
-    let hand = Hand::start(&settings.hand, settings.for_opening(&settings.hand)?)?;
+    let calibration = settings.for_opening(&settings.hand)?;
+    if !calibration.calibrated && calibration.make.cautious_travel.is_some() {
+        say("the hand is not calibrated, so it moves slowly; run `roshambot hand calibrate`");
+    }
+    let hand = Hand::start(&settings.hand, calibration)?;
 
     let mut has_warned = false;
     let print = move |report: &GameEvent| match output.report(report, tuning.mode) {

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let input = Path::new(if args.source == "-" { "/dev/stdin" } else { &args.source });
     let mut guard = Guard::new(
         args.force,
-        [input.into(), args.settings.path()].into_iter().chain(args.model.model.clone()),
+        args.settings.files().paths().chain([input.into()]).chain(args.model.model.clone()),
     );
     let annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut guard)).transpose()?;
     let (mut source, stop) = (Source::open(&args.source, args.fps)?, Stop::on_signals()?);

@@ -93,7 +93,9 @@ impl Target {
             Self::Terminal => {
                 let far_end = FarEnd::start()?;
                 let spec = HandSpec { kind: HandKind::Native, port: Some(far_end.port.clone()) };
-                Ok((spec, Calibration::preset(HandKind::Native), Box::new(move || far_end.heard())))
+                let mut calibration = Calibration::preset(HandKind::Native);
+                calibration.mark_calibrated();
+                Ok((spec, calibration, Box::new(move || far_end.heard())))
             }
             #[cfg(not(unix))]
             Self::Terminal => {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::booth::{Gesture, VoidReason};
+use crate::hand::Relaxing;
 use roshambot_core::event::{Command, Round, Winner};
 use roshambot_core::rules::Seen;
 
@@ -15,9 +16,12 @@ use roshambot_core::rules::Seen;
 pub(crate) enum GameEvent {
     Command(Command),
     Round(RoundEvent),
-    /// Play was interrupted or has ended, and the hand relaxes.
+    /// Play was interrupted or has ended, and the hand is told to relax.
     Relax {
         t_ms: f64,
+        /// `None` if the hand takes no poses.
+        #[serde(skip)]
+        sent: Option<Relaxing>,
     },
     #[serde(untagged)]
     Gesture(Gesture),
@@ -78,8 +82,14 @@ impl fmt::Display for GameEvent {
                 write!(formatter, "{:7.2} s  saw {seen}, sent {pose}", t_ms / 1000.0)
             }
             Self::Round(report) => report.fmt(formatter),
-            Self::Relax { t_ms } => {
-                write!(formatter, "{:7.2} s  the hand relaxes", t_ms / 1000.0)
+            Self::Relax { t_ms, sent } => {
+                let words = match sent {
+                    Some(Relaxing::Relax) => "the hand is told to relax",
+                    Some(Relaxing::Open) => "the hand is told to open",
+                    Some(Relaxing::Paper) => "the hand is left on paper",
+                    None => "play breaks off; the hand is stopped, or out of reach",
+                };
+                write!(formatter, "{:7.2} s  {words}", t_ms / 1000.0)
             }
             Self::Gesture(gesture) => write!(formatter, "{:7.2} s  {gesture}", gesture.t_ms / 1000.0),
         }

@@ -196,7 +196,8 @@ impl<'a> Game<'a> {
             return Ok(());
         }
         self.send(Pose::Rest)?;
-        (self.sink)(GameEvent::Relax { t_ms: self.time.as_millis() })
+        let relax = self.relax_event();
+        (self.sink)(relax)
     }
 
     /// Judges a round that is still open, relaxes the hand, and writes out the recording and the log.
@@ -213,9 +214,12 @@ impl<'a> Game<'a> {
         Ok(self.totals)
     }
 
-    /// The time of the last frame played.
-    pub fn time(&self) -> Timestamp {
-        self.time
+    /// What to report if play breaks off now.
+    pub fn relax_event(&self) -> GameEvent {
+        GameEvent::Relax {
+            t_ms: self.time.as_millis(),
+            sent: self.hand.relaxing().filter(|_| !self.is_stopped),
+        }
     }
 
     pub fn hand(&self) -> HandMonitor {

@@ -123,7 +123,7 @@ pub(crate) fn play(
             ending => break ending,
         }
     };
-    let relax = (live.capture.used() > 0).then(|| GameEvent::Relax { t_ms: live.game.time().as_millis() });
+    let relax = (live.capture.used() > 0).then(|| live.game.relax_event());
     let totals = live.finish();
     relax.into_iter().for_each(|relax| printer.offer(relax));
     printer.finish(stop)?;

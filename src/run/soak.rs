@@ -82,7 +82,10 @@ fn scripted() -> anyhow::Result<()> {
     let parts = Parts {
         models: models.clone(),
         tuning,
-        hand: Hand::open(&board.flag().parse()?, Calibration::preset(HandKind::Native))?,
+        hand: Hand::open(
+            &board.flag().parse()?,
+            Calibration { calibrated: true, ..Calibration::preset(HandKind::Native) },
+        )?,
         booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning)?,
         recorder: None,
     };

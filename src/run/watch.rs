@@ -52,6 +52,9 @@ impl Watch {
 
 fn hand_health(status: HandStatus) -> Health {
     match (status.state, status.warning) {
+        (HandState::Ready, None) if status.restarts > 0 => {
+            Health::good(format!("{} (restarts so far: {})", status.message, status.restarts))
+        }
         (HandState::Ready, None) => Health::good(status.message),
         (HandState::Ready, Some(warning)) => Health::warning(warning),
         (HandState::Connecting, _) => Health::starting(status.message),

@@ -1,6 +1,7 @@
 //! roshambot.toml: the defaults that flags override, and each hand's calibration.
 
 mod custom;
+mod files;
 mod read;
 mod table;
 #[cfg(test)]
@@ -8,7 +9,8 @@ mod tests;
 mod values;
 mod write;
 
-pub(crate) use read::DEFAULT_PATH;
+pub(crate) use files::Files;
+pub(crate) use read::FILE_NAME;
 #[cfg(fuzzing)]
 pub(crate) use read::fuzz;
 pub(crate) use values::Settings;

@@ -1,62 +1,45 @@
 //! From the text of roshambot.toml to settings, checking every key and value.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::ValueEnum;
 use toml_edit::{Document, Item};
 
 use super::custom;
 use super::table::{Result, Table, number, whole};
 use super::values::Settings;
-use crate::hand::{Calibration, HandKind, HandSpec, Joint, Make, TRAVEL_MS};
+use crate::hand::{Calibration, CustomBytes, HandKind, HandSpec, Joint, Make, TRAVEL_MS};
 use crate::text::{self, UNREAD};
 use crate::usage_error::UsageError;
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 
-/// Where settings are looked for when no file is named.
-pub(crate) const DEFAULT_PATH: &str = "roshambot.toml";
+pub(crate) const FILE_NAME: &str = "roshambot.toml";
 pub(super) const VERSION: i64 = 1;
 /// Every kind of hand together takes a tenth of this.
 const MAX_BYTES: u64 = 64 * 1024;
 
-impl Settings {
-    /// Reads `path`, which must exist, or else ./roshambot.toml, which need not.
-    pub fn load(path: Option<&Path>) -> anyhow::Result<Self> {
-        let file = path.unwrap_or(Path::new(DEFAULT_PATH));
-        let text = read_text(file)?;
-        ensure!(
-            text.is_some() || path.is_none(),
-            "the settings file {} does not exist; check the path, or leave `--settings` out",
-            file.display()
-        );
-        Ok(parse(&text.unwrap_or_default(), file)?)
+/// `None` if there is no such file.
+pub(super) fn read_text(path: &Path) -> anyhow::Result<Option<String>> {
+    match text::read(path, MAX_BYTES, "a settings file") {
+        Err(error) if error.downcast_ref::<io::Error>().is_some_and(is_absence) => Ok(None),
+        text => text.map(Some).with_context(|| format!("cannot read the settings file {}", path.display())),
     }
 }
 
-/// `None` if there is no such file.
-pub(super) fn read_text(path: &Path) -> anyhow::Result<Option<String>> {
-    let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        result => result.with_context(|| format!("cannot read the settings file {}", path.display()))?,
-    };
-    ensure!(
-        bytes.len() as u64 <= MAX_BYTES,
-        UsageError(format!(
-            "{} is over {} KiB, so it is not a settings file",
-            path.display(),
-            MAX_BYTES / 1024
-        ))
-    );
-    Ok(Some(text::decode(&bytes)))
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Settings> {
+    parse_over(Settings::default(), text, path)
+}
+
+/// Each key of `text` takes the place of its value in `settings`.
+pub(super) fn parse_over(mut settings: Settings, text: &str, path: &Path) -> Result<Settings> {
     // Text pasted from a web page has spaces that look plain and that TOML refuses.
     let plain =
         |text: String, space| text.replace(&format!("{space}="), " =").replace(&format!("={space}"), "= ");
@@ -82,14 +65,17 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Settings> {
     let camera = root.get("camera", "a camera's number, or its path or URL in quotes", source)?;
     let hand = root.get("hand", "\"KIND\" or \"KIND:PORT\"", Item::as_str)?.map(str::parse::<HandSpec>);
     let hand = hand.transpose().map_err(|error| root.error("hand", format!("is wrong: {error}")))?;
-    let tuning = tuning(&mut root)?;
-    let mut settings = Settings { camera, hand: hand.unwrap_or_default(), tuning, ..Settings::default() };
+    settings.camera = camera.or(settings.camera);
+    settings.hand = hand.unwrap_or(settings.hand);
+    settings.tuning = tuning(&mut root, settings.tuning)?;
 
     if let Some(mut hands) = root.table("hands")? {
         for kind in HandKind::ALL {
             if let Some(table) = hands.table(kind.name())? {
-                let hand = calibration(table, kind)?;
-                if let Some(shape) = hand.custom.missing_shape().filter(|_| kind == HandKind::Custom) {
+                let hand = calibration(table, settings.calibration(kind))?;
+                if let Some(shape) =
+                    hand.custom.missing_shape().filter(|_| hand.custom != CustomBytes::default())
+                {
                     let problem =
                         format!("has no bytes for `{shape}`; rock, paper and scissors each need some");
                     return Err(hands.error(kind.name(), problem));
@@ -108,8 +94,7 @@ fn four_numbers(item: &Item) -> Option<[f32; 4]> {
     numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-fn tuning(root: &mut Table) -> Result<Tuning> {
-    let mut tuning = Tuning::default();
+fn tuning(root: &mut Table, mut tuning: Tuning) -> Result<Tuning> {
     let mode = |item: &Item| Mode::from_str(item.as_str()?.trim(), true).ok();
     tuning.mode = root.get("mode", "\"throw\", \"react\" or \"fair\"", mode)?.unwrap_or(tuning.mode);
     let certain = |item| tuning.with_certainty(number(item)? as f32).ok();
@@ -124,10 +109,12 @@ fn tuning(root: &mut Table) -> Result<Tuning> {
     Ok(tuning)
 }
 
-fn calibration(mut table: Table, kind: HandKind) -> Result<Calibration> {
-    let mut hand = Calibration::preset(kind);
-    if table.switch("calibrated")? == Some(true) {
-        hand.mark_calibrated();
+fn calibration(mut table: Table, mut hand: Calibration) -> Result<Calibration> {
+    let kind = hand.make.kind;
+    match table.switch("calibrated")? {
+        Some(true) => hand.mark_calibrated(),
+        Some(false) => (hand.calibrated, hand.travel) = (false, Calibration::preset(kind).travel),
+        None => {}
     }
     hand.travel = table.integer("travel_ms", TRAVEL_MS)?.map_or(hand.travel, Duration::from_millis);
     hand.baud = table.integer("baud", 4800..=4_500_000)?.unwrap_or(hand.baud);
@@ -148,7 +135,11 @@ fn calibration(mut table: Table, kind: HandKind) -> Result<Calibration> {
     if kind == HandKind::Custom {
         // A replay waits 10 s for its hand.
         hand.boot = table.integer("boot_ms", 0..=8000)?.map_or(hand.boot, Duration::from_millis);
-        hand.custom = custom::read(&mut table)?;
+        // The bytes of two files could be those of two hands, so they are never mixed.
+        let bytes = custom::read(&mut table)?;
+        if bytes != CustomBytes::default() {
+            hand.custom = bytes;
+        }
     }
     let make = hand.make;
     for joint in &mut hand.joints {
@@ -175,7 +166,9 @@ fn read_joint(mut table: Table, joint: &mut Joint, make: &Make) -> Result<()> {
     let mechanism = joint.range.0..=joint.range.1;
     let open = table.integer("open", mechanism.clone())?.unwrap_or(joint.open);
     let closed = table.integer("closed", mechanism.clone())?.unwrap_or(joint.closed);
-    joint.set_ends(open, closed);
+    if (open, closed) != (joint.open, joint.closed) {
+        joint.set_ends(open, closed);
+    }
     let (low, high) = joint.limits();
     joint.ready = table.integer("ready", low..=high)?.unwrap_or(joint.ready);
     if joint.scissors.is_some() {
@@ -190,7 +183,7 @@ fn read_joint(mut table: Table, joint: &mut Joint, make: &Make) -> Result<()> {
 /// Reads `data` as settings. Whatever is accepted must keep every pose within the mechanism.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    let Ok(settings) = parse(&text::decode(data), Path::new(DEFAULT_PATH)) else { return };
+    let Ok(settings) = parse(&text::decode(data), Path::new(FILE_NAME)) else { return };
     for joint in settings.hands.values().flat_map(|calibration| &calibration.joints) {
         let (low, high) = joint.limits();
         assert!(joint.range.0 <= low && (low..=high).contains(&joint.ready) && high <= joint.range.1);

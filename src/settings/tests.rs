@@ -16,6 +16,29 @@ fn parse(text: &str) -> Result<Settings, String> {
     read::parse(text, Path::new("a.toml")).map_err(|error| error.0)
 }
 
+fn load(path: &Path) -> Settings {
+    parse(&read::read_text(path).unwrap().unwrap()).unwrap()
+}
+
+#[test]
+fn a_nearer_file_changes_only_the_keys_that_it_has() {
+    let users = format!(
+        "strokes = 4\nhand = 'lsc:a'\n[hands.lsc]\ncalibrated = true\n\
+         thumb = {{ open = 1400, closed = 1600, ready = 1450 }}\n{CUSTOM}scissors = 'S'\nrelax = 'X'"
+    );
+    let over = |text: &str| read::parse_over(parse(&users).unwrap(), text, Path::new("b.toml")).unwrap();
+    let both =
+        over("mode = 'react'\n[hands.lsc]\nstagger_ms = 20\nthumb.id = 9\n[hands.custom]\ntravel_ms = 9");
+    let hand = both.calibration(HandKind::Lsc);
+    let thumb = hand.joints[0];
+    assert_eq!((both.tuning.mode, both.tuning.strokes, both.hand.kind), (Mode::React, 4, HandKind::Lsc));
+    assert_eq!((hand.calibrated, hand.stagger), (true, Duration::from_millis(20)));
+    assert_eq!((thumb.address, thumb.open, thumb.closed, thumb.ready), (9, 1400, 1600, 1450));
+    assert_eq!(both.calibration(HandKind::Custom).custom.relax, b"X");
+    assert_eq!(over(&format!("{CUSTOM}scissors = 'V'")).calibration(HandKind::Custom).custom.relax, b"");
+    assert!(!over("hands.lsc.calibrated = false").calibration(HandKind::Lsc).calibrated);
+}
+
 #[test]
 fn the_stored_sample_of_version_1_is_read() {
     let settings = parse(SAMPLE).unwrap();
@@ -90,7 +113,6 @@ fn a_custom_pose_is_text_or_hex_however_that_is_spaced() {
 fn a_custom_hand_that_would_not_do_as_meant_is_warned_of() {
     let warnings =
         |written| parse(&format!("{CUSTOM}{written}")).unwrap().calibration(HandKind::Custom).warnings();
-    assert!(warnings("scissors = 'S'").concat().contains("a stop leaves the hand as it is"));
     assert!(warnings("scissors = 'S\\n'\nrest = 'P'").concat().contains("double quotes"));
     assert_eq!(warnings("scissors = \"S\\n\"\nrelax = 'X'"), [""; 0]);
 }
@@ -144,7 +166,7 @@ fn files_from_windows_editors_read_the_same() {
     let (path, windows) = (folder.path().join("a.toml"), format!("\u{FEFF}{}", SAMPLE.replace('\n', "\r\n")));
     for bytes in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()] {
         fs::write(&path, bytes).unwrap();
-        assert_eq!(Settings::load(Some(&path)).unwrap(), parse(SAMPLE).unwrap());
+        assert_eq!(load(&path), parse(SAMPLE).unwrap());
     }
 }
 
@@ -156,18 +178,18 @@ fn a_saved_calibration_reads_back_and_the_rest_of_the_file_is_kept() {
         fs::write(&path, start).unwrap();
         // A custom hand cannot be calibrated before it has bytes.
         for kind in HandKind::ALL.into_iter().filter(|kind| *kind != HandKind::Custom) {
-            let before = Settings::load(Some(&path)).unwrap();
+            let before = load(&path);
             let mut calibration = before.calibration(kind);
             calibration.mark_calibrated();
             calibration.joints.iter_mut().for_each(|joint| joint.set_ends(joint.ready, joint.closed));
             save_calibration(&path, &HandSpec { kind, port: Some(r"\\.\COM12".into()) }, &calibration)
                 .unwrap();
-            let after = Settings::load(Some(&path)).unwrap();
+            let after = load(&path);
             assert_eq!((after.calibration(kind), after.tuning), (calibration, before.tuning));
         }
         let comment = "# with the 6 V supply";
         assert_eq!(fs::read_to_string(&path).unwrap().contains(comment), start.contains(comment));
-        assert_eq!(Settings::load(Some(&path)).unwrap().hand.to_string(), r"inspire:\\.\COM12");
+        assert_eq!(load(&path).hand.to_string(), r"inspire:\\.\COM12");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -1,6 +1,7 @@
 //! What the settings say.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::console::say;
 use crate::hand::{Calibration, Hand, HandKind, HandSpec};
@@ -14,9 +15,20 @@ pub(crate) struct Settings {
     pub hand: HandSpec,
     pub tuning: Tuning,
     pub(super) hands: BTreeMap<HandKind, Calibration>,
+    /// A later one wins.
+    pub(super) read_from: Vec<PathBuf>,
 }
 
 impl Settings {
+    /// Says which files are in use, if any is.
+    pub fn announced(self) -> Self {
+        let names: Vec<_> = self.read_from.iter().map(|path| path.display().to_string()).collect();
+        if !names.is_empty() {
+            say(format_args!("settings from {}", names.join(", and over them ")));
+        }
+        self
+    }
+
     /// The hand to use: the flag's if there is one. A flag that names only the kind of the stored hand
     /// gets the stored port.
     pub fn choose_hand(&self, flag: Option<HandSpec>) -> HandSpec {

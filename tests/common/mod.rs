@@ -56,11 +56,23 @@ impl Sandbox {
     pub fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
         // The soak tries a release build from a test build.
         let program = std::env::var_os("SOAK_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_roshambot").into());
+        self.command_of(program, args)
+    }
+
+    /// Any program, at home here.
+    pub fn command_of(&self, program: impl AsRef<OsStr>, args: &[impl AsRef<OsStr>]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(self.0.path()).env("HOME", self.0.path());
-        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
+        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "STATE_DIRECTORY", "ROSHAMBOT_LOG"]
+        {
             command.env_remove(name);
         }
+        command.envs(
+            ["APPDATA", "LOCALAPPDATA"]
+                .map(|name| (name, self.0.path()))
+                .into_iter()
+                .filter(|_| cfg!(windows)),
+        );
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -4,6 +4,27 @@ use std::io::Write;
 use crate::common::{Pty, Running, Sandbox};
 use crate::rig::{Rig, until};
 
+const USERS: &str = ".config/roshambot/roshambot.toml";
+
+#[test]
+fn a_calibration_holds_in_every_folder_and_under_other_settings() {
+    let (sandbox, rig) = (Sandbox::new(), Rig::new("lsc"));
+    let keys = format!("]]]]]]]]{}", "\n".repeat(17));
+    let saved = sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys).ok().stdout;
+    assert!(saved.contains(USERS) && !sandbox.path("roshambot.toml").exists(), "{saved}");
+    sandbox.write("booth/roshambot.toml", "hands.lsc.travel_ms = 1");
+    sandbox.write("booth/other.toml", "hands.lsc.travel_ms = 2");
+    for (flags, nearer) in [(&[][..], "roshambot.toml"), (&["--settings", "other.toml"], "other.toml")] {
+        until("the last run's end", || rig.board().unread.is_empty());
+        rig.board().device.moves.clear();
+        let mut command = sandbox.command(&[&["hand", "test"], flags].concat());
+        command.current_dir(sandbox.path("booth"));
+        Running::start(command).finish().fails(0, &format!("{USERS}, and over them {nearer}\n"));
+        let thumb = rig.board().device.moves.iter().filter(|step| step.0 == 1).map(|step| step.1).min();
+        assert_eq!(thumb, Some(980 + 8 * 50));
+    }
+}
+
 #[test]
 fn arrow_keys_on_a_terminal_move_the_finger_past_its_preset_and_the_result_is_used() {
     let (sandbox, rig, mut terminal) = (Sandbox::new(), Rig::new("native"), Pty::new());
@@ -38,7 +59,7 @@ fn leaving_early_saves_nothing_and_relaxes_the_hand() {
             .run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys)
             .fails(1, "nothing was saved");
         until("a limp hand", || !rig.board().device.moves.is_empty() && rig.goals().is_empty());
-        assert!(!sandbox.path("roshambot.toml").exists());
+        assert!(!sandbox.path(USERS).exists());
     }
 }
 
@@ -63,10 +84,10 @@ fn piped_keys_that_adjust_nothing_calibrate_nothing_and_lift_no_limit() {
         |keys: String| sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys);
     for keys in ["y\n".repeat(99), format!("{}+-\n", "\n".repeat(13))] {
         calibrate(keys).fails(1, "adjusted nothing");
-        assert!(!sandbox.path("roshambot.toml").exists());
+        assert!(!sandbox.path(USERS).exists());
         assert_eq!(rig.board().device.read(0, 102, 2), 150u16.to_le_bytes());
     }
     calibrate(format!("{}+\n", "\n".repeat(13))).ok();
-    let saved = fs::read_to_string(sandbox.path("roshambot.toml")).unwrap();
+    let saved = fs::read_to_string(sandbox.path(USERS)).unwrap();
     assert!(saved.contains("calibrated = true\ntravel_ms = 180"), "{saved}");
 }

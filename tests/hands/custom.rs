@@ -38,6 +38,15 @@ fn replay_writes_exactly_its_commands_where_there_is_no_relax() {
 }
 
 #[test]
+fn live_play_leaves_a_hand_with_only_its_shapes_on_paper_and_says_so() {
+    let (sandbox, rig) = (Sandbox::new(), Rig::new("custom"));
+    sandbox.write("roshambot.toml", SETTINGS.replace("relax", "#").replace("rest", "#"));
+    let run = sandbox.run(&["play", "--camera", &fixture("paper-small.y4m"), "--hand", &rig.spec()]).ok();
+    assert!(run.stdout.ends_with("the hand is left on paper\n"), "{}", run.stdout);
+    until("paper", || rig.board().received.ends_with(b"P\n"));
+}
+
+#[test]
 fn what_is_missing_is_wrong_usage_and_a_udp_port_that_refuses_is_a_failure() {
     let sandbox = Sandbox::new();
     let test = |hand: &str| sandbox.run(&["hand", "test", "--hand", hand]);
@@ -59,7 +68,9 @@ fn calibration_stores_the_travel_time_and_keeps_the_bytes() {
     let (sandbox, rig) = (Sandbox::new(), Rig::new("custom"));
     let path = sandbox.write("roshambot.toml", SETTINGS);
     sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], "--\n").ok();
-    assert!(std::fs::read_to_string(path).unwrap().contains(SETTINGS));
+    assert!(std::fs::read_to_string(&path).unwrap().contains(SETTINGS));
+    // The user's own file now knows the whole hand.
+    std::fs::remove_file(path).unwrap();
     assert_eq!(sandbox.run(&["hand", "test", "--json"]).ok().events("connected")[0]["travel_ms"], 130.0);
 }
 

@@ -35,7 +35,7 @@ fn list_names_every_kind() {
 #[test]
 fn test_cycles_the_poses_within_the_stored_limits_and_relaxes() {
     let (sandbox, rig) = (Sandbox::new(), Rig::new("firmata"));
-    let settings = "hand = 'leap:nowhere'\n[hands.firmata]\nindex = { pin = 7, open = 1800, closed = 900, ready = 1000 }";
+    let settings = "hand = 'leap:nowhere'\n[hands.firmata]\ncalibrated = true\nindex = { pin = 7, open = 1800, closed = 900, ready = 1000 }";
     sandbox.write("roshambot.toml", settings);
     let run = sandbox.run(&["hand", "test", "--json", "--hand", &rig.spec()]).ok();
     assert_eq!(run.events("connected")[0]["device"], "Firmata, protocol 2.5");

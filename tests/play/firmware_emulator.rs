@@ -72,7 +72,9 @@ pub struct Board {
 }
 
 impl Board {
+    /// Settings beside the link call it calibrated, so that it gets whole poses.
     pub fn start(link: PathBuf, trouble: Option<Trouble>) -> Self {
+        std::fs::write(link.with_file_name("roshambot.toml"), "hands.native.calibrated = true").unwrap();
         let state = State {
             trouble,
             well_since: Instant::now(),

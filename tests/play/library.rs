@@ -109,6 +109,13 @@ fn a_camera_alone_lends_the_frames_of_its_source_up_to_the_last() {
 #[test]
 #[cfg(unix)]
 fn a_serial_hand_alone_writes_what_its_settings_say() {
+    // The library reads the user's configuration, so this runs again in a process with a home of its own.
+    if std::env::var_os("IS_SANDBOXED").is_none() {
+        let (home, name) = (Sandbox::new(), "library::a_serial_hand_alone_writes_what_its_settings_say");
+        let mut again = home.command_of(std::env::current_exe().unwrap(), &["--exact", name]);
+        again.env("IS_SANDBOXED", "1");
+        return assert!(crate::common::Running::start(again).finish().ok().stdout.contains("1 passed"));
+    }
     let ((mut far, near), sandbox) = (serialport::TTYPort::pair().unwrap(), Sandbox::new());
     let settings =
         sandbox.write("hand.toml", "[hands.custom]\nboot_ms = 0\nrock = 'R'\npaper = 'P'\nscissors = 'S'");

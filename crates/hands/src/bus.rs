@@ -11,12 +11,13 @@ use async_trait::async_trait;
 
 use crate::calibration::Calibration;
 use crate::clock::Clock;
+use crate::glide::LONGEST_GLIDE;
 use crate::inbox::Inbox;
 use crate::line::{Line, Order};
 use crate::link_state::LinkState;
 use crate::port::connection::{Arrivals, Connection};
 use crate::spec::HandKind;
-use crate::status::Acknowledgement;
+use crate::status::{Acknowledgement, Relaxing};
 use roshambot_core::rules::Pose;
 
 /// How often the supervisor looks at the line when nothing wakes it.
@@ -251,7 +252,7 @@ impl<'a> Bus<'a> {
         self.persist(Duration::ZERO, |line, _| !line.takes_poses || !line.is_pending(link.wanted())).await;
         // Where relaxing would only be one more command, a replay writes its own and nothing else.
         let is_left = kind == HandKind::Dextra || (kind == HandKind::Custom && self.relax.is_empty());
-        if !(link.in_order && is_left) {
+        if !(link.is_scripted.load(SeqCst) && is_left) {
             if link.in_order && kind != HandKind::Sim {
                 self.persist(stroke, |line, now| line.holding.is_none_or(|(_, since)| now > since + stroke))
                     .await;
@@ -264,7 +265,13 @@ impl<'a> Bus<'a> {
     }
 
     async fn persist(&mut self, expected: Duration, done: impl Fn(&Line, Instant) -> bool) {
-        let deadline = self.clock.now().max(self.link.line().free_at) + expected + 2 * ANSWER_PATIENCE;
+        let gliding = if self.calibration.glides() {
+            LONGEST_GLIDE + 4 * self.calibration.stagger
+        } else {
+            Duration::ZERO
+        };
+        let deadline =
+            self.clock.now().max(self.link.line().free_at) + expected + gliding + 2 * ANSWER_PATIENCE;
         while self.attend().is_ok()
             && !done(&self.link.line(), self.clock.now())
             && self.clock.now() < deadline
@@ -285,8 +292,12 @@ impl<'a> Bus<'a> {
         let is_still = now - since > self.stroke();
         let is_idle = (held.pose() == Some(Pose::Rest) && is_still)
             || (!relax_after.is_zero() && now - since > *relax_after);
-        // A Dextra that can relax does so by itself when idle.
-        if !(stopped || self.ending || (is_idle && make.kind != HandKind::Dextra)) {
+        // A Dextra that can relax does so by itself when idle, and paper is no command of a replay's.
+        let is_left = || {
+            make.kind == HandKind::Dextra
+                || (self.link.is_scripted.load(SeqCst) && self.calibration.relaxing() == Relaxing::Paper)
+        };
+        if !(stopped || self.ending || (is_idle && !is_left())) {
             return;
         }
         // While limits are being tried out, the open position is not yet known to be safe.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::fingers::travel_between;
 use crate::joint::{Finger, Joint};
 use crate::spec::{HandKind, HandSpec};
+use crate::status::Relaxing;
 use roshambot_core::rules::Pose;
 
 /// The travel times that a hand may be given, in milliseconds.
@@ -45,6 +46,8 @@ pub struct Make {
     pub(crate) if_silent: &'static str,
     /// The bytes of one write. They are prepared at start-up.
     pub(crate) encode: fn(&Move) -> Vec<u8>,
+    /// The same, appended with no allocation, for five servos that only the host can slow down.
+    pub(crate) glide: Option<fn(&Move, &mut Vec<u8>)>,
     /// The bytes that switch the servos off. Without any, the hand is only opened.
     pub(crate) relax: fn(&Calibration) -> Vec<u8>,
 }
@@ -69,6 +72,7 @@ impl Make {
         acknowledges: false,
         if_silent: "check its power",
         encode: |_| Vec::new(),
+        glide: None,
         relax: |_| Vec::new(),
     };
 }
@@ -168,10 +172,6 @@ impl Calibration {
         };
         let mut warnings: Vec<_> = self.joints.iter().zip(self.make.joints).filter_map(beyond).collect();
         let CustomBytes { poses, relax } = &self.custom;
-        if self.make.kind == HandKind::Custom && relax.is_empty() && poses[Pose::Rest as usize].is_empty() {
-            warnings
-                .push("[hands.custom] has no `relax` or `rest`, so a stop leaves the hand as it is".into());
-        }
         if poses.iter().chain([relax]).any(|bytes| bytes.ends_with(br"\n") || bytes.ends_with(br"\r")) {
             warnings.push(
                 r"[hands.custom] sends a backslash and a letter; \n ends a line only in double quotes".into(),
@@ -184,6 +184,22 @@ impl Calibration {
     pub fn mark_calibrated(&mut self) {
         if !std::mem::replace(&mut self.calibrated, true) {
             self.travel = self.make.travel;
+        }
+    }
+
+    /// Whether the host slows the hand down, by sending each move in steps.
+    pub(crate) fn glides(&self) -> bool {
+        self.make.glide.is_some() && !self.calibrated
+    }
+
+    /// How the link leaves this hand.
+    pub(crate) fn relaxing(&self) -> Relaxing {
+        if !(self.make.relax)(self).is_empty() {
+            Relaxing::Relax
+        } else if self.make.kind == HandKind::Custom && self.custom.poses[Pose::Rest as usize].is_empty() {
+            Relaxing::Paper
+        } else {
+            Relaxing::Open
         }
     }
 

@@ -10,12 +10,13 @@ use crate::calibration::Calibration;
 use crate::discover::Locator;
 use crate::drivers::native;
 use crate::fingers::{Curls, travel_between};
+use crate::glide::LONGEST_GLIDE;
 use crate::line::{Order, TRIAL_SLOT};
 use crate::link_state::LinkState;
 use crate::port::connection::Port;
 use crate::port::udp::UdpPort;
 use crate::spec::{HandKind, HandSpec};
-use crate::status::{HandError, HandState, HandStatus};
+use crate::status::{HandError, HandState, HandStatus, Relaxing};
 use crate::supervisor::supervise;
 use crate::virtual_hand::VirtualPort;
 use roshambot_core::rules::Pose;
@@ -49,6 +50,9 @@ pub struct Hand {
     /// From a pose's write until its last finger starts.
     start_delay: Duration,
     arrival: Duration,
+    /// How long a working link may take to deliver a pose.
+    delivery: Duration,
+    relaxing: Relaxing,
     /// The last shape, and when it was asked for.
     shape: Option<(Order, Instant)>,
 }
@@ -123,6 +127,8 @@ impl Hand {
             curls: [0.0; 5],
             start_delay: calibration.pose_wire_time() + 4 * calibration.stagger,
             arrival: Duration::ZERO,
+            delivery: DELIVERY + if calibration.glides() { LONGEST_GLIDE } else { Duration::ZERO },
+            relaxing: calibration.relaxing(),
             shape: None,
             link,
         }
@@ -163,6 +169,7 @@ impl Hand {
 
     /// Sends a pose and waits until it has been delivered, so that none is skipped.
     pub fn send_in_order(&mut self, pose: Pose) -> Result<(), HandError> {
+        self.link.is_scripted.store(true, SeqCst);
         self.send(pose);
         self.link.wake_supervisor();
         let known = self.link.wait_for(PATIENCE, |_| self.link.delivered() >= self.order);
@@ -175,8 +182,13 @@ impl Hand {
     pub fn has_missed_shape(&self, now: Instant) -> bool {
         let is_real = self.link.calibration.make.kind != HandKind::Sim;
         self.shape.is_some_and(|(order, asked)| {
-            is_real && self.link.delivered() < order && (!self.link.is_ready() || now > asked + DELIVERY)
+            is_real && self.link.delivered() < order && (!self.link.is_ready() || now > asked + self.delivery)
         })
+    }
+
+    /// What the hand is sent last if play ends now; `None` while it takes no poses. It takes no lock.
+    pub fn relaxing(&self) -> Option<Relaxing> {
+        self.link.is_ready().then_some(self.relaxing)
     }
 
     /// Moves each joint to a position of its own, for calibration.

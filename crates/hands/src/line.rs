@@ -7,9 +7,11 @@ use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use crate::calibration::{Calibration, LONGEST_WRITE};
+use crate::glide::{Glide, SERVO_PERIOD};
 use crate::packets::{POSE_NUMBERS, Packets};
 use crate::port::connection::Outlet;
 use crate::spec::HandKind;
+use crate::status::Relaxing;
 use roshambot_core::rules::Pose;
 
 /// The slot after the poses, which holds the positions that calibration is trying out.
@@ -18,8 +20,6 @@ pub const TRIAL_SLOT: usize = Pose::ALL.len();
 const LEFT_SLOT: usize = TRIAL_SLOT + 1;
 /// The rest pose, as the link itself asks for it. No slot is higher.
 const OPENING_SLOT: u64 = 7;
-/// By then a hobby servo has had a pulse.
-const SERVO_PERIOD: Duration = Duration::from_millis(20);
 /// Bytes still queued this long after they should have left mean a stall. USB alone adds a few milliseconds.
 const STALL: Duration = Duration::from_millis(150);
 
@@ -37,8 +37,12 @@ impl Order {
         Self(self.0 | OPENING_SLOT)
     }
 
+    fn is_opening(self) -> bool {
+        self.0 % 8 == OPENING_SLOT
+    }
+
     fn slot(self) -> usize {
-        if self.0 % 8 == OPENING_SLOT { Pose::Rest as usize } else { (self.0 % 8) as usize }
+        if self.is_opening() { Pose::Rest as usize } else { (self.0 % 8) as usize }
     }
 
     pub fn pose(self) -> Option<Pose> {
@@ -49,6 +53,11 @@ impl Order {
 pub struct Line {
     calibration: Calibration,
     slots: Vec<Packets>,
+    /// The joints' positions in each slot up to the trial's.
+    positions: Vec<Vec<u16>>,
+    glide: Option<Glide>,
+    /// Whether only paper opens the hand.
+    opens_by_paper: bool,
     outlet: Option<Box<dyn Outlet>>,
     /// The rest of a packet that the port took in part. It goes first, or the device would misread the next.
     tail: Vec<u8>,
@@ -86,6 +95,13 @@ impl Line {
         let prepare = |pose| Packets::new(&calibration, pose, &calibration.positions(pose));
         Self {
             slots: Pose::ALL.into_iter().chain([Pose::Rest; 2]).map(prepare).collect(),
+            positions: Pose::ALL
+                .into_iter()
+                .chain([Pose::Rest])
+                .map(|pose| calibration.positions(pose))
+                .collect(),
+            glide: Glide::of(&calibration),
+            opens_by_paper: calibration.relaxing() == Relaxing::Paper,
             calibration,
             outlet: None,
             tail: Vec::with_capacity(LONGEST_WRITE),
@@ -109,6 +125,7 @@ impl Line {
     /// A trial may close every finger, so it takes the care of a fist.
     pub fn prepare_trial(&mut self, positions: &[u16]) {
         self.slots[TRIAL_SLOT] = Packets::new(&self.calibration, Pose::Rock, positions);
+        self.positions[TRIAL_SLOT] = positions.into();
     }
 
     /// Swaps the port. The old one is handed back, because closing it can take a while.
@@ -120,7 +137,8 @@ impl Line {
 
     /// Writes what is due of `order`, and returns whether the hand has been given its first bytes.
     pub fn serve(&mut self, order: Order, now: Instant) -> bool {
-        let held = self.holding.and_then(|(held, _)| held.pose()).filter(|_| !self.in_doubt);
+        let held =
+            self.holding.and_then(|(held, _)| held.pose()).filter(|_| !self.in_doubt && !order.is_opening());
         if order <= self.done || (!self.writes_repeats && held.is_some() && held == order.pose()) {
             self.skip(order);
             return true;
@@ -130,35 +148,55 @@ impl Line {
         }
         let step = if self.progress.0 == order { self.progress.1 } else { 0 };
         let resuming = !self.awake && self.wakes_where_left();
-        let (slot, form) = (if resuming { LEFT_SLOT } else { order.slot() }, usize::from(!self.awake));
-        let number = (usize::from(self.number) + 1) % self.slots[slot].0[form].len();
-        let steps = std::mem::take(&mut self.slots[slot].0[form][number]);
-        let (length, is_last) = (steps[step].len(), step + 1 == steps.len());
-        let written = length == 0 || self.write(&steps[step], now);
-        self.slots[slot].0[form][number] = steps;
-        if !written {
-            return false;
-        }
+        let slot = match (resuming, order.is_opening() && self.opens_by_paper) {
+            (true, _) => LEFT_SLOT,
+            (_, true) => Pose::Paper as usize,
+            _ => order.slot(),
+        };
+        let number = (usize::from(self.number) + 1) % self.slots[slot].0[0].len();
+        let Some((length, is_last)) = self.write_step(slot, step, number, now) else { return false };
         let make = self.calibration.make;
         let pause = match (is_last, resuming) {
+            (false, _) if self.glide.is_some() => SERVO_PERIOD,
             (false, _) => make.gap.max(self.calibration.stagger),
             (true, true) => SERVO_PERIOD,
             (true, false) => make.gap,
         };
         if length > 0 {
             self.free_at = now + self.calibration.wire_time(length) + pause;
+            self.shown = slot;
         }
         if make.acknowledges {
             self.number = number as u8;
             self.unacknowledged[number] = Some(now);
         }
-        (self.holding, self.shown, self.in_doubt) = (Some((order, now)), slot, resuming || !is_last);
+        (self.holding, self.in_doubt) = (Some((order, now)), resuming || !is_last);
         self.progress = (order, if is_last { 0 } else { step + 1 });
-        self.awake |= is_last;
+        self.awake |= is_last || self.glide.is_some();
         if !self.in_doubt {
             self.done = order;
         }
         !resuming
+    }
+
+    /// Writes one step of the move to `slot`. If the port took it, gives its length and whether it was the last.
+    fn write_step(&mut self, slot: usize, step: usize, number: usize, now: Instant) -> Option<(usize, bool)> {
+        if let Some(mut glide) = self.glide.take() {
+            let goal = (Pose::ALL.get(slot).copied(), &self.positions[slot][..]);
+            let is_last = glide.prepare(&self.calibration, goal, step, (!self.awake, number as u8));
+            let written = self.write(&glide.bytes, now).then_some((glide.bytes.len(), is_last));
+            if written.is_some() {
+                glide.advance();
+            }
+            self.glide = Some(glide);
+            return written;
+        }
+        let form = usize::from(!self.awake);
+        let steps = std::mem::take(&mut self.slots[slot].0[form][number]);
+        let (length, is_last) = (steps[step].len(), step + 1 == steps.len());
+        let written = length == 0 || self.write(&steps[step], now);
+        self.slots[slot].0[form][number] = steps;
+        written.then_some((length, is_last))
     }
 
     /// A speed limit that skips the first move is spent on one that goes nowhere.
@@ -168,7 +206,9 @@ impl Line {
 
     /// Whether the hand has been given the whole of a pose with every finger open.
     pub fn is_open(&self) -> bool {
+        let was_opened = !self.opens_by_paper || [Pose::Paper as usize, LEFT_SLOT].contains(&self.shown);
         !self.in_doubt
+            && was_opened
             && matches!(self.holding.and_then(|(held, _)| held.pose()), Some(Pose::Paper | Pose::Rest))
     }
 

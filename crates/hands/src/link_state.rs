@@ -20,6 +20,8 @@ pub struct LinkState {
     pub calibration: Calibration,
     /// Whether every pose must be delivered, as in a replay.
     pub in_order: bool,
+    /// Whether poses have come one by one, each awaited. Such a run ends on its last command.
+    pub is_scripted: AtomicBool,
     /// The deciding thread only ever tries this lock, and no holder waits.
     pub line: Mutex<Line>,
     /// The newest `Order`.
@@ -51,6 +53,7 @@ impl LinkState {
         Self {
             calibration,
             in_order,
+            is_scripted: AtomicBool::new(false),
             line: Mutex::new(line),
             wanted: AtomicU64::new(0),
             delivered: AtomicU64::new(0),

@@ -23,6 +23,17 @@ pub enum HandState {
     Stopped,
 }
 
+/// The last thing that a hand is sent when play ends or stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relaxing {
+    /// Its command for switching the servos off.
+    Relax,
+    /// The rest pose, as it has no such command.
+    Open,
+    /// Paper, as it has no rest pose either.
+    Paper,
+}
+
 /// A board's answer to a pose. Only `native` and `sim` give one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Acknowledgement {

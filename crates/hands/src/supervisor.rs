@@ -6,15 +6,13 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::Calibration;
 use crate::clock::{Clock, Timed};
 use crate::drivers::catalogue::driver;
 use crate::line::Order;
 use crate::link_state::LinkState;
 use crate::port::connection::{Connection, Port};
 use crate::spec::HandKind;
-use crate::status::HandState;
-use roshambot_core::rules::Pose;
+use crate::status::{HandState, Relaxing};
 
 /// Between tries at opening, and between health polls. It is well inside the board's watchdog time.
 const PERIOD: Duration = Duration::from_millis(200);
@@ -30,15 +28,26 @@ const MISSES: u32 = 4;
 const LONGEST_UNPOLLED: Duration = Duration::from_secs(5);
 /// Longer than one turn of polls over the sixteen servos of the largest hand.
 const WARNING_LIFE: Duration = Duration::from_secs(6);
+/// A supply that has held for this long, which is several rounds, is no longer warned of.
+const RESTART_WARNING_LIFE: Duration = Duration::from_secs(30);
 
 /// The link's logic, which ends when the hand is dropped.
 pub fn supervise(link: Arc<LinkState>, port: Box<dyn Port>, now: Instant) -> Timed {
     let subject = format!("the {} hand", link.calibration.make.kind);
     Timed::new(now, async move |clock| {
         let (link, has_been_ready) = (&*link, false);
-        Supervisor { link, port, clock, subject, has_been_ready, restarted_on: None, warning: None }
-            .run()
-            .await;
+        Supervisor {
+            link,
+            port,
+            clock,
+            subject,
+            has_been_ready,
+            restarted_on: None,
+            restarted_at: None,
+            warning: None,
+        }
+        .run()
+        .await;
     })
 }
 
@@ -51,6 +60,7 @@ struct Supervisor<'a> {
     has_been_ready: bool,
     /// The order during which the device last restarted.
     restarted_on: Option<Order>,
+    restarted_at: Option<Instant>,
     warning: Option<(String, Instant)>,
 }
 
@@ -152,6 +162,7 @@ impl Supervisor<'_> {
             line.skip(order);
             line.note_limp();
         }
+        self.restarted_at = Some(self.clock.now());
         self.link.update(|known| known.status.restarts += 1);
         self.link
             .set_state(HandState::Connecting, format!("{} restarted; setting it up again", self.subject));
@@ -225,21 +236,19 @@ impl Supervisor<'_> {
 
     /// What was sent, since no device says whether its fingers are limp.
     fn stop_message(&self) -> String {
-        let Calibration { make, custom, .. } = &self.link.calibration;
-        let can_relax = !(make.relax)(&self.link.calibration).is_empty();
-        let effect = match (make.kind, can_relax) {
+        let effect = match (self.link.calibration.make.kind, self.link.calibration.relaxing()) {
             (HandKind::Dextra, _) => {
                 "was told to open; only its firmware of 2020 then switches the servos off"
             }
-            (HandKind::Custom, true) => "was sent its `relax` bytes",
-            (HandKind::Custom, false) if custom.poses[Pose::Rest as usize].is_empty() => {
-                "has no `relax` or `rest` bytes, so it was sent nothing and may still hold its shape"
-            }
-            (HandKind::Custom, false) => {
+            (HandKind::Custom, Relaxing::Relax) => "was sent its `relax` bytes",
+            (HandKind::Custom, Relaxing::Open) => {
                 "has no `relax` bytes, so it was sent `rest` and may still be driven"
             }
-            (_, true) => "was told to switch its servos off",
-            (_, false) => "cannot switch its motors off, so it was told to open and is still driven",
+            (_, Relaxing::Paper) => {
+                "has no `relax` or `rest` bytes, so it was sent `paper` and may still be driven"
+            }
+            (_, Relaxing::Relax) => "was told to switch its servos off",
+            (_, Relaxing::Open) => "cannot switch its motors off, so it was told to open and is still driven",
         };
         format!("{} {effect}", self.subject)
     }
@@ -256,6 +265,7 @@ impl Supervisor<'_> {
 
     fn publish_warning(&mut self) {
         self.warning.take_if(|(_, since)| self.clock.now() - *since > WARNING_LIFE);
+        self.restarted_at.take_if(|at| self.clock.now() - *at > RESTART_WARNING_LIFE);
         let (subject, kind) = (&self.subject, self.link.calibration.make.kind);
         self.link.update(|known| {
             let restarts = known.status.restarts;
@@ -265,7 +275,7 @@ impl Supervisor<'_> {
                  `stagger_ms = 20` under [hands.{kind}] in roshambot.toml"
             );
             let health = self.warning.as_ref().map(|(warning, _)| format!("{subject}: {warning}"));
-            known.status.warning = health.or((restarts > 0).then_some(supply));
+            known.status.warning = health.or(self.restarted_at.map(|_| supply));
         });
     }
 }

@@ -1,6 +1,6 @@
 //! `roshambot hand calibrate`.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
@@ -10,7 +10,7 @@ use crate::cli::options::Target;
 use crate::cli::output;
 use crate::hand::{Calibration, Calibrator, Hand, HandSpec, HandState, Key, TRAVEL_MS};
 use crate::run::Stop;
-use crate::settings::{self, Settings};
+use crate::settings;
 use roshambot_core::rules::Pose;
 
 const LEFT: &str = "calibration was left before its end, and nothing was saved";
@@ -21,8 +21,8 @@ const TRAVEL_NUDGE_MS: i64 = 10;
 const BETWEEN_SWINGS: Duration = Duration::from_millis(700);
 
 pub fn run(target: Target) -> anyhow::Result<()> {
-    let path = target.settings.settings.unwrap_or_else(|| PathBuf::from(settings::DEFAULT_PATH));
-    let settings = if path.exists() { Settings::load(Some(&path))? } else { Settings::default() };
+    let files = target.settings.files();
+    let settings = files.load_those_that_exist()?.announced();
     let spec = settings.choose_hand(target.hand.hand);
     output::message(format!("Calibrating {spec}. Keep your fingers clear of the hand.\n{HELP}\n"));
 
@@ -41,11 +41,17 @@ pub fn run(target: Target) -> anyhow::Result<()> {
     }
     drop(keyboard);
 
-    if let Err(error) = settings::save_calibration(&path, &spec, &calibration) {
+    files.for_calibration().iter().try_for_each(|path| save(path, &spec, &calibration))?;
+    output::line("Try it with `roshambot hand test`.")
+}
+
+/// A calibration takes minutes, so one that cannot go to `path` goes to a temporary folder.
+fn save(path: &Path, spec: &HandSpec, calibration: &Calibration) -> anyhow::Result<()> {
+    if let Err(error) = settings::save_calibration(path, spec, calibration) {
         let spare = tempfile::Builder::new().prefix("roshambot-").tempdir().map(tempfile::TempDir::keep);
-        let spare = spare.ok().map(|folder| folder.join(settings::DEFAULT_PATH));
+        let spare = spare.ok().map(|folder| folder.join(settings::FILE_NAME));
         return Err(
-            match spare.filter(|spare| settings::save_calibration(spare, &spec, &calibration).is_ok()) {
+            match spare.filter(|spare| settings::save_calibration(spare, spec, calibration).is_ok()) {
                 Some(spare) => {
                     error.context(format!("the calibration was saved to {} instead", spare.display()))
                 }
@@ -53,7 +59,7 @@ pub fn run(target: Target) -> anyhow::Result<()> {
             },
         );
     }
-    output::line(format!("Saved to {}. Try it with `roshambot hand test`.", path.display()))
+    output::line(format!("Saved to {}.", path.display()))
 }
 
 /// `prompt`, unless the hand has a fault that the owner should see first.

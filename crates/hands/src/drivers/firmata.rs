@@ -38,8 +38,14 @@ pub static MAKE: Make = Make {
     unit: "µs",
     address: Some(("pin", 127)),
     travel: Duration::from_millis(160),
+    cautious_travel: Some(Duration::from_millis(300)),
     if_silent: "check its USB cable, and that the StandardFirmata sketch has been uploaded",
-    encode,
+    encode: |step| {
+        let mut bytes = Vec::new();
+        encode(step, &mut bytes);
+        bytes
+    },
+    glide: Some(encode),
     // Detaching a servo in mid-pulse leaves its pin high, so the pin is written too.
     relax: |calibration| {
         calibration
@@ -52,31 +58,23 @@ pub static MAKE: Make = Make {
 };
 
 /// Attaching a servo starts its pulses at mid-travel, so its position follows at once.
-fn encode(step: &Move) -> Vec<u8> {
-    let attach = |pin| if step.waking { servo_config(pin) } else { Vec::new() };
-    step.goals
-        .iter()
-        .flat_map(|(joint, micros)| [attach(joint.address), analog(joint.address, *micros)].concat())
-        .collect()
-}
-
-pub fn servo_config(pin: u8) -> Vec<u8> {
-    [
-        &[START_SYSEX, SERVO_CONFIG, pin][..],
-        &seven_bit_pair(PULSES.0),
-        &seven_bit_pair(PULSES.1),
-        &[END_SYSEX],
-    ]
-    .concat()
-}
-
-pub fn analog(pin: u8, value: u16) -> Vec<u8> {
-    let [low, high] = seven_bit_pair(value);
-    if pin < 16 {
-        vec![ANALOG + pin, low, high]
-    } else {
-        vec![START_SYSEX, EXTENDED_ANALOG, pin, low, high, END_SYSEX]
+fn encode(step: &Move, bytes: &mut Vec<u8>) {
+    for (joint, micros) in step.goals {
+        bytes.extend(step.waking.then(|| servo_config(joint.address)).into_iter().flatten());
+        bytes.extend(analog(joint.address, *micros));
     }
+}
+
+pub fn servo_config(pin: u8) -> [u8; 8] {
+    let [least, most] = [PULSES.0, PULSES.1].map(seven_bit_pair);
+    [START_SYSEX, SERVO_CONFIG, pin, least[0], least[1], most[0], most[1], END_SYSEX]
+}
+
+pub fn analog(pin: u8, value: u16) -> impl Iterator<Item = u8> {
+    let [low, high] = seven_bit_pair(value);
+    let short = (pin < 16).then(|| [ANALOG + pin, low, high]);
+    let extended = (pin >= 16).then_some([START_SYSEX, EXTENDED_ANALOG, pin, low, high, END_SYSEX]);
+    short.into_iter().flatten().chain(extended.into_iter().flatten())
 }
 
 #[derive(Debug, PartialEq)]

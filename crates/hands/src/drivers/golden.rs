@@ -70,9 +70,10 @@ fn maestro() {
 
 #[test]
 fn firmata() {
-    use firmata::{Message, analog, parse, servo_config};
+    use firmata::{Message, parse, servo_config};
 
-    assert_eq!([servo_config(9), analog(9, 90)].concat(), golden("Servo config"));
+    let analog = |pin, value| Vec::from_iter(firmata::analog(pin, value));
+    assert_eq!([servo_config(9).to_vec(), analog(9, 90)].concat(), golden("Servo config"));
     let five = [(3, 0), (5, 180), (6, 180), (9, 0), (10, 0)].map(|(pin, degrees)| analog(pin, degrees));
     assert_eq!(five.concat(), golden("Five analog"));
     assert_eq!(pose(HandKind::Firmata, Pose::Ready)[9..12], golden("carrying microseconds"));

@@ -9,7 +9,7 @@ use roshambot_firmware_protocol::{
 
 use super::common::{ARDUINOS, FIVE_SERVOS};
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::{Calibration, Make};
+use crate::calibration::{Calibration, Make, Move};
 use crate::joint::Joint;
 use crate::packets::POSE_NUMBERS;
 use crate::spec::HandKind;
@@ -26,9 +26,11 @@ const BOARD: Make = Make {
     usb_vendors: ARDUINOS,
     joints: FIVE_SERVOS,
     unit: "µs",
+    cautious_travel: Some(Duration::from_millis(300)),
     acknowledges: true,
     if_silent: "check its USB cable, and that roshambot's firmware has been flashed",
-    encode: |step| pose_frame(step.goals.iter().map(|(_, position)| *position), step.number).to_vec(),
+    encode: |step| encode(step).to_vec(),
+    glide: Some(|step, bytes| bytes.extend_from_slice(&encode(step))),
     relax: |_| frame(Command::Relax, UNAWAITED).to_vec(),
     ..Make::PLAIN
 };
@@ -41,6 +43,8 @@ pub static SIMULATED: Make = Make {
     usb_vendors: &[],
     // As quick as the quickest hand that is supported.
     travel: Duration::from_millis(60),
+    cautious_travel: None,
+    glide: None,
     ..BOARD
 };
 
@@ -54,6 +58,10 @@ pub fn pose_frame(positions: impl Iterator<Item = u16>, number: u8) -> Frame {
     frame(Command::Pose(pulses), number)
 }
 
+fn encode(step: &Move) -> Frame {
+    pose_frame(step.goals.iter().map(|(_, position)| *position), step.number)
+}
+
 pub fn led(on: bool) -> Frame {
     frame(Command::Led(on), UNAWAITED)
 }
@@ -63,7 +71,8 @@ pub fn handshake(calibration: &Calibration) -> [Command; 2] {
     // The host relaxes the hand first, and keeps longer times alone. The watchdog covers the host.
     let idle = calibration.relax_after + Duration::from_secs(1);
     let mut config = Config {
-        stagger_ms: calibration.stagger.as_millis() as u8,
+        // A finger that the board held back from a glide would catch up at full speed.
+        stagger_ms: if calibration.glides() { 0 } else { calibration.stagger.as_millis() as u8 },
         idle_ms: if calibration.relax_after.is_zero() || idle > LONGEST_IDLE {
             0
         } else {

@@ -25,8 +25,9 @@ pub fn preset(kind: HandKind) -> Calibration {
         let poses = LETTERS.map(|letter| vec![letter, b'\n']);
         calibration.custom = CustomBytes { poses, relax: b"X\n".into() };
     }
-    // Until then, a Maestro is woken with an extra pose.
-    Calibration { calibrated: kind == HandKind::Maestro, ..calibration }
+    // Until then, a Maestro is woken with an extra pose, and the other two get each pose in steps.
+    let calibrated = [HandKind::Maestro, HandKind::Native, HandKind::Firmata].contains(&kind);
+    Calibration { calibrated, ..calibration }
 }
 
 /// Runs `test` for each kind at once, on a thread with the kind's name.

@@ -97,6 +97,15 @@ fn a_brown_out_is_counted_and_the_pose_is_restored() {
 }
 
 #[test]
+fn the_warning_of_a_brown_out_clears_and_its_count_stays() {
+    let mut bench = Bench::ready("native");
+    bench.board().restart();
+    bench.await_warning("restarted once");
+    bench.pass(31_000);
+    assert_eq!((bench.status().warning, bench.status().restarts), (None, 1));
+}
+
+#[test]
 fn a_pose_that_always_browns_the_board_out_is_given_up() {
     let mut bench = Bench::ready("native");
     bench.board().weak_supply = true;

@@ -6,6 +6,7 @@ use roshambot_core::rules::Pose;
 
 use super::bench::{Bench, REAL, each, goals, take_poses};
 use crate::HandState;
+use crate::glide::STEP_MICROS;
 
 /// The kinds that can switch their servos off.
 const LIMP: [&str; 6] = ["native", "maestro", "firmata", "amazinghand", "leap", "custom"];
@@ -131,6 +132,52 @@ fn an_uncalibrated_maestro_makes_no_move_at_full_speed() {
 }
 
 #[test]
+fn an_uncalibrated_arduino_gets_every_move_in_small_steps_even_when_it_is_turned_back_or_stopped() {
+    each(&["native", "firmata"], |kind| {
+        for stagger_ms in [0, 60] {
+            let mut bench = Bench::start(kind, |hand| {
+                hand.calibrated = false;
+                hand.stagger = Duration::from_millis(stagger_ms);
+            });
+            bench.await_state(HandState::Ready);
+            let start = bench.elapsed;
+            bench.show(Pose::Rock);
+            assert!(bench.elapsed - start >= Duration::from_millis(280 + 4 * stagger_ms));
+            assert!(!bench.has_missed_shape());
+            let mut random = fastrand::Rng::with_seed(1);
+            for turn in 0..40 {
+                bench.hand.monitor().set_stopped(turn % 7 == 3);
+                bench.send(Pose::ALL[random.usize(..5)]);
+                bench.pass(random.u32(1..200));
+            }
+            bench.show(Pose::Rock);
+            bench.end();
+            let board = bench.board();
+            assert_eq!(board.goals(), []);
+            for joint in &bench.calibration.joints {
+                let moves = board.device.moves.iter().filter(|(servo, _)| *servo == joint.address);
+                let path: Vec<_> = [joint.open].into_iter().chain(moves.map(|&(_, micros)| micros)).collect();
+                assert!(path.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= STEP_MICROS), "{path:?}");
+                assert_eq!(path.last(), Some(&joint.open));
+            }
+        }
+    });
+}
+
+#[test]
+fn a_custom_hand_with_only_its_shapes_is_stopped_on_paper_and_says_so() {
+    let mut bench = Bench::start("custom", |hand| {
+        hand.custom.poses[3..].fill(Vec::new());
+        hand.custom.relax.clear();
+    });
+    bench.show(Pose::Rock);
+    bench.hand.monitor().set_stopped(true);
+    assert!(bench.await_state(HandState::Stopped).contains("was sent `paper`"));
+    bench.end();
+    assert_eq!(bench.board().received, b"R\nP\n");
+}
+
+#[test]
 fn an_older_dextra_gets_no_backlog_during_its_show_and_is_relaxed_at_the_end() {
     let mut bench = Bench::start("dextra", |_| {});
     bench.board().has_modem_lines = true;
@@ -165,7 +212,7 @@ fn a_custom_board_is_given_time_to_boot_and_a_pose_that_is_left_out_sends_nothin
         bench.pass(1000);
     }
     bench.end();
-    assert_eq!(bench.board().received, b"R\nR\nS\n");
+    assert_eq!(bench.board().received, b"R\nR\nP\nS\nP\n", "paper opens it after `rest`, and at the end");
     assert!(bench.status().message.contains("as far as is known"));
 }
 

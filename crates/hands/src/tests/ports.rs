@@ -149,6 +149,21 @@ fn sending_allocates_nothing_and_a_blocked_port_does_not_keep_the_program_from_e
 }
 
 #[test]
+fn the_first_step_of_a_slowed_move_is_written_at_once_and_allocates_nothing() {
+    each(&["native", "firmata"], |kind| {
+        let rig = Rig::new(kind);
+        let spec: HandSpec = rig.spec().parse().unwrap();
+        let mut hand = Hand::open(&spec, Calibration::preset(spec.kind)).unwrap();
+        let mut poses = [Pose::Rock, Pose::Paper].into_iter().cycle();
+        until("a step that is written at once", || {
+            let (pose, mut written) = (poses.next().unwrap(), false);
+            assert_eq!(allocation_counter::measure(|| written = hand.send(pose)).count_total, 0);
+            written
+        });
+    });
+}
+
+#[test]
 fn an_adapter_that_holds_answers_back_is_measured_and_its_setting_named() {
     let rig = Rig::new("native");
     rig.board().latency_timer = Duration::from_millis(80);
