@@ -19,12 +19,23 @@ pub(crate) struct DuelPage {
 }
 
 impl DuelPage {
-    /// Serves the page if `args` ask for it, and on a terminal waits for a viewer. `captions` describe the
-    /// sides.
-    pub fn start(args: &PageArgs, captions: [String; 2], both_cheat: bool) -> anyhow::Result<Option<Self>> {
+    /// Serves the page if `args` ask for it, and on a terminal waits for a viewer. Each side is described
+    /// in `captions` and in `rigs`.
+    pub fn start(
+        args: &PageArgs,
+        captions: [String; 2],
+        rigs: [serde_json::Value; 2],
+        both_cheat: bool,
+    ) -> anyhow::Result<Option<Self>> {
         let setup = Setup { tuning: Tuning::default(), aim: Aim::Win, best_of: 1 };
         let snapshot = Snapshot::new(Source::Duel, setup);
-        let page = Page::start(args, snapshot, Some(Duellists { captions, both_cheat }), Monitor::default())?;
+        let page = Page::start(
+            args,
+            snapshot,
+            Some(Duellists { captions, rigs, both_cheat }),
+            Monitor::default(),
+            None,
+        )?;
         page.iter().for_each(|page| page.server.wait_for_viewer(false, || false));
         Ok(page.map(|page| Self { page, snapshot }))
     }
@@ -34,6 +45,7 @@ impl DuelPage {
         self.page.show(side, frame, Some(step));
         if side == 0 {
             self.snapshot.set_progress(step.progress);
+            self.snapshot.has_visitor = step.sighting.hand.is_some();
             self.page.publish(self.snapshot);
         }
     }

@@ -1,12 +1,12 @@
 //! Moves that belong to no round: attract moves, and the demonstration.
 
 use std::fmt;
-use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use super::open_hours::OpenHours;
 use roshambot_core::rules::Pose;
 
 /// Long enough for the slowest hands to arrive, and for onlookers to see the shape.
@@ -70,6 +70,11 @@ impl Performance {
         Some(pose)
     }
 
+    /// Goes to rest at once.
+    pub fn cut_short(&mut self) {
+        (self.remaining, self.due) = (&[Pose::Rest], Duration::ZERO);
+    }
+
     pub fn is_over(&self) -> bool {
         self.remaining.is_empty()
     }
@@ -98,80 +103,5 @@ impl Attract {
         }
         self.postpone(now);
         self.hours.as_ref().is_none_or(|(hours, zone)| hours.contain(zone.to_datetime(clock()).time()))
-    }
-}
-
-/// A daily span of local time, in minutes since midnight. It may run past midnight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct OpenHours {
-    from: u16,
-    to: u16,
-}
-
-impl OpenHours {
-    fn contain(self, time: jiff::civil::Time) -> bool {
-        let minute = time.hour() as u16 * 60 + time.minute() as u16;
-        if self.from < self.to {
-            (self.from..self.to).contains(&minute)
-        } else {
-            !(self.to..self.from).contains(&minute)
-        }
-    }
-}
-
-impl FromStr for OpenHours {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let span = text.split_once(['-', '–']).and_then(|(from, to)| minutes(from).zip(minutes(to)));
-        let (from, to) = span.ok_or("write two times of day, as in 09:00-18:00 or 9am-6pm")?;
-        if to < from && !text.contains([':', '.', 'm', 'M']) && from <= 12 * 60 {
-            return Err(
-                "this would run through the night; write 9-17 or 9am-5pm for the day, 09:00-05:00 if you mean it",
-            );
-        }
-        Ok(Self { from, to })
-    }
-}
-
-/// Minutes since midnight of `9`, `9:30`, `18.00` or `6pm`.
-fn minutes(text: &str) -> Option<u16> {
-    let text = text.trim().to_ascii_lowercase();
-    let (text, half_day) = match (text.strip_suffix("am"), text.strip_suffix("pm")) {
-        (Some(text), _) => (text, Some(0)),
-        (_, Some(text)) => (text, Some(12)),
-        _ => (text.as_str(), None),
-    };
-    let (hour, minute) = text.split_once([':', '.']).unwrap_or((text, "0"));
-    let (hour, minute) = (hour.trim().parse::<u8>().ok()?, minute.trim().parse::<u8>().ok()?);
-    let hour = match half_day {
-        Some(offset) => (1..=12).contains(&hour).then_some(hour % 12 + offset)?,
-        None => hour,
-    };
-    let total = u16::from(hour) * 60 + u16::from(minute);
-    (minute < 60 && total <= 24 * 60).then_some(total)
-}
-
-#[cfg(test)]
-mod tests {
-    use jiff::civil::time;
-
-    use super::*;
-
-    #[test]
-    fn hours_are_read_as_people_type_them() {
-        for text in ["09:00-18:00", "9-18", "9am - 6 PM", "9.00–18.00"] {
-            assert_eq!(text.parse(), Ok(OpenHours { from: 540, to: 1080 }), "{text}");
-        }
-        for text in ["9", "9-5", "9-25", "9:60-10", "13pm-2pm", "-"] {
-            assert!(text.parse::<OpenHours>().is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn hours_can_run_past_midnight() {
-        let hours: OpenHours = "20:00-02:00".parse().unwrap();
-        let open = [19, 20, 23, 1, 2, 12].map(|hour| hours.contain(time(hour, 0, 0, 0)));
-        assert_eq!(open, [false, true, true, true, false, false]);
     }
 }

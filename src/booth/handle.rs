@@ -8,14 +8,18 @@ use std::time::{Duration, Instant};
 use super::control::Control;
 use super::gestures::Attract;
 use super::health::{Health, Monitor, Part};
+use super::log::RoundLog;
 use super::options::{BoothArgs, UnattendedArgs};
 use super::page::Page;
 use super::setup::Choices;
 use super::snapshot::{Snapshot, Source, VoidReason};
 use super::state::{Order, State};
 use super::state_file::{self, Kept};
+use super::stop_file::StopFile;
 use super::writer::Writer;
 use crate::console::say;
+use crate::folders;
+use crate::hand::{HandKind, HandSpec};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
@@ -23,9 +27,13 @@ use roshambot_core::round::Progress;
 use roshambot_core::rules::Pose;
 use roshambot_core::tuning::Tuning;
 
+const HOW_TO_RESUME: &str = "press Resume in the operator's view of `play --web`, or start with --resume";
+
 /// Between `start` and `close` no call blocks or allocates, apart from `wait_for_viewer`.
 pub(crate) struct Booth {
     state: State,
+    /// What the writer was last given to keep.
+    kept: Kept,
     source: Source,
     writer: Writer,
     page: Option<Page>,
@@ -37,18 +45,19 @@ pub(crate) struct Booth {
 impl Booth {
     /// Opens the log and the page, as far as `args` ask for them. `live` is given for real play, with what
     /// the tuning's flags chose. It alone logs by default, keeps the operator's choices, has a heartbeat,
-    /// and draws the fair player's seed at random.
+    /// and draws the fair player's seed at random. A stop is kept for it, and for any real `hand`.
     pub fn start(
         args: &BoothArgs,
         live: Option<(&UnattendedArgs, Choices)>,
         tuning: Tuning,
+        hand: &HandSpec,
     ) -> anyhow::Result<Self> {
-        Self::open(if live.is_some() { Source::Live } else { Source::Replay }, args, live, tuning)
+        Self::open(if live.is_some() { Source::Live } else { Source::Replay }, args, live, tuning, hand)
     }
 
     /// As for a replay, but the page says that it is a demo.
-    pub fn for_demo(args: &BoothArgs, tuning: Tuning) -> anyhow::Result<Self> {
-        Self::open(Source::Demo, args, None, tuning)
+    pub fn for_demo(args: &BoothArgs, tuning: Tuning, hand: &HandSpec) -> anyhow::Result<Self> {
+        Self::open(Source::Demo, args, None, tuning, hand)
     }
 
     fn open(
@@ -56,34 +65,53 @@ impl Booth {
         args: &BoothArgs,
         live: Option<(&UnattendedArgs, Choices)>,
         tuning: Tuning,
+        hand: &HandSpec,
     ) -> anyhow::Result<Self> {
         let (usual, log, monitor) = (args.setup(tuning)?, args.log(live.is_some()), Monitor::default());
-        let state_file = live.and(log.as_ref()).and_then(|log| state_file::beside(log.path()));
-        let stored = Kept::load(state_file.as_deref())?;
-        let (mut kept, demonstration_signal) = (stored, Arc::new(AtomicBool::new(false)));
-        if let Some((unattended, flags)) = live {
-            kept = Kept::new(kept.stopped && !unattended.resume, kept.choices.yielding_to(args.and(flags)));
+        let stop_file = (live.is_some() || hand.kind != HandKind::Sim)
+            .then(|| StopFile::new(folders::state().join("stops"), hand.clone(), monitor.clone()));
+        // A log that is a device, such as /dev/null, has no state file.
+        let log_file =
+            live.and(log.as_ref()).map(RoundLog::path).filter(|log| log.is_file() || !log.exists());
+        let stored = log_file.zip(stop_file.as_ref()).map(|(log, stop)| Kept::load(log, stop)).transpose()?;
+        let (mut kept, was_stopped) = stored.unwrap_or((Kept::new(Choices::default(), None), false));
+        let demonstration_signal = Arc::new(AtomicBool::new(false));
+        if let Some((_, flags)) = live {
+            kept.choices = kept.choices.yielding_to(args.and(flags));
             let waiting = "no frame has come yet; check the camera, or whatever writes to its pipe";
             monitor.report(Part::Camera, Health::starting(waiting));
             #[cfg(unix)]
             signal_hook::flag::register(signal_hook::consts::SIGUSR1, Arc::clone(&demonstration_signal))?;
         }
         let attract = live.and_then(|(live, _)| Some(Attract::new(live.attract?, live.open_hours)));
-        let state = State::new(source, usual, kept, args.seed(live.is_some()), attract);
+        let mut state = State::new(source, usual, kept, args.seed(live.is_some()), attract);
+        state.check_date(jiff::Timestamp::now);
+        let is_stopped = !args.resume && (was_stopped || stop_file.as_ref().is_some_and(StopFile::holds));
+        if is_stopped {
+            anyhow::ensure!(live.is_some(), "the operator stopped the hand; {HOW_TO_RESUME}");
+            state.control(Control::Stop, Duration::ZERO);
+        }
+        stop_file.iter().filter(|_| args.resume).for_each(StopFile::lift_when_playing);
+
         let first = state.snapshot(Pose::Rest, Progress::default());
-        let page = Page::start(&args.page, first, None, monitor.clone())?;
-        if let Some(path) = state_file.as_ref().filter(|_| kept.choices != Choices::default()) {
+        let page = Page::start(&args.page, first, None, monitor.clone(), stop_file.clone())?;
+        let kept = state.kept();
+        let state_file = log_file.map(|log| (state_file::beside(log), kept));
+        if let Some(log) = log_file {
+            say(format_args!("rounds go to {}", log.display()));
+        }
+        if let Some((path, _)) = state_file.as_ref().filter(|_| kept.choices != Choices::default()) {
             say(format_args!("the operator's choices in {} apply: {}", path.display(), kept.choices));
         }
-        if kept.stopped {
-            say("the operator stopped the hand, and it stays stopped; press Resume in the operator's view \
-                 (--web), or start with --resume");
+        if let Some(hours) = live.and_then(|(live, _)| live.open_hours) {
+            say(format_args!("attract moves play {hours}, local time"));
+        }
+        if is_stopped {
+            say(format_args!("the operator stopped the hand, and it stays stopped; {HOW_TO_RESUME}"));
         }
         let heartbeat = live.map(|(live, _)| live.heartbeat());
-        let state_file = state_file.map(|path| (path, Kept::new(stored.stopped, state.kept().choices)));
-        let mut writer = Writer::start(log, state_file, heartbeat, monitor.clone())?;
-        writer.keep(state.kept());
-        Ok(Self { state, source, writer, page, monitor, started: Instant::now(), demonstration_signal })
+        let writer = Writer::start(log, state_file, stop_file, heartbeat, monitor.clone())?;
+        Ok(Self { state, kept, source, writer, page, monitor, started: Instant::now(), demonstration_signal })
     }
 
     /// The next thing to do. Drain it before every frame, and every 100 ms or so while no frame comes.
@@ -96,9 +124,18 @@ impl Booth {
             && let Some(control) = self.page.as_ref().and_then(Page::next_control)
         {
             self.state.control(control, now);
-            self.writer.keep(self.state.kept());
         }
-        self.state.next_order(now, jiff::Timestamp::now)
+        let order = self.state.next_order(now, jiff::Timestamp::now);
+        if self.kept != self.state.kept() {
+            self.kept = self.state.kept();
+            self.writer.keep(self.kept);
+        }
+        order
+    }
+
+    /// Says whether the camera would show a visitor. Until it would, there are no attract moves.
+    pub fn set_can_see(&mut self, can_see: bool) {
+        self.state.set_can_see(can_see);
     }
 
     /// Whether play is stopped or a demonstration is running. Frames then skip the pipeline and go to
@@ -191,7 +228,9 @@ mod tests {
     #[test]
     fn a_watched_fair_game_allocates_nothing_on_the_deciding_thread() {
         let args = Flags::parse_from(["play", "--web", "0"]).booth;
-        let mut booth = Booth::start(&args, None, Tuning { mode: Mode::Fair, ..Tuning::default() }).unwrap();
+        let mut booth =
+            Booth::start(&args, None, Tuning { mode: Mode::Fair, ..Tuning::default() }, &HandSpec::default())
+                .unwrap();
         let address = booth.page.as_ref().unwrap().server.address;
         let _viewer = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build())
             .get(format!("http://{address}/api/live"))

@@ -26,11 +26,12 @@ pub(crate) enum Part {
     Recording,
     Log,
     StateFile,
+    StopFile,
 }
 
 impl Part {
     pub(super) fn name(self) -> &'static str {
-        ["camera", "hand", "speed", "recording", "round log", "state file"][self as usize]
+        ["camera", "hand", "speed", "recording", "round log", "state file", "stop file"][self as usize]
     }
 }
 
@@ -122,11 +123,20 @@ impl Monitor {
         })
     }
 
+    /// Why the operator's stop would not outlive a restart, if it would not.
+    pub(super) fn stop_unsaved(&self) -> Option<String> {
+        self.text_at(Part::StopFile, Level::Fault)
+    }
+
     /// What the hand was sent for the operator's stop, once that has gone out.
     pub(super) fn stop_sent(&self) -> Option<String> {
+        self.text_at(Part::Hand, Level::Stopped)
+    }
+
+    fn text_at(&self, part: Part, level: Level) -> Option<String> {
         let parts = self.lock();
-        let health = &parts.states.get(&Part::Hand)?.health;
-        (health.level == Level::Stopped).then(|| health.text.clone())
+        let health = &parts.states.get(&part)?.health;
+        (health.level == level).then(|| health.text.clone())
     }
 
     /// The lines for standard error since the last call.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::gestures::OpenHours;
 use super::log::{ROUND_LOG, RoundLog, default_log_path, older_half};
+use super::open_hours::OpenHours;
 use super::setup::{Aim, Choices, Setup};
 use crate::outfile::{Force, Guard};
 use crate::usage_error::UsageError;
@@ -44,12 +44,15 @@ pub(crate) struct BoothArgs {
     /// Append rounds to this log [default: play uses the one that `stats` reads, the others none]
     #[arg(long, value_name = "FILE", help_heading = "Booth")]
     log: Option<PathBuf>,
-    /// Keep no round log, and none of the operator's choices
+    /// Keep no round log, and none of the operator's choices but a stop
     #[arg(long, conflicts_with = "log", help_heading = "Booth")]
     no_log: bool,
     /// The most disk space that the round log takes; its oldest half goes first [default: 200]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Booth")]
     log_limit: Option<u32>,
+    /// Play even if the operator had stopped the hand before this start
+    #[arg(long, help_heading = "Booth")]
+    pub(super) resume: bool,
     #[command(flatten)]
     force: Force,
 }
@@ -67,9 +70,6 @@ pub(crate) struct UnattendedArgs {
     /// Seconds between status lines on standard error [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Booth")]
     heartbeat: Option<Duration>,
-    /// Play even if the operator had stopped the hand before this start
-    #[arg(long, help_heading = "Booth")]
-    pub(super) resume: bool,
 }
 
 impl From<WebArgs> for BoothArgs {
@@ -130,12 +130,17 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
     seconds.map(Duration::from_secs).ok_or_else(|| "give whole seconds from 1 to 86400".into())
 }
 
-/// Runs every parser of flag text.
+/// Runs every parser of flag text, and that of the kept choices.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     crate::web::fuzz_flags(&text);
-    let _ = (parse_best_of(&text), parse_seconds(&text), text.parse::<OpenHours>());
+    let _ = (
+        parse_best_of(&text),
+        parse_seconds(&text),
+        text.parse::<OpenHours>(),
+        super::state_file::Kept::parse(&text),
+    );
 }
 
 #[cfg(test)]

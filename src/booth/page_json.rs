@@ -19,6 +19,8 @@ const PULSE: Duration = Duration::from_millis(500);
 pub(super) struct Duellists {
     /// As in "fair, 30 fps".
     pub captions: [String; 2],
+    /// The same as numbers, which the page puts in its own language.
+    pub rigs: [Value; 2],
     pub both_cheat: bool,
 }
 
@@ -105,6 +107,7 @@ impl PageJson {
             "usual": usual.unlike(setup).to_string(),
             "fault": self.outage.as_ref().map(|(_, text)| text),
             "stop_sent": self.stop_sent.as_ref().filter(|_| stopped),
+            "stop_unsaved": self.monitor.stop_unsaved().filter(|_| stopped),
             "pictures": self.stills.each_mut().map(RecentStills::newest_json),
         });
         published.full = json_line(&state);
@@ -116,6 +119,7 @@ impl PageJson {
         json!({
             "source": now.source,
             "duel": self.duel.as_ref().map(|duel| &duel.captions),
+            "rigs": self.duel.as_ref().map(|duel| &duel.rigs),
             "both_cheat": self.duel.as_ref().is_some_and(|duel| duel.both_cheat),
             "mode": now.setup.tuning.mode,
             "stopped": now.stopped,
@@ -127,7 +131,7 @@ impl PageJson {
             "strokes": now.progress.strokes,
             "throw_on": now.setup.tuning.strokes,
             "beat_ms": now.progress.beat_ms,
-            "hand_in_view": self.stills[0].newest().is_some_and(|still| still.hand.is_some()),
+            "hand_in_view": now.has_visitor,
             "match": now.score,
             "totals": now.totals,
             "rounds": now.totals.total(),

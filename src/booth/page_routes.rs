@@ -7,6 +7,7 @@ use crossbeam_channel::Sender;
 use serde_json::Value;
 
 use super::control::Control;
+use super::stop_file::StopFile;
 use crate::web::{Refusal, files};
 
 const FILES: &[(&str, &str)] = &[
@@ -25,16 +26,33 @@ const FILES: &[(&str, &str)] = &[
 ];
 
 /// A duel has no `controls`.
-pub(super) fn routes(controls: Option<Sender<Control>>, words: &Value) -> Router {
+pub(super) fn routes(
+    controls: Option<Sender<Control>>,
+    stop_file: Option<StopFile>,
+    words: &Value,
+) -> Router {
     let words = Json(words.clone());
-    files(FILES)
-        .route("/page/words.json", get(move || async move { words }))
-        .route("/api/control", post(move |Json(control)| async move { pass_on(control, controls) }))
+    files(FILES).route("/page/words.json", get(move || async move { words })).route(
+        "/api/control",
+        post(move |Json(control)| async move { pass_on(control, controls, stop_file) }),
+    )
 }
 
-fn pass_on(control: Control, controls: Option<Sender<Control>>) -> Result<StatusCode, Refusal> {
+/// A stop is saved here and before the answer, so that it holds whatever becomes of the game's thread.
+fn pass_on(
+    control: Control,
+    controls: Option<Sender<Control>>,
+    stop_file: Option<StopFile>,
+) -> Result<StatusCode, Refusal> {
     let controls = controls.ok_or((StatusCode::CONFLICT, "a duel has no controls"))?;
     control.choices().check().map_err(|why| (StatusCode::UNPROCESSABLE_ENTITY, why))?;
-    controls.try_send(control).map_err(|_| (StatusCode::SERVICE_UNAVAILABLE, "the game is not answering"))?;
-    Ok(StatusCode::NO_CONTENT)
+    let is_taken = controls.try_send(control).is_ok();
+    match (control, stop_file) {
+        (Control::Stop, Some(file)) => _ = file.set(true),
+        (Control::Resume, Some(file)) if is_taken => _ = file.set(false),
+        _ => {}
+    }
+    is_taken
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or((StatusCode::SERVICE_UNAVAILABLE, "the game is not answering"))
 }

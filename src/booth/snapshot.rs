@@ -58,6 +58,8 @@ pub(super) struct Snapshot {
     pub stopped: bool,
     /// Whether the frames have ended for good.
     pub over: bool,
+    /// Whether something that has moved like a hand is in view.
+    pub has_visitor: bool,
     pub sequence: Option<Sequence>,
     /// The robot's pose, and in a duel its opponent's.
     pub poses: [Pose; 2],
@@ -78,6 +80,7 @@ impl Snapshot {
             usual: setup,
             stopped: false,
             over: false,
+            has_visitor: false,
             sequence: None,
             poses: [Pose::Rest; 2],
             progress: Progress::default(),

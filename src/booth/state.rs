@@ -4,12 +4,15 @@
 use std::mem::take;
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
+
 use super::control::Control;
 use super::gestures::{Attract, Gesture, Performance, Sequence};
+use super::presence::Presence;
 use super::seal::Seal;
 use super::setup::{Aim, Setup};
 use super::snapshot::{Played, Snapshot, Source, VoidReason};
-use super::state_file::Kept;
+use super::state_file::{Kept, end_of_day};
 use roshambot_core::event::Round;
 use roshambot_core::fair::FairChoice;
 use roshambot_core::pipeline::Step;
@@ -20,6 +23,8 @@ use roshambot_core::tuning::Tuning;
 
 /// After this long without play the visitor has left, and the next should not inherit the match.
 const MATCH_LAPSES: Duration = Duration::from_secs(45);
+/// And so they have when their hand has been gone for this long.
+const VISITOR_LEAVES: Duration = Duration::from_secs(10);
 /// How long a result stays up. A match's stays longer, until someone holds out a hand.
 const RESULT_SHOWN: Duration = Duration::from_secs(5);
 
@@ -55,9 +60,15 @@ pub(super) struct State {
     performance: Option<Performance>,
     /// Whether anyone has played since the last call for orders.
     busy: bool,
+    presence: Presence,
+    /// Whether the camera would show a visitor.
+    can_see: bool,
+    staged_until_unix_s: Option<i64>,
+    zone: TimeZone,
     frame_time: Timestamp,
     /// When a person last played. `None` after a pause, which does not count as their absence.
     last_played: Option<Timestamp>,
+    last_visited: Timestamp,
     last_judged: Timestamp,
 }
 
@@ -70,28 +81,38 @@ impl State {
             attract,
             performance: None,
             busy: false,
+            presence: Presence::default(),
+            can_see: false,
+            staged_until_unix_s: kept.staged_until_unix_s,
+            zone: TimeZone::system(),
             frame_time: Timestamp::ZERO,
+            last_visited: Timestamp::ZERO,
             last_played: None,
             last_judged: Timestamp::ZERO,
         };
         state.set_up(usual.with(kept.choices));
         state.replan();
-        if kept.stopped {
-            state.control(Control::Stop, Duration::ZERO);
-        }
         state
     }
 
     /// `pose` and `progress` are the round's. A gesture is drawn over them.
     pub fn snapshot(&self, pose: Pose, progress: Progress) -> Snapshot {
-        let mut snapshot = Snapshot { sequence: self.sequence(), ..self.now };
+        let mut snapshot =
+            Snapshot { sequence: self.sequence(), has_visitor: self.presence.has_visitor(), ..self.now };
         snapshot.poses[0] = self.performance.as_ref().map_or(pose, |performance| performance.pose);
         snapshot.set_progress(progress);
         snapshot
     }
 
     pub fn kept(&self) -> Kept {
-        Kept::new(self.now.stopped, self.now.setup.unlike(self.now.usual))
+        Kept::new(self.now.setup.unlike(self.now.usual), self.staged_until_unix_s)
+    }
+
+    pub fn set_can_see(&mut self, can_see: bool) {
+        self.can_see = can_see;
+        if !can_see {
+            self.presence = Presence::default();
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -105,12 +126,18 @@ impl State {
         step: &Step,
         void_reason: Option<VoidReason>,
     ) -> Option<Played> {
-        let (phase, quiet) = (step.progress.phase, time - *self.last_played.get_or_insert(time));
+        let phase = step.progress.phase;
+        self.presence.follow(time, step.sighting.hand, phase == Phase::WindUp || step.round.is_some());
+        if self.presence.has_visitor() || self.last_played.is_none() || step.round.is_some() {
+            self.last_visited = time;
+        }
+        let quiet = time - *self.last_played.get_or_insert(time);
         let is_under_way = matches!(phase, Phase::WindUp | Phase::Commit);
         let has_been_shown = time - self.last_judged > RESULT_SHOWN;
         let is_won = self.now.score.winner.is_some();
-        let is_awaited = is_under_way || (has_been_shown && step.sighting.hand.is_some());
-        if quiet > MATCH_LAPSES || (is_won && is_awaited) {
+        let is_awaited = is_under_way || (has_been_shown && self.presence.may_be_a_hand());
+        let is_over = if is_won { is_awaited } else { time - self.last_visited > VISITOR_LEAVES };
+        if quiet > MATCH_LAPSES || is_over {
             self.now.new_match();
         } else if is_under_way || (has_been_shown && !is_won) {
             self.now.take_result_down();
@@ -156,7 +183,10 @@ impl State {
             }
             Control::NewMatch => self.now.new_match(),
             Control::Reset => self.set_up(self.now.usual),
-            choice => self.set_up(self.now.setup.with(choice.choices())),
+            choice => {
+                self.staged_until_unix_s.take_if(|_| matches!(choice, Control::Outcome(_)));
+                self.set_up(self.now.setup.with(choice.choices()));
+            }
         }
     }
 
@@ -164,8 +194,24 @@ impl State {
         self.owed != Owed::default()
     }
 
-    /// `now` is monotonic, and `clock` gives the date for the opening hours.
-    pub fn next_order(&mut self, now: Duration, clock: impl FnOnce() -> jiff::Timestamp) -> Option<Order> {
+    /// Ends the operator's choice to lose or tie with the day on which it was made.
+    pub fn check_date(&mut self, clock: impl FnOnce() -> jiff::Timestamp) {
+        let Snapshot { setup, usual, .. } = self.now;
+        if setup.aim == Aim::Win || setup.aim == usual.aim {
+            self.staged_until_unix_s = None;
+            return;
+        }
+        let today = clock();
+        if today.as_second() >= *self.staged_until_unix_s.get_or_insert_with(|| end_of_day(today, &self.zone))
+        {
+            self.staged_until_unix_s = None;
+            self.set_up(Setup { aim: usual.aim, ..setup });
+        }
+    }
+
+    /// `now` is monotonic, and `clock` gives the date.
+    pub fn next_order(&mut self, now: Duration, clock: impl Fn() -> jiff::Timestamp) -> Option<Order> {
+        self.check_date(&clock);
         if let Some(stopped) = self.owed.stop.take() {
             return Some(Order::SetStopped(stopped));
         }
@@ -178,7 +224,12 @@ impl State {
         if take(&mut self.owed.plan) {
             return Some(Order::Plan(self.plan()));
         }
-        let busy = take(&mut self.busy) || self.now.stopped || self.performance.is_some();
+        // Fingers may be near the robot's, unless the camera shows that nobody is there.
+        let is_clear = self.can_see && !self.presence.may_be_a_hand();
+        if !is_clear && self.sequence() == Some(Sequence::Attract) {
+            self.performance.iter_mut().for_each(Performance::cut_short);
+        }
+        let busy = take(&mut self.busy) || !is_clear || self.now.stopped || self.performance.is_some();
         if let Some(attract) = &mut self.attract {
             if busy {
                 attract.postpone(now);

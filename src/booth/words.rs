@@ -12,6 +12,8 @@ use crate::usage_error::UsageError;
 
 const BUILT_IN: &str = include_str!("assets/words.toml");
 const VERSION: i64 = 1;
+/// Room for hundreds of languages.
+const MAX_BYTES: u64 = 1 << 20;
 
 /// By language, then by key.
 type Table = BTreeMap<String, BTreeMap<String, String>>;
@@ -22,8 +24,9 @@ pub(super) fn load(file: Option<&Path>, language: Option<&str>) -> anyhow::Resul
     let mut language = language.map(|code| code.trim().to_lowercase());
     if let Some(file) = file {
         let name = file.display();
-        let bytes = std::fs::read(file).with_context(|| format!("cannot read {name}; check --words"))?;
-        let added = parse(&text::decode(&bytes)).and_then(|added| check(&added, &table).map(|()| added));
+        let text = text::read(file, MAX_BYTES, "a file of words");
+        let added = parse(&text.with_context(|| format!("cannot read {name}, given to --words"))?)
+            .and_then(|added| check(&added, &table).map(|()| added));
         let added = added.map_err(|cause| UsageError(format!("{name}: {cause}")))?;
         language = language.or_else(|| added.keys().next().filter(|_| added.len() == 1).cloned());
         for (code, words) in added {

@@ -1,5 +1,5 @@
-//! The thread that writes: rounds to the log, the operator's choices to the state file, and faults and a
-//! heartbeat to standard error.
+//! The thread that writes: rounds to the log, the operator's choices to the state file, a stop that the disk
+//! refused, and faults and a heartbeat to standard error.
 
 use std::collections::VecDeque;
 use std::io::Write;
@@ -16,6 +16,7 @@ use super::health::{Health, Level, Monitor, Part};
 use super::log::{Entry, RoundLog};
 use super::snapshot::Played;
 use super::state_file::Kept;
+use super::stop_file::StopFile;
 use crate::console::say;
 
 /// How soon a fault is printed, and a refused write is tried again.
@@ -43,6 +44,7 @@ impl Writer {
     pub fn start(
         mut log: Option<RoundLog>,
         state_file: Option<(PathBuf, Kept)>,
+        stop_file: Option<StopFile>,
         heartbeat: Option<Duration>,
         monitor: Monitor,
     ) -> anyhow::Result<Self> {
@@ -50,7 +52,16 @@ impl Writer {
             log.flush().with_context(|| format!("cannot write the round log {}", log.path().display()))?;
         }
         let frames = Arc::new(AtomicU64::new(0));
-        let worker = Worker { log, state_file, monitor, heartbeat, frames: Arc::clone(&frames), rounds: 0 };
+        let worker = Worker {
+            log,
+            state_file,
+            stop_file,
+            monitor,
+            heartbeat,
+            frames: Arc::clone(&frames),
+            frames_at_beat: 0,
+            rounds: 0,
+        };
         let (sender, receiver) = crossbeam_channel::bounded(QUEUE);
         let thread = thread::Builder::new().name("writer".into()).spawn(move || worker.run(&receiver))?;
         Ok(Self { running: Some((sender, thread)), overflow: VecDeque::new(), frames })
@@ -99,10 +110,12 @@ impl Drop for Writer {
 struct Worker {
     log: Option<RoundLog>,
     state_file: Option<(PathBuf, Kept)>,
+    stop_file: Option<StopFile>,
     monitor: Monitor,
     /// Set in live play.
     heartbeat: Option<Duration>,
     frames: Arc<AtomicU64>,
+    frames_at_beat: u64,
     rounds: u64,
 }
 
@@ -121,6 +134,7 @@ impl Worker {
                     }
                 }
             }
+            self.stop_file.iter().for_each(|file| file.catch_up(self.frames.load(Ordering::Relaxed) > 0));
             unsaved.take_if(|kept| self.save(*kept));
             written = written || self.write();
             self.monitor.take_news().iter().for_each(say);
@@ -140,10 +154,10 @@ impl Worker {
         let health = match if *held == kept { Ok(()) } else { kept.save(path) } {
             Ok(()) => {
                 *held = kept;
-                Health::good(format!("the stop and the operator's choices are kept in {}", path.display()))
+                Health::good(format!("the operator's choices are kept in {}", path.display()))
             }
             Err(error) => Health::fault(format!(
-                "cannot write {}: {error}. A restart would forget the stop and the operator's choices; free \
+                "cannot write {}: {error}. A restart would forget the operator's choices; free \
                  some space, or check the folder's permissions",
                 path.display()
             )),
@@ -159,9 +173,10 @@ impl Worker {
         let path = log.path().display();
         let health = match &result {
             Ok(()) if log.lost == 0 => Health::good(format!("rounds go to {path}")),
-            Ok(()) => {
-                Health::warning(format!("{} rounds were lost while {path} could not be written", log.lost))
-            }
+            Ok(()) => Health::good(format!(
+                "rounds go to {path}; {} were lost while it could not be written",
+                log.lost
+            )),
             Err(error) => Health::fault(format!(
                 "cannot write {path}: {error}. Play goes on and rounds wait in memory; free some space, or \
                  check the folder's permissions"
@@ -181,8 +196,10 @@ impl Worker {
         Ok(())
     }
 
-    fn heartbeat_line(&self, up: Duration, since_last: Duration) -> String {
-        let rate = self.frames.swap(0, Ordering::Relaxed) as f64 / since_last.as_secs_f64();
+    fn heartbeat_line(&mut self, up: Duration, since_last: Duration) -> String {
+        let frames = self.frames.load(Ordering::Relaxed);
+        let rate =
+            (frames - std::mem::replace(&mut self.frames_at_beat, frames)) as f64 / since_last.as_secs_f64();
         let mut line =
             format!("heartbeat: up {} min, {} rounds, {rate:.0} fps", up.as_secs() / 60, self.rounds);
         for (part, health, faults) in self.monitor.parts() {
@@ -212,7 +229,7 @@ mod tests {
         let (obstacle, path) = (folder.path().join("logs"), folder.path().join("logs/rounds.jsonl"));
         std::fs::write(&obstacle, "").unwrap();
         let (monitor, log) = (Monitor::default(), RoundLog::new(path.clone(), 100_000_000));
-        let mut writer = Writer::start(Some(log), None, Some(Duration::MAX), monitor.clone()).unwrap();
+        let mut writer = Writer::start(Some(log), None, None, Some(Duration::MAX), monitor.clone()).unwrap();
         let mut snapshot =
             Snapshot::new(Source::Live, Setup { tuning: Tuning::default(), aim: Aim::Win, best_of: 3 });
         for number in 0..5000 {

@@ -28,7 +28,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let output = args.output;
     args.booth.guard(false, args.game.inputs(None))?;
     let stop = Stop::on_signals()?;
-    let booth = Booth::for_demo(&args.booth, tuning)?;
+    let booth = Booth::for_demo(&args.booth, tuning, &spec)?;
     let hand = Hand::open(&spec, settings.for_opening(&spec)?)?;
 
     let optics = Optics::new(640, 480, 120.0);

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::{ValueEnum, value_parser};
+use serde_json::json;
 
 use super::options::ModelOptions;
 use super::output::Output;
@@ -72,7 +73,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let rules = Rules { deadline_ms: args.deadline, grace: Duration::from_millis(args.grace.into()) };
     let mut duel = Duel::new(rigs, rules, &args.model.load()?, args.seed);
     let both_cheat = !args.mode.contains(&Mode::Fair);
-    let mut page = DuelPage::start(&args.page, rigs.map(|rig| rig.to_string()), both_cheat)?;
+    let figures = rigs.map(|Rig { mode, optics, delay, travel }| {
+        json!({"mode": mode, "fps": optics.fps, "delay_ms": delay.as_millis(), "travel_ms": travel.as_millis()})
+    });
+    let mut page = DuelPage::start(&args.page, rigs.map(|rig| rig.to_string()), figures, both_cheat)?;
     args.output.summary(format_args!("Blue:  {}\nAmber: {}", rigs[0], rigs[1]))?;
     if both_cheat {
         args.output.summary(TWO_CHEATS)?;

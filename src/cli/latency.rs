@@ -93,7 +93,8 @@ fn time_stages(args: Args) -> anyhow::Result<()> {
         Some(_) => Target::Hand(settings.hand.clone(), settings.for_opening(&settings.hand)?.into()),
         None => Target::Terminal,
     };
-    let booth = Booth::start(&args.web.into(), None, tuning)?;
+    let spec = args.game.hand.hand.as_ref().map(|_| settings.hand.clone()).unwrap_or_default();
+    let booth = Booth::start(&args.web.into(), None, tuning, &spec)?;
 
     say(format_args!("timing {} frames; Ctrl-C reports those so far", args.frames));
     let bench = Bench { models, tuning, target, booth, realtime: args.realtime };

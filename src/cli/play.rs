@@ -36,7 +36,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     args.booth.guard(true, args.game.inputs(args.camera.camera.as_deref().map(Path::new)))?;
     let stop = Stop::on_signals()?;
     let flags = Choices::of_flags(args.game.tuning.mode, args.game.tuning.players.play_area);
-    let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning)?;
+    let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning, &settings.hand)?;
     let recorder = Some(Recorder::start(&args.record, tuning)?);
     let calibration = settings.for_opening(&settings.hand)?;
     if !calibration.calibrated && calibration.make.cautious_travel.is_some() {

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     inputs.extend(args.expect.clone());
     let mut guard = args.booth.guard(false, inputs)?;
     let mut annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut guard)).transpose()?;
-    let booth = Booth::start(&args.booth, None, tuning)?;
+    let booth = Booth::start(&args.booth, None, tuning, &settings.hand)?;
     let stop = Stop::on_signals()?;
     let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;
 

@@ -5,4 +5,4 @@ mod guard;
 mod write;
 
 pub(crate) use guard::{Force, Guard, Kind, start_of};
-pub(crate) use write::{OutFile, replace};
+pub(crate) use write::{OutFile, replace, sync_folder};

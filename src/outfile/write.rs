@@ -123,7 +123,13 @@ fn put_in_place(draft: NamedTempFile, place: &Path) -> io::Result<()> {
     }
     draft.as_file().sync_all()?;
     draft.persist(place)?;
+    place.parent().into_iter().for_each(sync_folder);
     Ok(())
+}
+
+/// Keeps a power cut from undoing a file's new name. Windows and some file systems have no way to.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 fn pour<T>(

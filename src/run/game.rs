@@ -102,10 +102,7 @@ impl<'a> Game<'a> {
                     self.pipeline.retune(tuning);
                     self.restart();
                 }
-                Order::SetStopped(is_stopped) => {
-                    self.is_stopped = is_stopped;
-                    self.hand.monitor().set_stopped(is_stopped);
-                }
+                Order::SetStopped(is_stopped) => self.set_stopped(is_stopped),
                 Order::Abandon => self.abandon()?,
                 Order::Perform(gesture) => {
                     self.restart();
@@ -202,6 +199,12 @@ impl<'a> Game<'a> {
 
     /// Judges a round that is still open, relaxes the hand, and writes out the recording and the log.
     pub fn finish(mut self) -> anyhow::Result<Totals> {
+        // A stop that came with the last frame spares the hand the move that opens it.
+        while let Some(order) = self.booth.next_order() {
+            if order == Order::SetStopped(true) {
+                self.set_stopped(true);
+            }
+        }
         if let Some((round, void_reason)) = self.pipeline.finish().map(|round| self.confirm(round)) {
             self.booth.end_round(round, void_reason);
             self.report_round(round, void_reason)?;
@@ -228,6 +231,16 @@ impl<'a> Game<'a> {
 
     pub fn health(&self) -> Monitor {
         self.booth.monitor()
+    }
+
+    /// See `Booth::set_can_see`.
+    pub fn set_can_see(&mut self, can_see: bool) {
+        self.booth.set_can_see(can_see);
+    }
+
+    fn set_stopped(&mut self, is_stopped: bool) {
+        self.is_stopped = is_stopped;
+        self.hand.monitor().set_stopped(is_stopped);
     }
 
     fn restart(&mut self) {

@@ -73,6 +73,7 @@ impl<'a> Live<'a> {
                 if !status.condition.is_working() {
                     self.game.abandon()?;
                 }
+                self.game.set_can_see(matches!(status.condition, Condition::Ready | Condition::Slow));
                 self.game.health().report(Part::Camera, camera_health(status));
                 Advance::Waited
             }

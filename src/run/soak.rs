@@ -86,7 +86,7 @@ fn scripted() -> anyhow::Result<()> {
             &board.flag().parse()?,
             Calibration { calibrated: true, ..Calibration::preset(HandKind::Native) },
         )?,
-        booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning)?,
+        booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning, &Default::default())?,
         recorder: None,
     };
     // The events go to a file and the board's notes get their room now, as both share the memory being watched.

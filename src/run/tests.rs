@@ -70,7 +70,7 @@ fn start<'a>(camera: Lockstep, hand: &HandSpec, sink: game::Sink<'a>) -> Live<'a
         models: crate::models::load(None).unwrap(),
         tuning,
         hand: Hand::open(hand, Calibration::preset(hand.kind)).unwrap(),
-        booth: Booth::start(&BoothArgs::default(), None, tuning).unwrap(),
+        booth: Booth::start(&BoothArgs::default(), None, tuning, &HandSpec::default()).unwrap(),
         recorder: None,
     };
     let game = Game::new(parts, Delivery::Newest, sink);

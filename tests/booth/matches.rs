@@ -99,7 +99,7 @@ fn the_default_log_survives_a_kill_and_holds_no_picture() {
     assert_eq!(after[..before.len()], before);
     let stats = sandbox.run(&["stats", "--json"]).fails(0, "damaged lines skipped");
     assert_eq!(stats.json()[0]["rounds"], after.len());
-    assert_eq!(std::fs::read_dir(sandbox.path(".local/state/roshambot")).unwrap().count(), 1);
+    assert_eq!(std::fs::read_dir(sandbox.path(".local/state/roshambot")).unwrap().count(), 2, "and stops/");
 }
 
 #[test]

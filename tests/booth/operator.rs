@@ -6,10 +6,12 @@ use crate::browser::{Browser, Visit};
 use crate::common::{Pty, Sandbox};
 use crate::rig::Booth;
 
-pub const VISITS: &[Visit] = &[stop_only_stops, a_fault_keeps_the_headline, the_setup_is_shown, tokens];
+pub const VISITS: &[Visit] =
+    &[stop_only_stops, the_worst_fault_leads, a_fault_keeps_the_headline, the_setup_is_shown, tokens];
 
 const ESCAPE: &str = "\u{e00c}";
-const STOP_PLACE: &str = "JSON.stringify($('stop').getBoundingClientRect())";
+const PLACES: &str =
+    "JSON.stringify([...document.querySelectorAll('button')].map((one) => one.getBoundingClientRect()))";
 const CUT_THE_POWER: &str = "text('alarm').includes('Cut the power')";
 
 fn stop_only_stops(sandbox: &Sandbox, browser: &mut Browser) {
@@ -30,7 +32,16 @@ fn stop_only_stops(sandbox: &Sandbox, browser: &mut Browser) {
     browser.check("text('stop') === 'Stop the hand' && !document.body.innerText.includes('limp')");
     browser.look("stopped");
     browser.click("#resume");
-    browser.wait_until("!shown('resume')");
+    browser.wait_until("$('resume').disabled");
+    browser.on_a_phone(|browser| {
+        let places = browser.evaluate(PLACES);
+        booth.order("best_of", 5);
+        booth.order("stop", json!(null));
+        browser.wait_until("text('status') === 'Stopped' && shown('changes')");
+        assert_eq!(browser.evaluate(PLACES), places);
+        booth.order("resume", json!(null));
+        browser.wait_until("$('resume').disabled");
+    });
 
     // The request is held, and so is every other sign of life.
     booth.process.signal(libc::SIGSTOP);
@@ -39,6 +50,19 @@ fn stop_only_stops(sandbox: &Sandbox, browser: &mut Browser) {
     browser.look("unconfirmed");
     booth.process.signal(libc::SIGCONT);
     browser.wait_until("text('status') === 'Stopped' && !text('alarm')");
+}
+
+fn the_worst_fault_leads(sandbox: &Sandbox, browser: &mut Browser) {
+    // Neither a stop nor the log can be written, and the camera is slow.
+    sandbox.write(".local/state/roshambot", "");
+    let mut booth = Booth::play(sandbox, &[]);
+    let _camera = booth.camera();
+    browser.open(&booth.page("operator"));
+    browser.wait_until(
+        "text('status') === 'Check the round log' && text('parts').includes('camera: needs a look')",
+    );
+    browser.click("#stop");
+    browser.wait_until("text('status') === 'Stop not saved' && text('detail').includes('A restart would')");
 }
 
 fn a_fault_keeps_the_headline(sandbox: &Sandbox, browser: &mut Browser) {
@@ -51,10 +75,10 @@ fn a_fault_keeps_the_headline(sandbox: &Sandbox, browser: &mut Browser) {
     browser.check("text('stop-sent').includes('has not reached')");
     browser.look("unplugged");
     browser.on_a_phone(|browser| {
-        let place = browser.evaluate(STOP_PLACE);
+        let places = browser.evaluate(PLACES);
         std::os::unix::fs::symlink(&line.path, &port).unwrap();
         browser.wait_until("text('status') === 'Stopped' && text('stop-sent').includes('is still driven')");
-        assert_eq!(browser.evaluate(STOP_PLACE), place);
+        assert_eq!(browser.evaluate(PLACES), places);
     });
 }
 
@@ -98,7 +122,9 @@ fn tokens(sandbox: &Sandbox, browser: &mut Browser) {
         browser.open(&booth.page(&format!("operator#token={token}")));
         browser.wait_until("shown('panels') && location.hash === ''");
     }
-    browser.click("#sign-out");
+    browser.evaluate(
+        "void ((tab) => (tab.onload = () => (tab.document.getElementById('sign-out').click(), tab.close())))(open(location.href))",
+    );
     browser.wait_until("text('status') === 'Locked'");
     browser.click("#token");
     browser.press("open+sesame=\u{e007}");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::{Sandbox, fixture, wait_for};
 use crate::rig::Booth;
 
-const STATE: &str = "rounds.state.json";
+const STATE: &str = "rounds.jsonl.state.json";
 
 fn sample(name: &str) -> String {
     std::fs::read_to_string(fixture(&format!("formats/{name}"))).unwrap()
@@ -41,7 +41,7 @@ fn choices_outlive_a_kill_yield_to_flags_and_are_reset_by_one_control() {
         booth.order(action, value);
     }
     booth.order("stop", Value::Null);
-    await_file(&sample("state-v1.json"));
+    await_file(sample("state-v2.json").split_once("1796").unwrap().0);
     drop(booth);
 
     assert_eq!(setup(&sandbox, &log), json!([true, "react", "lose", 5, area]));
@@ -56,22 +56,42 @@ fn choices_outlive_a_kill_yield_to_flags_and_are_reset_by_one_control() {
 }
 
 #[test]
-fn without_a_log_nothing_is_kept() {
+fn a_state_file_of_version_1_opens_whole_and_for_its_own_log_alone() {
+    let (sandbox, area) = (Sandbox::new(), [0.25, 0.0, 1.0, 0.75]);
+    sandbox.write("rounds.state.json", sample("state-v1.json"));
+    for _ in 0..2 {
+        assert_eq!(setup(&sandbox, &["--log", "rounds.jsonl"]), json!([true, "react", "lose", 5, area]));
+    }
+    for log in ["rounds.txt", "rounds"] {
+        assert_eq!(setup(&sandbox, &["--log", log]), json!([true, "throw", "win", 3, [0.0, 0.0, 1.0, 1.0]]));
+    }
+}
+
+#[test]
+fn yesterdays_choice_to_lose_is_forgotten_and_the_others_are_kept() {
     let sandbox = Sandbox::new();
-    let mut booth = Booth::play(&sandbox, &["--no-log"]);
-    let camera = booth.camera();
-    booth.order("stop", Value::Null);
-    booth.watch(&[]).until(|state| state["stopped"] == true && state["fault"].is_null());
-    drop(camera);
-    booth.process.finish().ok();
-    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);
+    sandbox.write(STATE, sample("state-v2.json").replace("1796169600", "1700000000"));
+    assert_eq!(
+        setup(&sandbox, &["--log", "rounds.jsonl"]),
+        json!([false, "react", "win", 5, [0.25, 0.0, 1.0, 0.75]])
+    );
+}
+
+#[test]
+fn without_a_log_no_choice_is_kept() {
+    let sandbox = Sandbox::new();
+    let booth = Booth::play(&sandbox, &["--no-log"]);
+    booth.order("best_of", 5);
+    booth.watch(&[]).until(|state| state["match"]["best_of"] == 5);
+    booth.process.finish();
+    assert_eq!(std::fs::read_dir(sandbox.path(".local/state/roshambot")).unwrap().count(), 1, "only stops/");
 }
 
 #[test]
 fn a_state_file_that_cannot_be_understood_is_refused_and_left_alone() {
     let sandbox = Sandbox::new();
     for (old, new, cause) in
-        [(":1,", ":2,", "version 2"), (":5,", ":4,", "odd number"), ("}}", "", "delete it")]
+        [(":1,", ":3,", "version 3"), (":5,", ":4,", "odd number"), ("}}", "", "delete it")]
     {
         let text = sample("state-v1.json").replace(old, new);
         let file = sandbox.write(STATE, &text);
@@ -95,6 +115,7 @@ fn a_file_of_words_with_a_mistake_is_refused_with_its_name() {
     }
     sandbox.write("words.toml", b"[fr]\nname = \"Fran\xE7ais\"\n");
     sandbox.run(&["demo", "--web", "0", "--words", "words.toml"]).fails(2, "UTF-8");
+    sandbox.run(&["demo", "--web", "0", "--words", "/dev/zero"]).fails(2, "too large");
     sandbox.run(&["demo", "--web", "0", "--language", "fr"]).fails(2, "de, en, es, ja");
 }
 

@@ -14,6 +14,9 @@ pub const VISITS: &[Visit] =
 const NO_LAST_THROW: &str = "!text('lead-words') && !painted('film')";
 const COUNT_TONES: &str = "void (window.tones = 0, OscillatorNode.prototype.start = new Proxy(
     OscillatorNode.prototype.start, {apply: (...call) => (window.tones++, Reflect.apply(...call))}))";
+/// Keeps what would run after half a minute or more, for the test to run.
+const HOLD_LONG_TIMERS: &str = "void (window.timers = [], window.setTimeout = new Proxy(window.setTimeout,
+    {apply: (set, _, call) => (call[1] < 30000 ? Reflect.apply(set, window, call) : void window.timers.push(call[0]))}))";
 const WINNER: &str = "text('headline') === 'Robot wins the match!' && text('robot-score') === '2' && \
      text('human-shape') === 'paper' && text('robot-shape') === 'scissors' && \
      !!text('lead-words') && text('lead-figure') !== '0 ms' && painted('film')";
@@ -108,6 +111,7 @@ fn fair_play(sandbox: &Sandbox, browser: &mut Browser) {
     let promised = browser.evaluate("text('hash')");
     camera.throw();
     browser.wait_until(&format!("text('hash') !== {promised} && !text('verified')"));
+    browser.evaluate(HOLD_LONG_TIMERS);
     browser.click("#check-seal");
     let opened = browser.evaluate("text('seal-text')");
     camera.throw();
@@ -115,6 +119,7 @@ fn fair_play(sandbox: &Sandbox, browser: &mut Browser) {
     browser.check(&format!("shown('check') && text('check-command') === `printf ${{{opened}}} | sha256sum`"));
     assert_eq!(hex::encode(Sha256::digest(opened.as_str().unwrap())), promised);
     browser.look("check-seal");
+    browser.check("(window.timers.forEach((timer) => timer()), !shown('check'))");
 }
 
 fn a_replay_in_each_language(sandbox: &Sandbox, browser: &mut Browser) {
@@ -163,9 +168,17 @@ fn a_duel(sandbox: &Sandbox, browser: &mut Browser) {
     let [blue, amber] =
         ["robot", "human"].map(|side| browser.evaluate(&format!("Number(text('{side}-score'))")));
     assert!(printed.contains(&format!("Blue {blue}, Amber {amber},")), "{printed}");
+    browser.check(
+        "!['rock paper', 'paper scissors', 'scissors rock'].includes(
+            ['.side.won', '.side:not(.won)'].map((side) => document.querySelector(`${side} .shape`)?.textContent).join(' '))",
+    );
     browser.check("/^(Blue wins|Amber wins|A draw)/.test(text('headline'))");
 
     let booth = Booth::start(sandbox, &["duel", "--rounds", "1000", "--fps", "15"]);
     browser.open(&booth.page(""));
     browser.wait_until("text('detail').startsWith('Two cheats')");
+    // A verdict goes when the fists close for the next round.
+    browser.wait_until("/[1-9]/.test(text('totals')) && text('headline') === 'Robot against robot'");
+    browser.evaluate("($('language').value = 'ja', $('language').dispatchEvent(new Event('change')))");
+    browser.wait_until("text('robot-pips') === '先読み、15 fps、遅延10 ms、指60 ms'");
 }

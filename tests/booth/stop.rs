@@ -1,11 +1,55 @@
 //! The operator's stop, on the serial line.
 
+use std::os::unix::fs::symlink;
+
 use serde_json::Value;
 
 use crate::common::{Pty, Sandbox, wait_for};
 use crate::rig::Booth;
 
-const STATE: &str = ".local/state/roshambot/rounds.state.json";
+const STOPS: &str = ".local/state/roshambot/stops";
+
+fn starts_stopped(sandbox: &Sandbox, flags: &[&str]) -> bool {
+    Booth::play(sandbox, flags).watch(&[]).until(|_| true)["stopped"] == true
+}
+
+#[test]
+fn a_stop_of_any_kind_of_hand_outlives_the_sources_end_other_logs_other_programs_and_a_failed_resume() {
+    for kind in roshambot_hands::HandKind::ALL.map(|kind| kind.name()) {
+        let (sandbox, line) = (Sandbox::new(), Pty::new());
+        sandbox.write("roshambot.toml", "[hands.custom]\nrock = 'R'\npaper = 'P'\nscissors = 'S'");
+        let hand = if kind == "sim" { kind.into() } else { format!("{kind}:{}", line.path) };
+        let (booth, other) = (Booth::play(&sandbox, &["--hand", &hand]), Booth::play(&sandbox, &[]));
+        booth.order("stop", Value::Null);
+        drop(booth);
+        other.order("best_of", 5);
+        other.process.finish();
+
+        let resume = ["play", "--camera", "-", "--hand", &hand, "--resume"];
+        sandbox.run_with_input(&resume, "no video\n").fails(1, "YUV4MPEG2");
+        for log in [&["--no-log"][..], &["--log", "other.jsonl"]] {
+            assert!(starts_stopped(&sandbox, &[&["--hand", &hand], log].concat()), "{kind} {log:?}");
+        }
+        if kind != "sim" {
+            sandbox.run(&["demo", "--hand", &hand]).fails(1, "the operator stopped the hand");
+            assert!(!starts_stopped(&sandbox, &[]), "{kind}'s stop is not the simulated hand's");
+        }
+    }
+}
+
+#[test]
+fn a_stop_that_cannot_be_saved_says_so_and_is_saved_when_it_can_be() {
+    let sandbox = Sandbox::new();
+    let obstacle = sandbox.write(STOPS, "");
+    let booth = Booth::play(&sandbox, &[]);
+    let mut viewer = booth.watch(&[]);
+    booth.order("stop", Value::Null);
+    viewer.until(|state| state["operator"]["stop_unsaved"].is_string());
+    std::fs::remove_file(obstacle).unwrap();
+    viewer.until(|state| state["operator"]["stop_unsaved"].is_null());
+    drop(booth);
+    assert!(starts_stopped(&sandbox, &[]));
+}
 
 #[test]
 fn every_stop_is_sent_by_a_new_process_even_to_a_board_that_does_not_answer() {
@@ -25,33 +69,28 @@ fn a_stop_outlives_a_kill_until_someone_resumes() {
     let sandbox = Sandbox::new();
     let start = |flags: &[&str]| {
         let line = Pty::new();
-        (
-            Booth::play(
-                &sandbox,
-                &[&["--attract", "1", "--hand", &format!("dextra:{}", line.path)], flags].concat(),
-            ),
-            line,
-        )
+        let port =
+            tempfile::Builder::new().make_in(sandbox.path(""), |link| symlink(&line.path, link)).unwrap();
+        let hand = format!("dextra:{}", port.path().display());
+        (Booth::play(&sandbox, &[&["--attract", "1", "--hand", &hand], flags].concat()), (line, port))
     };
-    let await_file = |text| {
-        wait_for(text, || {
-            std::fs::read_to_string(sandbox.path(STATE)).ok().filter(|file| file.contains(text))
-        })
-    };
-    let (booth, _line) = start(&[]);
+    let (booth, line) = start(&[]);
     booth.order("stop", Value::Null);
-    await_file("\"stopped\":true");
-    drop(booth);
+    // The hand comes back on another port.
+    drop((booth, line));
 
-    let (mut booth, mut line) = start(&["--heartbeat", "2"]);
+    let (mut booth, (mut line, _port)) = start(&["--heartbeat", "2"]);
     booth.process.message("start with --resume");
     booth.process.message("heartbeat");
     let sent = line.read_until(|bytes| bytes.ends_with(b"15"));
     assert!(sent.chunks(2).all(|bytes| bytes == b"15"), "{sent:?}");
     drop(booth);
 
-    start(&["--resume"]).0.process.event("attract");
-    await_file("\"stopped\":false");
+    let (mut booth, _line) = start(&["--resume"]);
+    let camera = booth.camera();
+    camera.show_nobody(1);
+    wait_for("the stop to go", || (sandbox.path(STOPS).read_dir().unwrap().count() == 0).then_some(()));
+    booth.process.event("attract");
 }
 
 #[test]

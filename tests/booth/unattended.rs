@@ -1,7 +1,5 @@
 //! A booth with nobody beside it.
 
-use std::io::Write;
-
 use serde_json::Value;
 
 use crate::common::{Pty, Running, Sandbox, wait_for};
@@ -15,13 +13,17 @@ fn moves(process: &mut Running, event: &str, count: usize) -> Vec<Value> {
 fn attract_moves_reach_the_hand_and_stay_out_of_the_score() {
     let (sandbox, mut line) = (Sandbox::new(), Pty::new());
     let hand = format!("dextra:{}", line.path);
-    let mut play = sandbox.spawn(&["play", "--json", "--camera", "-", "--hand", &hand, "--attract", "1"]);
-    play.stdin().write_all(b"YUV4MPEG2 W160 H120 F30:1 Cmono\n").unwrap();
+    let mut booth = Booth::play(&sandbox, &["--hand", &hand, "--attract", "1", "--open-hours", "0-24"]);
+    let camera = booth.camera();
+    camera.show_nobody(1);
+    let mut play = booth.process;
+    play.message("attract moves play from 00:00 to 24:00");
     assert_eq!(moves(&mut play, "attract", 3), ["paper", "scissors", "rest"]);
     // Paper, scissors, and the open hand in which a Dextra rests.
     line.read_until(|bytes| bytes.windows(3).any(|moves| moves == b"121"));
+    drop(camera);
     let finished = play.finish().ok();
-    assert!(finished.json().iter().all(|event| event["event"] == "attract"), "{}", finished.stdout);
+    assert!(finished.events("command").is_empty(), "{}", finished.stdout);
     assert_eq!(sandbox.run(&["stats"]).ok().stdout, "No rounds yet.\n");
     sandbox.run(&["demo", "--attract", "1"]).fails(2, "--attract");
 }

@@ -45,7 +45,7 @@ pub fn list_ports() -> Vec<PortInfo> {
 }
 
 /// The link that udev keeps to `port`: by the adapter's identity, or else by its USB socket.
-fn stable_name(port: &str) -> Option<String> {
+pub fn stable_name(port: &str) -> Option<String> {
     let device = fs::canonicalize(port).ok()?;
     let links = Path::new(port).parent()?.join("serial");
     let entries = ["by-id", "by-path"].into_iter().filter_map(|folder| fs::read_dir(links.join(folder)).ok());

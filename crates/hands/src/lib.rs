@@ -41,7 +41,7 @@ mod virtual_hand;
 
 pub use calibration::{Calibration, CustomBytes, LONGEST_WRITE, Make, TRAVEL_MS};
 pub use calibrator::{Calibrator, Key};
-pub use discover::list_ports;
+pub use discover::{list_ports, stable_name};
 #[cfg(fuzzing)]
 pub use drivers::catalogue::fuzz;
 pub use hand::{Hand, HandMonitor, RobotHand};

@@ -24,7 +24,7 @@ const earlierAreas = [];
 
 // Gives whether the program took the control.
 async function send(action, value) {
-  const why = (error) => (error instanceof TypeError ? "That did not reach roshambot." : error.message);
+  const why = (error) => (error.name === "Error" ? error.message : "roshambot did not answer that.");
   refusal = await control(action, value).then(() => "", why);
   show();
   return !refusal;
@@ -51,6 +51,8 @@ function isStopOverdue() {
 // [level, headline, detail]
 function status(isOverdue) {
   if (state?.over) return ["warning", "Ended", "The last frame has been played."];
+  const unsaved = state?.operator?.stop_unsaved;
+  if (unsaved) return ["fault", isOverdue ? "Stop not confirmed, and not saved" : "Stop not saved", unsaved];
   if (state?.fault && state.operator) return ["fault", `Check the ${state.fault}`, state.operator.fault];
   if (isOverdue) return ["fault", "Stop not confirmed", ""];
   if (!state) return ["fault", "Not connected", "Is roshambot running?"];
@@ -60,11 +62,12 @@ function status(isOverdue) {
   if (state.duel) return ["good", "Duel", "A duel has no controls."];
   if (waitingSince !== null) return ["warning", "Stopping…", ""];
   if (state.stopped) return ["warning", "Stopped", "No round is played until someone resumes."];
+  const [broken, troubled] = ["fault", "warning"].map((level) => parts.find((part) => part.level === level));
+  if (broken) return ["fault", `Check the ${broken.part}`, broken.text];
   if (state.routine) return ["good", state.routine === "attract" ? "Attract move" : "Demonstration", "It does not count."];
-  const troubled = parts.find((part) => part.level !== "good");
-  const detail = troubled ? `See “${troubled.part}” under Health.` : `${state.hand_in_view ? "A" : "No"} hand is in view.`;
+  const detail = troubled ? troubled.text : `${state.hand_in_view ? "A" : "No"} hand is in view.`;
   const staged = STAGED[state.operator.outcome];
-  if (staged || troubled) return ["warning", staged ?? "Playing", detail];
+  if (staged || troubled) return ["warning", staged ?? `Playing; see the ${troubled.part}`, detail];
   return ["good", { live: "Ready", demo: "Demo", replay: "Replay" }[state.source], detail];
 }
 
@@ -85,18 +88,19 @@ function show() {
   $("panels").hidden = !state?.operator || Boolean(state.duel) || state.over;
   // Without a connection it is still worth trying.
   $("stop").disabled = Boolean(state) && $("panels").hidden;
-  $("stopped").hidden = $("panels").hidden || !state.stopped;
+  $("stopped").hidden = $("panels").hidden;
   if ($("panels").hidden) return write("viewers", "");
 
   const { match, operator } = state;
-  write("stop-sent", operator.stop_sent ?? "The stop has not reached the hand.");
+  write("stop-sent", state.stopped ? (operator.stop_sent ?? "The stop has not reached the hand.") : "");
+  $("resume").disabled = !state.stopped;
   $("demonstrate").disabled = state.stopped;
   $("outcome").disabled = state.mode === "fair";
   for (const [id, value] of Object.entries({ mode: state.mode, outcome: operator.outcome, best_of: match.best_of })) {
     for (const button of $(id).elements) button.ariaPressed = button.value === String(value);
   }
   write("score", `This match: robot ${match.robot}, human ${match.human}`);
-  $("changes").hidden = !operator.changed;
+  $("changes").hidden = $("reset").disabled = !operator.changed;
   write("changed", operator.changed);
   write("usual", operator.usual);
 

@@ -69,8 +69,7 @@ function invitation() {
 
 function banner() {
   if (state?.over) return ending();
-  // Robots leave no pause between rounds, so their verdict stays up until the next.
-  return obstacle() ?? (hasResult() || (state.duel && state.last) ? verdict(state.last) : invitation());
+  return obstacle() ?? (hasResult() ? verdict(state.last) : invitation());
 }
 
 function showBanner() {
@@ -80,9 +79,10 @@ function showBanner() {
   write("detail", detail);
   write("sound", say(isSoundOn() ? "sound_off" : "sound_on"));
   $("beats").hidden = Boolean(obstacle()) || state.over || state.mode === "react" || Boolean(state.duel);
-  const last = hasResult() ? state.last : null;
+  // The end is about all rounds, so the last one's shapes stay only if they tell the same story.
+  const last = hasResult() && (!state.over || state.last.result === tone) ? state.last : null;
   SIDES.forEach((side, index) => {
-    const pose = !state || state.fault ? "rest" : state.poses[index];
+    const pose = !state || state.fault || state.over ? "rest" : state.poses[index];
     // The hand on screen keeps its shape for as long as the result is up, though a real one rests.
     const shape = SHAPES.find((shape) => shape === (last?.[side] ?? pose));
     write(`${side}-shape`, shape ? say(shape) : "");
@@ -101,7 +101,7 @@ function showScore() {
     write(`${side}-score`, (duel ? totals : match)?.[side] ?? "–");
     write(`total-${side}`, totals?.[side] ?? "–");
     write(`total-${side}-name`, isLive() && side === "human" ? say("humans") : name(side));
-    if (duel) return write(`${side}-pips`, duel[index]);
+    if (duel) return write(`${side}-pips`, say("rig", { ...state.rigs[index], mode: say(`mode_${state.rigs[index].mode}`) }));
     const [pips, needed] = [$(`${side}-pips`), (match?.best_of + 1) / 2];
     const count = needed <= MAX_PIPS ? needed : 0;
     if (pips.childNodes.length !== count || pips.children.length !== count) {

@@ -3,6 +3,10 @@
 import { $, write } from "./link.js";
 import { say } from "./words.js";
 
+// Long enough to copy the command. The next visitor should not find the dialog in the way.
+const DIALOG_MS = 60_000;
+
+let closing;
 // The hashes that this browser saw before they were opened.
 let promised = [];
 let opened = null;
@@ -39,9 +43,11 @@ export function showSeals(state) {
   $("verified").className = verdict;
 }
 
-// The dialog keeps its seal until it is closed, however many rounds follow.
+// The dialog keeps its seal until it closes, however many rounds follow.
 $("check-seal").onclick = () => {
   write("check-command", `printf ${opened.text} | sha256sum`);
   write("check-hash", opened.hash);
   $("check").showModal();
+  clearTimeout(closing);
+  closing = setTimeout(() => $("check").close(), DIALOG_MS);
 };

@@ -10,7 +10,15 @@ const NOW: Duration = Duration::ZERO;
 
 fn booth(mode: Mode, attract: Option<Attract>) -> State {
     let setup = Setup { tuning: Tuning { mode, ..Tuning::default() }, aim: Aim::Win, best_of: 3 };
-    State::new(Source::Live, setup, Kept::new(false, Choices::default()), 7, attract)
+    let mut state = State::new(Source::Live, setup, Kept::new(Choices::default(), None), 7, attract);
+    state.set_can_see(true);
+    state
+}
+
+/// A frame between rounds, in which something like a hand of 100 pixels is at this column.
+fn showing(column: f32) -> Step {
+    let hand = Some(Rect { x0: column, y0: 0.0, x1: column + 100.0, y1: 100.0 });
+    Step { sighting: Sighting { hand, ..Sighting::NOTHING }, ..step(Phase::Idle, None) }
 }
 
 fn orders(state: &mut State, now: Duration) -> Vec<Order> {
@@ -105,13 +113,71 @@ fn losing_on_purpose_changes_the_plan_and_ends_with_fair_mode() {
 }
 
 #[test]
-fn a_match_lapses_when_the_visitor_leaves_whatever_the_robot_does() {
+fn a_match_lapses_when_nobody_plays_whatever_the_robot_does() {
     let mut state = booth(Mode::Throw, None);
     play(&mut state, 0, Shape::Paper, Some(Shape::Rock));
+    for second in 1..44 {
+        follow(&mut state, second, showing(50.0 * (second % 2) as f32));
+    }
     follow(&mut state, 44, step(Phase::Idle, Some(Pose::Rest)));
     assert_eq!((state.now.score.robot, state.now.showing), (1, Showing::SlowMotion));
     follow(&mut state, 46, step(Phase::Idle, None));
     assert_eq!((state.now.score.robot, state.now.totals.robot, state.now.showing), (0, 1, Showing::Nothing));
+}
+
+#[test]
+fn a_hand_that_has_been_gone_for_ten_seconds_ends_the_match_though_a_lamp_stays() {
+    for left_behind in [step(Phase::Idle, None), showing(400.0)] {
+        let mut state = booth(Mode::Throw, None);
+        play(&mut state, 0, Shape::Paper, Some(Shape::Rock));
+        for (second, column) in [(1, 0.0), (2, 60.0), (5, 60.0)] {
+            follow(&mut state, second, showing(column));
+        }
+        let scores = [6, 15, 16].map(|second| {
+            follow(&mut state, second, left_behind);
+            state.now.score.robot
+        });
+        assert_eq!(scores, [1, 1, 0]);
+    }
+}
+
+#[test]
+fn only_what_has_moved_like_a_hand_is_a_visitor() {
+    let mut state = booth(Mode::Throw, None);
+    let mut is_visitor = |second, column| {
+        follow(&mut state, second, showing(column));
+        state.snapshot(Pose::Rest, Progress::default()).has_visitor
+    };
+    let mut random = fastrand::Rng::with_seed(1);
+    assert!((0..100).all(|second| !is_visitor(second, 400.0 + 20.0 * random.f32())));
+    let walk = [(100, 0.0), (101, 20.0), (102, 50.0), (130, 50.0), (131, 400.0)];
+    assert_eq!(walk.map(|(second, column)| is_visitor(second, column)), [false, false, true, true, false]);
+}
+
+#[test]
+fn attract_moves_wait_for_a_camera_that_shows_no_hand_and_end_when_one_comes() {
+    let mut state = booth(Mode::Throw, Some(Attract::new(Duration::from_secs(10), None)));
+    state.set_can_see(false);
+    assert_eq!(gestures(&mut state, 0..30), []);
+    state.set_can_see(true);
+    follow(&mut state, 30, showing(0.0));
+    assert_eq!(gestures(&mut state, 30..90), []);
+    // By now it has proved to be scenery.
+    follow(&mut state, 90, showing(0.0));
+    assert_eq!(gestures(&mut state, 90..100), [(99, Pose::Paper)]);
+    follow(&mut state, 100, showing(300.0));
+    assert_eq!(gestures(&mut state, 100..130), [(100, Pose::Rest)]);
+}
+
+#[test]
+fn losing_on_purpose_ends_with_its_day() {
+    let mut state = booth(Mode::Throw, None);
+    state.control(Control::Outcome(Aim::Lose), NOW);
+    orders(&mut state, Duration::from_secs(15 * 3600));
+    assert_eq!(orders(&mut state, Duration::from_secs(24 * 3600 - 1)), []);
+    let at_midnight = orders(&mut state, Duration::from_secs(24 * 3600));
+    assert_eq!(at_midnight.last(), Some(&Order::Plan(Plan::Answer(Outcome::Win))));
+    assert_eq!(state.kept(), Kept::new(Choices::default(), None));
 }
 
 #[test]

@@ -3,6 +3,8 @@
 // The server sends at least once a second, so this much silence means a dead link.
 const SILENCE_MS = 4000;
 const RETRY_MS = 1000;
+// A control that has waited this long is withdrawn, or it could act when nobody expects it. A stop never is.
+const CONTROL_MS = 2000;
 
 export const $ = (id) => document.getElementById(id);
 
@@ -34,6 +36,9 @@ addEventListener("hashchange", () => {
   location.reload();
 });
 
+// Signing in or out in one tab does so in all.
+addEventListener("storage", ({ key }) => (key === "token" || key === null) && location.reload());
+
 async function call(route, options = {}) {
   const headers = { "Content-Type": "application/json" };
   const token = localStorage.getItem("token");
@@ -47,13 +52,19 @@ async function call(route, options = {}) {
 export const get = async (route) => (await call(route)).json();
 
 export const control = (action, value) =>
-  call("control", { method: "POST", body: JSON.stringify({ action, value }) });
+  call("control", {
+    method: "POST",
+    body: JSON.stringify({ action, value }),
+    signal: action === "stop" ? null : AbortSignal.timeout(CONTROL_MS),
+  });
 
 // Calls `onState` with each new state, and with null while there is no connection. Each connection
-// first awaits `prepare`.
+// first awaits `prepare`. A hidden tab lets go, since a browser has only six connections to a host, and Stop needs one.
 export async function follow(onState, prepare) {
   for (;;) {
+    while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
     const abort = new AbortController();
+    document.addEventListener("visibilitychange", () => abort.abort(), { signal: abort.signal });
     let watchdog;
     try {
       await prepare?.();
@@ -74,7 +85,7 @@ export async function follow(onState, prepare) {
     clearTimeout(watchdog);
     abort.abort();
     onState(null);
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    if (!document.hidden) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
