@@ -3,15 +3,17 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
 use super::setup::Aim;
 use super::snapshot::{Played, VoidReason};
+use crate::console::say;
 use crate::folders;
-use crate::outfile::{Kind, start_of};
+use crate::outfile::{Kind, start_of, sync_folder};
 use roshambot_core::event::Winner;
 use roshambot_core::rules::{Mode, Seen};
 
@@ -32,7 +34,7 @@ pub(crate) struct Entry {
     pub(super) robot: Seen,
     pub(super) result: Winner,
     pub(super) lead_ms: Option<f64>,
-    best_of: u8,
+    pub(super) best_of: u8,
     pub(super) robot_score: u8,
     pub(super) human_score: u8,
     /// Set on the round that decides a match.
@@ -41,6 +43,9 @@ pub(crate) struct Entry {
     pub(super) seal: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub void_reason: Option<VoidReason>,
+    /// Its place in its match, from 1, counting ties and voids. Older lines lack it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub match_round: Option<u32>,
 }
 
 impl Entry {
@@ -82,6 +87,7 @@ impl Entry {
             match_winner: score.winner,
             seal: seal.map(|seal| seal.text()),
             void_reason,
+            match_round: Some(score.rounds),
         }
     }
 }
@@ -96,7 +102,7 @@ pub(crate) fn older_half(path: &Path) -> PathBuf {
     path.with_added_extension("1")
 }
 
-/// Appending would spoil a file of another kind, and the size cap would delete it.
+/// Appending would spoil a file of another kind, and a size limit would delete it.
 pub(super) const ROUND_LOG: Kind = Kind { name: "a round log", is_in: is_log };
 
 /// A log has a round among its first lines, or nothing but the stumps of rounds.
@@ -119,14 +125,15 @@ fn is_log(path: &Path) -> bool {
 /// Writes the log, and holds on to rounds for as long as the disk refuses them.
 pub(super) struct RoundLog {
     path: PathBuf,
-    limit_bytes: u64,
+    /// Without one, no round is ever deleted.
+    limit_bytes: Option<u64>,
     waiting: VecDeque<String>,
     /// Rounds pushed out of `waiting`.
     pub lost: u64,
 }
 
 impl RoundLog {
-    pub fn new(path: PathBuf, limit_bytes: u64) -> Self {
+    pub fn new(path: PathBuf, limit_bytes: Option<u64>) -> Self {
         Self { path, limit_bytes, waiting: VecDeque::new(), lost: 0 }
     }
 
@@ -151,7 +158,7 @@ impl RoundLog {
     pub fn flush(&mut self) -> io::Result<()> {
         loop {
             let (mut file, size) = self.open()?;
-            let room = (self.limit_bytes / 2).saturating_sub(size);
+            let room = self.limit_bytes.map_or(u64::MAX, |limit| (limit / 2).saturating_sub(size));
             append(&mut self.waiting, &mut file, room)?;
             // Devices and some network file systems cannot sync, and the lines are written either way.
             let _ = file.sync_data();
@@ -159,17 +166,43 @@ impl RoundLog {
                 return Ok(());
             }
             if self.path.is_file() {
-                fs::rename(&self.path, older_half(&self.path))?;
+                self.rotate()?;
             }
         }
     }
 
-    /// Opens the file at the start of a line, and gives its size.
+    /// Makes the file the older half, and says which rounds that deletes. The caller holds its lock.
+    fn rotate(&self) -> io::Result<()> {
+        let older = older_half(&self.path);
+        let deleted = describe_rounds(&older);
+        fs::rename(&self.path, &older)?;
+        std::path::absolute(&older)?.parent().into_iter().for_each(sync_folder);
+        if let Some(rounds) = deleted {
+            say(format_args!("--log-limit deleted the oldest of {}: {rounds}", self.path.display()));
+        }
+        Ok(())
+    }
+
+    /// Locks the file against other writers until it is dropped. One of them may rotate it meanwhile.
+    fn lock(&self) -> io::Result<File> {
+        loop {
+            let file = File::options().read(true).append(true).create(true).open(&self.path)?;
+            if !file.metadata()?.is_file() {
+                return Ok(file);
+            }
+            file.lock()?;
+            if Handle::from_path(&self.path).ok() == Some(Handle::from_file(file.try_clone()?)?) {
+                return Ok(file);
+            }
+        }
+    }
+
+    /// Opens and locks the file at the start of a line, and gives its size.
     fn open(&self) -> io::Result<(File, u64)> {
         if let Some(folder) = self.path.parent() {
             fs::create_dir_all(folder)?;
         }
-        let mut file = File::options().read(true).append(true).create(true).open(&self.path)?;
+        let mut file = self.lock()?;
         let size = file.metadata()?.len();
         let mut last = [b'\n'];
         if size > 0 {
@@ -181,6 +214,15 @@ impl RoundLog {
         }
         Ok((file, size))
     }
+}
+
+/// How many rounds a file holds, and from when to when. `None` if it has none.
+fn describe_rounds(path: &Path) -> Option<String> {
+    let lines = BufReader::new(File::open(path).ok()?).split(b'\n').map_while(Result::ok);
+    let mut times = lines.filter_map(|line| Some(serde_json::from_slice::<Entry>(&line).ok()?.time));
+    let first = times.next()?;
+    let (count, last) = times.fold((1_u64, first.clone()), |(count, _), time| (count + 1, time));
+    Some(format!("{count} rounds, from {first} to {last}"))
 }
 
 /// Moves lines from `waiting` to `sink`, each in one write, while they fit in `room` bytes.

@@ -14,8 +14,8 @@ use roshambot_core::rules::Shape;
 
 /// Far above any real line. A longer one is read in pieces, none of which parses.
 const MAX_LINE_BYTES: u64 = 4096;
-/// A file with this many bad lines and no good one is something else, however long it is.
-const MAX_BAD_START: u64 = 1000;
+/// A file with no round in this many bytes is something else, however long it is.
+const MAX_BAD_START: usize = 16 << 20;
 
 /// Gives each round in the log at `path` to `visit`, oldest first, and counts the damaged lines.
 pub(crate) fn read_log(
@@ -48,8 +48,9 @@ pub(super) fn read_lines(
         version: u32,
     }
     let (mut good, mut damaged, mut only_stumps) = (0_u64, 0, true);
-    let mut bytes = Vec::new();
+    let (mut bytes, mut read) = (Vec::new(), 0);
     while read_line(&mut input, &mut bytes)? {
+        read += bytes.len();
         // A power cut can leave zeros. And as a log is ASCII, without them UTF-16 is too.
         bytes.retain(|byte| !matches!(byte, 0 | 0xFE | 0xFF));
         for line in text::decode(&bytes).lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -74,7 +75,8 @@ pub(super) fn read_lines(
             }
         }
         bytes.clear();
-        if good == 0 && damaged >= MAX_BAD_START {
+        if good == 0 && read > MAX_BAD_START {
+            only_stumps = false;
             break;
         }
     }

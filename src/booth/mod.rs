@@ -22,6 +22,7 @@ mod score;
 mod seal;
 mod setup;
 mod snapshot;
+mod staging;
 mod state;
 mod state_file;
 mod stop_file;
@@ -38,7 +39,8 @@ pub(crate) use log_parser::read_log;
 pub(crate) use options::{BoothArgs, PageArgs, UnattendedArgs};
 pub(crate) use setup::Choices;
 pub(crate) use snapshot::VoidReason;
+pub(crate) use staging::Staging;
 pub(crate) use state::Order;
-pub(crate) use summary::{Staging, Summary};
+pub(crate) use summary::Summary;
 #[cfg(fuzzing)]
 pub(crate) use {control::fuzz as fuzz_request, options::fuzz as fuzz_options, summary::fuzz as fuzz_log};

@@ -47,7 +47,7 @@ pub(crate) struct BoothArgs {
     /// Keep no round log, and none of the operator's choices but a stop
     #[arg(long, conflicts_with = "log", help_heading = "Booth")]
     no_log: bool,
-    /// The most disk space that the round log takes; its oldest half goes first [default: 200]
+    /// The most disk space that the round log takes; its oldest half is deleted to keep within it [default: no limit]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Booth")]
     log_limit: Option<u32>,
     /// Play even if the operator had stopped the hand before this start
@@ -104,13 +104,23 @@ impl BoothArgs {
         if let Some(log) = self.log(live) {
             guard.allow(log.path(), ROUND_LOG)?;
             guard.allow(&older_half(log.path()), ROUND_LOG)?;
+            // The log is opened anew for each round, and a named pipe forgets what nobody has read by then.
+            #[cfg(unix)]
+            if let Ok(found) = log.path().canonicalize().and_then(std::fs::metadata)
+                && std::os::unix::fs::FileTypeExt::is_fifo(&found.file_type())
+            {
+                let name = log.path().display();
+                Err(UsageError(format!(
+                    "{name} is a named pipe, which would lose rounds; log to a file, or pipe --json"
+                )))?;
+            }
         }
         Ok(guard)
     }
 
     pub(super) fn log(&self, live: bool) -> Option<RoundLog> {
         let path = self.log.clone().or_else(|| (live && !self.no_log).then(default_log_path))?;
-        Some(RoundLog::new(path, u64::from(self.log_limit.unwrap_or(200)) * 1_000_000))
+        Some(RoundLog::new(path, self.log_limit.map(|megabytes| u64::from(megabytes) * 1_000_000)))
     }
 }
 

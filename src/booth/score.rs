@@ -35,11 +35,14 @@ pub(super) struct Match {
     pub robot: u8,
     pub human: u8,
     pub winner: Option<Winner>,
+    /// With ties and voids.
+    #[serde(skip)]
+    pub rounds: u32,
 }
 
 impl Match {
     pub fn new(best_of: u8) -> Self {
-        Self { best_of, robot: 0, human: 0, winner: None }
+        Self { best_of, robot: 0, human: 0, winner: None, rounds: 0 }
     }
 
     /// Counts a round. The round after a match's last starts the next match.
@@ -47,6 +50,7 @@ impl Match {
         if self.winner.is_some() {
             *self = Self::new(self.best_of);
         }
+        self.rounds = self.rounds.saturating_add(1);
         let wins = match result {
             Winner::Robot => &mut self.robot,
             Winner::Human => &mut self.human,
@@ -69,8 +73,8 @@ mod tests {
             assert_eq!(score.winner, None);
         }
         score.add(Winner::Robot);
-        assert_eq!(score, Match { best_of: 3, robot: 2, human: 1, winner: Some(Winner::Robot) });
+        assert_eq!(score, Match { best_of: 3, robot: 2, human: 1, winner: Some(Winner::Robot), rounds: 6 });
         score.add(Winner::Human);
-        assert_eq!(score, Match { best_of: 3, robot: 0, human: 1, winner: None });
+        assert_eq!(score, Match { best_of: 3, robot: 0, human: 1, winner: None, rounds: 1 });
     }
 }

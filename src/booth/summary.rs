@@ -8,22 +8,7 @@ use serde::Serialize;
 use super::log::Entry;
 use super::score::Counts;
 use super::setup::Aim;
-use roshambot_core::event::Winner;
 use roshambot_core::rules::Mode;
-
-/// Follows a log, to tell the matches in which the robot lost or tied on purpose.
-#[derive(Default)]
-pub(crate) struct Staging(bool);
-
-impl Staging {
-    /// Takes every entry in order, and says whether its match has been staged so far.
-    pub fn follow(&mut self, entry: &Entry) -> bool {
-        let is_win = matches!(entry.result, Winner::Robot | Winner::Human);
-        let began_at_nil = entry.robot_score.saturating_add(entry.human_score) <= u8::from(is_win);
-        self.0 = entry.outcome != Aim::Win || (self.0 && !began_at_nil);
-        self.0
-    }
-}
 
 /// Totals over any number of rounds, in bounded memory.
 #[derive(Default)]
@@ -135,12 +120,12 @@ impl fmt::Display for Summary {
 /// Reads and sums up any bytes as a log.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    let (mut summary, mut staging) = (Summary::default(), Staging::default());
+    let (mut summary, mut staging) = (Summary::default(), super::staging::Staging::default());
     let _ = super::log_parser::read_lines(data, &mut |entry| {
-        let is_staged = staging.follow(&entry);
-        summary.add(entry, is_staged);
+        staging.follow(Some(entry)).for_each(|(entry, is_staged)| summary.add(entry, is_staged));
         Ok(())
     });
+    staging.follow(None).for_each(|(entry, is_staged)| summary.add(entry, is_staged));
     assert!(!summary.to_string().is_empty() && summary.to_json().is_object());
 }
 

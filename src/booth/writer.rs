@@ -228,7 +228,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (obstacle, path) = (folder.path().join("logs"), folder.path().join("logs/rounds.jsonl"));
         std::fs::write(&obstacle, "").unwrap();
-        let (monitor, log) = (Monitor::default(), RoundLog::new(path.clone(), 100_000_000));
+        let (monitor, log) = (Monitor::default(), RoundLog::new(path.clone(), None));
         let mut writer = Writer::start(Some(log), None, None, Some(Duration::MAX), monitor.clone()).unwrap();
         let mut snapshot =
             Snapshot::new(Source::Live, Setup { tuning: Tuning::default(), aim: Aim::Win, best_of: 3 });

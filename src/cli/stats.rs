@@ -55,9 +55,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(UsageError("--until is not after --since, so no round fits; swap them".into()).into());
     }
     let log = args.path.clone().or(args.log.clone()).unwrap_or_else(default_log_path);
+    let mut guard = Guard::new(args.force, [log.clone(), older_half(&log)]);
+    guard.spare_inputs(Path::new("/dev/stdout"))?;
     let damaged = match &args.csv {
         Some(target) if target != Path::new("-") => {
-            let mut guard = Guard::new(args.force, [log.clone(), older_half(&log)]);
             guard.claim(target, EXPORT)?.write(|out| export(&args, &log, out))
         }
         Some(_) => export(&args, &log, io::stdout().lock()),
@@ -85,13 +86,14 @@ fn each_round(
     mut visit: impl FnMut(Entry, DateTime, bool) -> anyhow::Result<()>,
 ) -> anyhow::Result<u64> {
     let (zone, mut staging) = (TimeZone::system(), Staging::default());
-    read_log(log, |entry| {
-        let is_staged = staging.follow(&entry);
+    let mut choose = |(entry, is_staged): (Entry, bool)| {
         let local = entry.time().map(|time| zone.to_datetime(time)).filter(|&local| {
             args.since.is_none_or(|since| local >= since) && args.until.is_none_or(|until| local < until)
         });
         local.map_or(Ok(()), |local| visit(entry, local, is_staged))
-    })
+    };
+    let damaged = read_log(log, |entry| staging.follow(Some(entry)).try_for_each(&mut choose))?;
+    staging.follow(None).try_for_each(choose).map(|()| damaged)
 }
 
 fn summarise(args: &Args, log: &Path) -> anyhow::Result<u64> {
@@ -100,6 +102,9 @@ fn summarise(args: &Args, log: &Path) -> anyhow::Result<u64> {
         summaries.entry(args.by.as_ref().map(|_| local.date())).or_default().add(entry, is_staged);
         Ok(())
     })?;
+    if summaries.is_empty() && !args.json && (args.since.is_some() || args.until.is_some()) {
+        return output::line("No rounds in this range.").map(|()| damaged);
+    }
     if summaries.is_empty() && !(args.json && args.by.is_some()) {
         summaries.insert(None, Summary::default());
     }
@@ -123,6 +128,7 @@ fn export(args: &Args, log: &Path, sink: impl Write) -> anyhow::Result<u64> {
     let mut header = Some(Entry::COLUMNS.into_iter().chain(MORE_COLUMNS));
     let damaged = each_round(args, log, |mut entry, local, is_staged| {
         let more = (local.strftime("%Y-%m-%d %H:%M:%S").to_string(), is_staged, entry.void_reason.take());
+        entry.match_round = None;
         let written = header.take().map_or(Ok(()), |header| table.write_record(header));
         written.and_then(|()| table.serialize((entry, more))).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),

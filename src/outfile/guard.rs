@@ -84,7 +84,8 @@ impl Guard {
         Ok(())
     }
 
-    fn spare_inputs(&self, path: &Path) -> Result<(), UsageError> {
+    /// Refuses `path` if it is one of the inputs.
+    pub fn spare_inputs(&self, path: &Path) -> Result<(), UsageError> {
         let Some(output) = identity(path) else { return Ok(()) };
         let mut inputs = self.inputs.iter().flat_map(|input| {
             let inside = input.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());

@@ -118,7 +118,12 @@ fn draft_beside(place: &Path, ending: &str) -> io::Result<NamedTempFile> {
 
 fn put_in_place(draft: NamedTempFile, place: &Path) -> io::Result<()> {
     if let Ok(old) = fs::metadata(place) {
-        // Some file systems have no permissions to keep.
+        // Only root can give a file away, and some file systems have no owners or permissions to keep.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+        }
         let _ = draft.as_file().set_permissions(old.permissions());
     }
     draft.as_file().sync_all()?;

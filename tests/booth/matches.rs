@@ -25,6 +25,7 @@ fn a_replay_logs_its_match_only_when_asked() {
     sandbox.run(&["replay", clip, "--best-of", "5", "--log", "rounds.jsonl"]).ok();
     let logged = entries(&sandbox, "rounds.jsonl");
     assert_eq!(column(&logged, "robot_score"), json!([1, 2, 3, 1]));
+    assert_eq!(column(&logged, "match_round"), json!([1, 2, 3, 1]));
     assert_eq!(column(&logged, "match_winner"), json!([null, null, "robot", null]));
 }
 
@@ -103,10 +104,30 @@ fn the_default_log_survives_a_kill_and_holds_no_picture() {
 }
 
 #[test]
+fn rounds_are_deleted_only_under_a_limit_and_then_it_is_said() {
+    let sandbox = Sandbox::new();
+    let sample = std::fs::read_to_string(crate::common::fixture("formats/rounds-v1.jsonl")).unwrap();
+    let (older, clip) = (sandbox.write("log.1", &sample), write_throws(&sandbox, 1));
+    // Sparse, and larger than any limit that a default might have.
+    std::fs::File::options()
+        .write(true)
+        .open(sandbox.write("log", &sample))
+        .unwrap()
+        .set_len(1 << 30)
+        .unwrap();
+    sandbox.run(&["replay", clip, "--log", "log"]).ok();
+    assert_eq!(std::fs::read_to_string(older).unwrap(), sample);
+    let limited = sandbox.run(&["replay", clip, "--log", "log", "--log-limit", "1"]);
+    limited.fails(0, "deleted the oldest of log: 7 rounds, from 2026-12-01T10:00:00.000Z to ");
+}
+
+#[test]
 fn a_file_of_another_kind_is_never_logged_to() {
     let sandbox = Sandbox::new();
     let notes = sandbox.write("notes.txt", "buy servos\n");
     sandbox.run(&["play", "--camera", "-", "--log", "notes.txt"]).fails(2, "not a round log");
     assert_eq!(std::fs::read_to_string(notes).unwrap(), "buy servos\n");
+    nix::unistd::mkfifo(&sandbox.path("pipe"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+    sandbox.run(&["demo", "--log", "pipe"]).fails(2, "named pipe");
     sandbox.run(&["demo", "--log", "notes.txt/rounds.jsonl"]).fails(1, "cannot write the round log");
 }

@@ -44,6 +44,36 @@ fn the_csv_has_the_fields_of_each_line() {
 }
 
 #[test]
+fn one_staged_round_makes_its_whole_match_staged_whether_or_not_the_lines_are_numbered() {
+    let sandbox = Sandbox::new();
+    let numbered = std::fs::read_to_string(fixture("formats/rounds-v1-numbered.jsonl")).unwrap();
+    for log in [numbered.replace("match_round", "other"), numbered] {
+        sandbox.write("log", log);
+        let stats = sandbox.run(&["stats", "log", "--json"]).ok().json().remove(0);
+        assert_eq!([&stats["staged_matches"]["robot"], &stats["honest_matches"]["robot"]], [2, 1]);
+        let table = sandbox.run(&["stats", "log", "--csv"]).ok().stdout;
+        let staged: Vec<_> = table.lines().skip(1).map(|row| row.ends_with(",true,")).collect();
+        assert_eq!(staged, [[true; 7].as_slice(), &[false; 2]].concat(), "{table}");
+    }
+}
+
+#[test]
+fn a_torn_start_an_empty_range_an_endless_file_and_output_onto_the_log_are_told_apart() {
+    let sandbox = Sandbox::new();
+    let log = sandbox.write("log", "{\"version\":1,\"ti\n".repeat(2000) + &sample());
+    assert_eq!(sandbox.run(&["stats", "log", "--json"]).ok().json()[0]["rounds"], 7);
+    assert_eq!(
+        sandbox.run(&["stats", "log", "--until", "2020-01-01"]).ok().stdout,
+        "No rounds in this range.\n"
+    );
+    sandbox.run(&["stats", "/dev/zero"]).fails(2, "not a round log");
+    let (before, mut command) = (std::fs::read(&log).unwrap(), sandbox.command(&["stats", "log", "--csv"]));
+    command.stdout(std::fs::File::options().append(true).open(&log).unwrap());
+    Running::start(command).finish().fails(2, "left alone");
+    assert_eq!(std::fs::read(log).unwrap(), before);
+}
+
+#[test]
 fn days_and_limits_are_local() {
     let sandbox = Sandbox::new();
     // In this zone, midnight falls between the third round and the fourth.
@@ -83,6 +113,21 @@ fn an_export_overwrites_no_log_and_carries_no_formula() {
     sandbox.run(&["stats", "--csv", "log"]).fails(2, "left alone");
     assert_eq!(std::fs::read_to_string(log).unwrap(), edited);
     assert!(!sandbox.run(&["stats", "log", "--csv"]).fails(0, "skipped in log: 2").stdout.contains('='));
+}
+
+#[test]
+fn an_export_that_is_replaced_keeps_its_owner_and_mode() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
+    let sandbox = Sandbox::new();
+    let (_, export) = (sandbox.write("log", sample()), sandbox.write("out.csv", ""));
+    std::fs::set_permissions(&export, PermissionsExt::from_mode(0o640)).unwrap();
+    // Only root can give it away.
+    let _ = chown(&export, Some(1234), Some(1234));
+    let keeping = || export.metadata().map(|file| (file.uid(), file.gid(), file.mode())).unwrap();
+    let before = keeping();
+    sandbox.run(&["stats", "log", "--csv", "out.csv"]).ok();
+    assert_eq!(keeping(), before);
 }
 
 #[test]

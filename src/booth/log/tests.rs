@@ -29,7 +29,7 @@ fn a_disk_that_fills_at_any_byte_neither_loses_nor_repeats_a_round() {
     let path = folder.path().join("rounds.jsonl");
     let length = serde_json::to_string(&numbered(0)).unwrap().len() + 1;
     for free in (0..15).chain(length - 3..length + 3).chain((15..2 * length).step_by(17)) {
-        let mut log = RoundLog::new(path.clone(), 1_000_000);
+        let mut log = RoundLog::new(path.clone(), None);
         (0..3).for_each(|number| log.push(&numbered(number)));
         let mut disk = vec![0; free];
         assert!(append(&mut log.waiting, &mut disk.as_mut_slice(), u64::MAX).is_err());
@@ -44,7 +44,7 @@ fn a_disk_that_fills_at_any_byte_neither_loses_nor_repeats_a_round() {
 fn the_cap_drops_the_oldest_rounds_only() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new folder/rounds.jsonl");
-    let mut log = RoundLog::new(path.clone(), 10_000);
+    let mut log = RoundLog::new(path.clone(), Some(10_000));
     for number in 0..200 {
         log.push(&numbered(number));
         if number % 70 == 59 {
@@ -55,4 +55,36 @@ fn the_cap_drops_the_oldest_rounds_only() {
     assert!((5000..=10_000).contains(&(size(&path) + size(&older_half(&path)))));
     let kept = numbers_in(&path);
     assert_eq!(kept, (200 - kept.len()..200).collect::<Vec<_>>());
+    let deleted = describe_rounds(&older_half(&path)).unwrap();
+    assert!(
+        deleted.ends_with(" rounds, from 2026-12-01T10:00:00.000Z to 2026-12-01T10:00:00.000Z"),
+        "{deleted}"
+    );
+}
+
+#[test]
+fn writers_that_share_a_log_rotate_it_once_and_lose_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let length = serde_json::to_string(&numbered(10)).unwrap().len() as u64 + 1;
+    for attempt in 0..20 {
+        let (path, together) = (folder.path().join(attempt.to_string()), std::sync::Barrier::new(4));
+        let write = |numbers: std::ops::Range<usize>| {
+            let mut log = RoundLog::new(path.clone(), Some(2 * 40 * length));
+            numbers.for_each(|number| log.push(&numbered(number)));
+            log
+        };
+        write(10..50).flush().unwrap();
+        std::thread::scope(|scope| {
+            for first in 50..54 {
+                let (mut log, together) = (write(first..first + 1), &together);
+                scope.spawn(move || {
+                    together.wait();
+                    log.flush().unwrap();
+                });
+            }
+        });
+        let mut kept = numbers_in(&path);
+        kept.sort_unstable();
+        assert_eq!(kept, Vec::from_iter(10..54));
+    }
 }
