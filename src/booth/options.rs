@@ -6,9 +6,10 @@ use std::time::Duration;
 use super::log::{ROUND_LOG, RoundLog, default_log_path, older_half};
 use super::open_hours::OpenHours;
 use super::setup::{Aim, Choices, Setup};
+use super::words;
 use crate::outfile::{Force, Guard};
 use crate::usage_error::UsageError;
-use crate::web::WebArgs;
+use crate::web::{Listener, WebArgs};
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 
@@ -17,13 +18,13 @@ use roshambot_core::tuning::Tuning;
 #[command(about = None, long_about = None)]
 pub(crate) struct PageArgs {
     #[command(flatten)]
-    pub(super) web: WebArgs,
+    web: WebArgs,
     /// The scoreboard's language: en, ja, de, es, or one from --words [default: the browser's]
     #[arg(long, value_name = "CODE", requires = "web", help_heading = "Booth")]
-    pub(super) language: Option<String>,
+    language: Option<String>,
     /// A file that adds a language to the scoreboard, or changes its words
     #[arg(long, value_name = "FILE", requires = "web", help_heading = "Booth")]
-    pub(super) words: Option<PathBuf>,
+    words: Option<PathBuf>,
 }
 
 /// The flags that `play`, `replay` and `demo` share.
@@ -75,6 +76,14 @@ pub(crate) struct UnattendedArgs {
 impl From<WebArgs> for BoothArgs {
     fn from(web: WebArgs) -> Self {
         Self { page: PageArgs { web, ..PageArgs::default() }, ..Self::default() }
+    }
+}
+
+impl PageArgs {
+    /// The open port, and the routes that give a page its words. `None` without `--web`.
+    pub fn bind(&self) -> anyhow::Result<Option<(Listener, axum::Router)>> {
+        let Some(listener) = Listener::bind(&self.web)? else { return Ok(None) };
+        Ok(Some((listener, words::routes(self.words.as_deref(), self.language.as_deref())?)))
     }
 }
 

@@ -9,10 +9,10 @@ use super::control::Control;
 use super::health::Monitor;
 use super::options::PageArgs;
 use super::page_json::{Duellists, PageJson};
+use super::page_routes;
 use super::snapshot::Snapshot;
 use super::stop_file::StopFile;
-use super::{page_routes, words};
-use crate::web::{LONGEST_SIDE, Listener, Published, Server, Still, shrink};
+use crate::web::{LONGEST_SIDE, Published, Server, Still, shrink};
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
@@ -52,8 +52,7 @@ impl Page {
         monitor: Monitor,
         stop_file: Option<StopFile>,
     ) -> anyhow::Result<Option<Self>> {
-        let Some(listener) = Listener::bind(&args.web)? else { return Ok(None) };
-        let words = words::load(args.words.as_deref(), args.language.as_deref())?;
+        let Some((listener, words)) = args.bind()? else { return Ok(None) };
         let pages = [("scoreboard", "/"), ("operator's view", "/operator")];
         listener.announce(if duel.is_some() { &pages[..1] } else { &pages });
 
@@ -64,7 +63,7 @@ impl Page {
         for _ in 0..POOL {
             let _ = spares_in.send(GreyImage::new(LONGEST_SIDE, LONGEST_SIDE));
         }
-        let routes = page_routes::routes(duel.is_none().then_some(controls_in), stop_file, &words);
+        let routes = page_routes::routes(duel.is_none().then_some(controls_in), stop_file).merge(words);
         let mut json = PageJson::new(first, duel, monitor);
         let server = listener.serve(routes, move |published: &mut Published, viewers| {
             for note in notes_out.try_iter().take(notes_out.len()) {

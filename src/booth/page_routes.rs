@@ -1,10 +1,9 @@
-//! The booth's own routes: its files, its words and the controls.
+//! The booth's own routes: its files and the controls.
 
 use axum::http::StatusCode;
-use axum::routing::{get, post};
+use axum::routing::post;
 use axum::{Json, Router};
 use crossbeam_channel::Sender;
-use serde_json::Value;
 
 use super::control::Control;
 use super::stop_file::StopFile;
@@ -22,17 +21,11 @@ const FILES: &[(&str, &str)] = &[
     ("/page/hand.js", include_str!("assets/hand.js")),
     ("/page/seal.js", include_str!("assets/seal.js")),
     ("/page/slow-motion.js", include_str!("assets/slow-motion.js")),
-    ("/page/words.js", include_str!("assets/words.js")),
 ];
 
 /// A duel has no `controls`.
-pub(super) fn routes(
-    controls: Option<Sender<Control>>,
-    stop_file: Option<StopFile>,
-    words: &Value,
-) -> Router {
-    let words = Json(words.clone());
-    files(FILES).route("/page/words.json", get(move || async move { words })).route(
+pub(super) fn routes(controls: Option<Sender<Control>>, stop_file: Option<StopFile>) -> Router {
+    files(FILES).route(
         "/api/control",
         post(move |Json(control)| async move { pass_on(control, controls, stop_file) }),
     )

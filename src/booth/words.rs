@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use axum::routing::get;
+use axum::{Json, Router};
 use serde_json::{Value, json};
 use toml_edit::DocumentMut;
 
 use crate::text;
 use crate::usage_error::UsageError;
+use crate::web::files;
 
 const BUILT_IN: &str = include_str!("assets/words.toml");
 const VERSION: i64 = 1;
@@ -18,8 +21,15 @@ const MAX_BYTES: u64 = 1 << 20;
 /// By language, then by key.
 type Table = BTreeMap<String, BTreeMap<String, String>>;
 
+/// The table, and the script that reads it.
+pub(super) fn routes(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Router> {
+    let words = Json(load(file, language)?);
+    let script = files(&[("/page/words.js", include_str!("assets/words.js"))]);
+    Ok(script.route("/page/words.json", get(move || async move { words })))
+}
+
 /// The table as the page reads it. Without a `language`, a `file` with just one chooses it.
-pub(super) fn load(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Value> {
+fn load(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Value> {
     let mut table = parse(BUILT_IN)?;
     let mut language = language.map(|code| code.trim().to_lowercase());
     if let Some(file) = file {

@@ -6,12 +6,12 @@ use roshambot_core::referee::{Call, Referee};
 
 use super::options::{ModelOptions, PlayerOptions, SettingsOptions, frame_rate, milliseconds};
 use super::output::Output;
+use crate::booth::PageArgs;
 use crate::console::say;
 use crate::eval::Annotator;
 use crate::outfile::{Force, Guard};
 use crate::referee::{Announcement, LATE_MS, Page, Source, Video, miscount};
 use crate::run::Stop;
-use crate::web::WebArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,11 +38,12 @@ pub struct Args {
     #[command(flatten)]
     settings: SettingsOptions,
     #[command(flatten)]
-    web: WebArgs,
+    page: PageArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut referee = Referee::new(&args.model.load()?, args.players.over(args.settings.load()?.tuning));
+    let tuning = args.players.over(args.settings.load()?.tuning);
+    let mut referee = Referee::new(&args.model.load()?, tuning);
     let input = Path::new(if args.source == "-" { "/dev/stdin" } else { &args.source });
     let mut guard = Guard::new(
         args.force,
@@ -50,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     );
     let annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut guard)).transpose()?;
     let (mut source, stop) = (Source::open(&args.source, args.fps)?, Stop::on_signals()?);
-    let (page, video) = (Page::start(&args.web)?, annotator.map(Video::new));
+    let (page, video) = (Page::start(&args.page, tuning.strokes)?, annotator.map(Video::new));
     if let Some(page) = page.as_ref().filter(|_| matches!(source, Source::Stored(_))) {
         page.server.wait_for_viewer(false, || stop.is_set());
     }
@@ -59,8 +60,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         if after_break {
             referee.reset();
         }
+        if audience.page.as_ref().is_some_and(Page::wants_new_game) {
+            referee.new_game();
+        }
         let call = referee.step(frame);
-        audience.page.iter_mut().for_each(|page| page.show(frame));
+        audience.page.iter_mut().for_each(|page| page.show(frame, after_break));
         audience.video.iter_mut().try_for_each(|video| video.add(frame, referee.samples()))?;
         audience.tell(call)
     });
@@ -90,9 +94,8 @@ impl Audience<'_> {
                 self.args.output.print(&announcement, &announcement)?;
             }
             Some(Call::Miscounted { time, players }) => {
-                let notice = miscount(time, players);
-                self.page.iter().for_each(|page| page.notify(&notice));
-                say(notice);
+                self.page.iter().for_each(|page| page.miscount(players));
+                say(miscount(time, players));
             }
             None => {}
         }

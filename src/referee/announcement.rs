@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use roshambot_core::referee::{MOST_PLAYERS, Verdict};
+use roshambot_core::referee::{MOST_PLAYERS, Seat, Verdict};
 use roshambot_core::rules::Seen;
 use roshambot_core::time::Timestamp;
 use serde::Serialize;
@@ -20,6 +20,11 @@ pub(crate) struct Announcement {
     pub late: Vec<usize>,
     pub winner: Option<usize>,
     pub void: bool,
+    #[serde(skip)]
+    pub seats: Vec<Seat>,
+    /// Where each wound up, in pixels from the left.
+    #[serde(skip)]
+    pub columns: Vec<f32>,
 }
 
 impl Announcement {
@@ -32,6 +37,8 @@ impl Announcement {
             late: verdict.late(late_ms as f32).collect(),
             winner: verdict.winner(),
             void: verdict.is_void(),
+            seats: verdict.plays.iter().map(|play| play.seat).collect(),
+            columns: verdict.plays.iter().map(|play| play.column).collect(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The referee as a program: its sources, what it says and shows, and its trial on rendered rounds.
 
 mod announcement;
+mod board;
 mod page;
 mod score;
 mod source;

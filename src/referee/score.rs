@@ -1,27 +1,22 @@
 //! The rounds that each player has won.
 
+use roshambot_core::referee::Seat;
+
 use super::announcement::Announcement;
 
+/// A win is kept by seat, so it stays its player's when others come or go.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Score {
-    pub wins: Vec<u32>,
-    /// Those with a verdict, void or not.
-    pub rounds: u64,
-}
+pub(super) struct Score(Vec<(Seat, u32)>);
 
 impl Score {
-    /// Another number of players is another game, unless the round was void and may have miscounted them.
     pub fn add(&mut self, verdict: &Announcement) {
-        if !verdict.void && self.wins.len() != verdict.shapes.len() {
-            self.wins = vec![0; verdict.shapes.len()];
-        }
-        self.rounds += 1;
-        if let Some(winner) = verdict.winner {
-            self.wins[winner] += 1;
+        if !verdict.void {
+            let wins = |(player, &seat)| (seat, self.of(seat) + u32::from(verdict.winner == Some(player)));
+            self.0 = verdict.seats.iter().enumerate().map(wins).collect();
         }
     }
 
-    pub fn of(&self, player: usize) -> u32 {
-        self.wins.get(player).copied().unwrap_or(0)
+    pub fn of(&self, seat: Seat) -> u32 {
+        self.0.iter().find(|(own, _)| *own == seat).map_or(0, |&(_, wins)| wins)
     }
 }

@@ -92,7 +92,7 @@ impl Video {
                 notes.flash |= since_ms.is_some_and(|ms| (0.0..FLASH_MS).contains(&ms));
                 if since_ms.is_none_or(|ms| ms >= 0.0) {
                     notes.lines[1 + player] =
-                        format!("{name}: {}; won {}", round.part(player), self.score.of(player));
+                        format!("{name}: {}; won {}", round.part(player), self.score.of(round.seats[player]));
                     let own =
                         waiting.hands.iter().filter(|(own, _)| own == hand && now_ms < round.t_ms + NAMED_MS);
                     notes.boxes.extend(own.map(|&(_, rect)| (rect, name.clone())));

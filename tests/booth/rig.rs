@@ -122,7 +122,11 @@ pub struct Booth {
 impl Booth {
     pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let web: &[&str] = if args.contains(&"--web") { &[] } else { &["--web", "0"] };
-        let mut process = sandbox.spawn(&[args, web].concat());
+        Self::of(sandbox.spawn(&[args, web].concat()))
+    }
+
+    /// A program that was started with `--web`.
+    pub fn of(mut process: Running) -> Self {
         Self { origin: origin_in(&process.message("scoreboard at ")), process }
     }
 

@@ -1,76 +1,89 @@
-// The referee's scoreboard. The slow motion holds on the frame in which each player's shape settled.
+// The referee's scoreboard. It draws the program's state, and remembers nothing of the game itself.
 
-import { $, follow, get, write } from "./link.js";
-import { LivePicture, decode, paint } from "./picture.js";
-
-const SLOWDOWN = 4;
-const HOLD_MS = 900;
+import { Film } from "./film.js";
+import { $, bindKeys, control, follow, write } from "./link.js";
+import { LivePicture } from "./picture.js";
+import { chooseLanguage, loadWords, say } from "./words.js";
 
 const live = new LivePicture($("live"));
-let shownRound = 0;
-let hasEnded = false;
-let film = null;
+const film = new Film(markLandings);
+let state = null;
 
-function showPlayers({ players, verdict }) {
-  const cards = players.map(({ part, wins }, player) => {
-    const card = $("player").content.firstElementChild.cloneNode(true);
-    [`Player ${player + 1}`, wins, part].forEach((text, line) => (card.children[line].textContent = text));
-    card.classList.toggle("winner", verdict.winner === player);
-    card.classList.toggle("late", verdict.late.includes(player));
-    return card;
+const name = (player) => say("numbered", { number: player + 1 });
+const columns = () => state?.players.map((player) => player.column);
+
+// The slow motion holds on the frame in which each player's shape settled.
+function markLandings({ frames, landed_ms: landings }) {
+  landings.forEach((time, player) => {
+    if (time !== null) ((frames.find((frame) => frame.t_ms >= time) ?? frames.at(-1)).mark ??= []).push(player);
   });
-  $("players").replaceChildren(...cards);
-}
-
-async function loadFilm(round) {
-  film?.frames.forEach((frame) => frame.bitmap.close());
-  film = null;
-  $("replay").hidden = true;
-  const loaded = round ? await get("film").catch(() => null) : null;
-  if (loaded?.round !== round || !loaded.frames.length) return;
-  const { frames, landed_ms: landings } = loaded;
-  await Promise.all(frames.map(async (frame) => (frame.bitmap = await decode(frame))));
-  if (round !== shownRound) return;
-
-  const [start, end] = [frames[0].t_ms, frames.at(-1).t_ms];
-  const place = (time) => `${(100 * (time - start)) / (end - start || 1)}%`;
-  const landedIn = (time) => time !== null && (frames.find((frame) => frame.t_ms >= time) ?? frames.at(-1));
-  const marks = frames.flatMap((frame) => {
-    frame.place = place(frame.t_ms);
-    frame.players = landings.flatMap((time, player) => (landedIn(time) === frame ? player + 1 : []));
-    const mark = Object.assign(document.createElement("span"), { textContent: frame.players.join(" ") });
-    mark.style.left = frame.place;
-    return frame.players.length ? mark : [];
+  const ticks = frames.filter((frame) => frame.mark).map(({ mark, percent }) => {
+    const tick = Object.assign(document.createElement("span"), { textContent: mark.map((player) => player + 1).join(" ") });
+    tick.style.left = `${percent}%`;
+    return tick;
   });
-  $("marks").replaceChildren(...marks);
-  film = { frames, index: -1, due: 0 };
-  $("replay").hidden = false;
+  $("marks").replaceChildren(...ticks);
 }
 
-function drawFilm(now) {
-  requestAnimationFrame(drawFilm);
-  if (!film || now < film.due) return;
-  film.index = (film.index + 1) % film.frames.length;
-  const [frame, next] = film.frames.slice(film.index);
-  film.due = now + (frame.players.length || !next ? HOLD_MS : SLOWDOWN * (next.t_ms - frame.t_ms));
-  paint($("film"), frame.bitmap, {});
-  $("playhead").style.left = frame.place;
-  write("film-mark", frame.players.map((player) => `Player ${player} has landed`).join(", ") || "Slow motion");
+// [headline, detail]
+function banner() {
+  if (!state) return [say("offline"), say("offline_how")];
+  const { verdict, miscount, ended } = state;
+  const ending = ended && state.round ? say("over") : "";
+  if (miscount) return [say("no_count"), say(miscount > 1 ? "too_many" : "too_few", { hands: miscount })];
+  if (verdict?.void) return [say("no_count"), say("unread_how")];
+  if (verdict?.winner === null) return [say(verdict.shapes.length > 2 ? "nobody_wins" : "tie"), ending];
+  if (verdict) return [say("wins", { name: name(verdict.winner) }), ending];
+  if (ended) return [ending || say("over_empty"), ""];
+  if (!state.has_picture) return [say("check_camera"), say("check_how")];
+  return [say("invite_how", { stroke: state.throw_on }), ""];
 }
-requestAnimationFrame(drawFilm);
 
-follow((state) => {
-  // The result of a video that has ended stays up. Anything else would be out of date.
-  if (!state && hasEnded) return;
-  hasEnded = Boolean(state?.ended);
-  const waiting = hasEnded ? "No round was seen" : "Throw on three";
-  write("headline", state ? (state.headline ?? (state.has_picture || hasEnded ? waiting : "No picture yet")) : "Not connected");
-  write("notice", (hasEnded ? "The referee has finished" : state?.notice) ?? (state && !state.has_picture ? "No picture is coming" : ""));
-  $("camera").hidden = !state?.picture;
-  live.show(state?.picture, {});
-  if ((state?.round ?? 0) !== shownRound) {
-    shownRound = state?.round ?? 0;
-    showPlayers(state ?? { players: [] });
-    loadFilm(shownRound);
+function showPlayers() {
+  const { players = [], verdict } = state ?? {};
+  if ($("players").children.length !== players.length) {
+    $("players").replaceChildren(...players.map(() => $("player").content.firstElementChild.cloneNode(true)));
   }
+  players.forEach(({ wins, behind_ms: behindMs }, player) => {
+    const [card, shape, isLate] = [$("players").children[player], verdict?.shapes[player], verdict?.late.includes(player)];
+    const behind = behindMs >= 0.5 ? ` +${Math.round(behindMs)} ms` : "";
+    const part = shape ? say(shape === "none" ? "unread" : shape) + behind + (isLate ? `, ${say("late")}` : "") : "";
+    [name(player), wins, part].forEach((text, line) => (card.children[line].textContent = text));
+    card.classList.toggle("winner", verdict?.winner === player);
+    card.classList.toggle("late", Boolean(isLate));
+  });
+}
+
+function show() {
+  const [headline, detail] = banner();
+  write("headline", headline);
+  write("notice", detail);
+  showPlayers();
+  $("new-game").disabled = !state || state.ended || !("picture" in state);
+  $("camera").hidden = !state?.picture;
+  live.show(state?.picture, { columns: columns() });
+  film.show(state?.verdict ? state.round : null);
+}
+
+follow((next) => {
+  // The result of a video that has ended stays up.
+  if (!next && state?.ended) return;
+  state = next;
+  show();
+}, loadWords);
+
+requestAnimationFrame(function draw(now) {
+  requestAnimationFrame(draw);
+  film.draw(now, { columns: columns() });
+  $("replay").hidden = !film.isLoaded;
+  write("film-mark", film.mark?.map((player) => say("landed", { name: name(player) })).join(", ") ?? say("slow_motion"));
 });
+
+const newGame = () => control("new_match").catch(console.warn);
+$("new-game").onclick = newGame;
+bindKeys({ n: newGame });
+$("language").onchange = () => {
+  chooseLanguage($("language").value);
+  $("language").blur();
+  show();
+};

@@ -4,15 +4,15 @@
 const WIDTH = 640;
 
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-const HUMAN = colour("human");
+const [HUMAN, NIGHT] = ["human", "night"].map(colour);
 
 export function decode(still) {
   const bytes = Uint8Array.from(atob(still.jpeg), (letter) => letter.charCodeAt(0));
   return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
 }
 
-// `box`, `area` and `crop` are [left, top, right, bottom] in shares of the picture.
-export function paint(canvas, bitmap, { box, area, mirrored, crop = [0, 0, 1, 1] }) {
+// `box`, `area` and `crop` are [left, top, right, bottom] in shares of the picture. Each of `columns` gets its number.
+export function paint(canvas, bitmap, { box, area, columns = [], mirrored, crop = [0, 0, 1, 1] }) {
   const [cropWidth, cropHeight] = [crop[2] - crop[0], crop[3] - crop[1]];
   const width = WIDTH / cropWidth;
   const height = (width * bitmap.height) / bitmap.width;
@@ -46,6 +46,13 @@ export function paint(canvas, bitmap, { box, area, mirrored, crop = [0, 0, 1, 1]
     Object.assign(pen, { strokeStyle: HUMAN, lineWidth: 8, lineCap: "round", lineJoin: "round" });
     pen.stroke();
   }
+  Object.assign(pen, { font: "bold 34px sans-serif", textAlign: "center", textBaseline: "middle" });
+  columns.forEach((column, index) => {
+    pen.fillStyle = HUMAN;
+    pen.fillRect(column * width - 22, 0, 44, 44);
+    pen.fillStyle = NIGHT;
+    pen.fillText(index + 1, column * width, 24);
+  });
 }
 
 // A live picture. Frames that come while one is being decoded are skipped, except for the newest.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::verdict::Play;
+use super::verdict::{Play, Seat};
 use crate::forecaster::{Forecast, LIKELY, Showing, UNLIKELY};
 use crate::geometry::Square;
 use crate::rules::Shape;
@@ -27,6 +27,8 @@ const SHOWN_MS: std::ops::Range<f32> = 60.0..650.0;
 const WAITING_MS: std::ops::Range<f32> = 450.0..1000.0;
 /// A hand may finish its part this long before the first throw that was recognised.
 const EARLIEST_MS: f32 = 600.0;
+/// A hand that has been out of sight for this long is lost, and not merely blurred.
+const LOST_MS: f32 = 300.0;
 
 #[derive(Clone, Copy)]
 struct Sight {
@@ -97,11 +99,33 @@ impl Entrant {
     /// Whether it has often been plain to both networks, or mostly since it threw. An elbow or a chest moves to
     /// the beat too, but is found weakly or read vaguely.
     pub fn is_hand(&self) -> bool {
-        let plain_share = |since: Timestamp| {
-            let sights = self.sights.iter().filter(|sight| sight.time >= since);
-            sights.clone().filter(|sight| sight.is_plain()).count() as f32 / sights.count().max(8) as f32
-        };
-        plain_share(Timestamp::ZERO) > 0.33 || self.landed.is_some_and(|landed| plain_share(landed) > 0.6)
+        self.plain_share(Timestamp::ZERO) > 0.33
+            || self.landed.is_some_and(|landed| self.plain_share(landed) > 0.6)
+    }
+
+    /// An unread part, if it was lost while it pumped or threw, and after the last round was `judged`. Such a hand
+    /// was mostly a blur, and had no chance to prove itself, so less is asked of it than by `is_hand`.
+    pub fn lost(&self, now: Timestamp, judged: Timestamp) -> Option<Play> {
+        let pumping =
+            self.around(self.last_seen()).filter(|sight| sight.time > judged && sight.is_winding_up());
+        let took_part = pumping.count() >= 3 || self.landed.is_some_and(|landed| landed > judged);
+        let is_lost = now.millis_since(self.last_seen()) > LOST_MS;
+        (is_lost && took_part && self.plain_share(Timestamp::ZERO) > 0.15).then(|| self.part(None, None))
+    }
+
+    /// Whether it can be `lost`'s hand on a new track, in a round whose first throw landed at `first`.
+    pub fn may_continue(&self, lost: &Self, first: Timestamp) -> bool {
+        let overlap_ms = lost.last_seen().millis_since(self.first_seen);
+        overlap_ms <= 0.0 || (overlap_ms < EARLIEST_MS && !self.wound_up(first))
+    }
+
+    fn plain_share(&self, since: Timestamp) -> f32 {
+        let sights = self.sights.iter().filter(|sight| sight.time >= since);
+        sights.clone().filter(|sight| sight.is_plain()).count() as f32 / sights.count().max(8) as f32
+    }
+
+    fn part(&self, shape: Option<Shape>, settled: Option<Timestamp>) -> Play {
+        Play { seat: Seat::default(), hand: self.hand, column: self.column(), shape, settled }
     }
 
     /// Where it was first and last seen, of late.
@@ -123,7 +147,7 @@ impl Entrant {
     }
 
     /// The column at which it wound up, or else at which it was.
-    pub fn column(&self) -> f32 {
+    fn column(&self) -> f32 {
         let weighted = |value: fn(&Sight) -> f32| -> f32 {
             self.sights.iter().map(|sight| (sight.forecast.wind_up + 1e-3) * value(sight)).sum()
         };
@@ -136,7 +160,7 @@ impl Entrant {
         match (landed, self.wound_up(first)) {
             (Some(landed), true) => Some(self.thrown(landed)),
             (Some(landed), false) => self.answer(first).or_else(|| Some(self.thrown(landed))),
-            (None, true) => self.held(first).or(Some(Play { hand: self.hand, shape: None, settled: None })),
+            (None, true) => self.held(first).or(Some(self.part(None, None))),
             (None, false) => None,
         }
     }
@@ -173,7 +197,7 @@ impl Entrant {
         let mut others = shown.filter(|sight| sight.shape().is_some_and(|seen| Some(seen) != shape));
         let changed = others.next_back().filter(|_| shape.is_some() && others.count() >= 2);
         let next = changed.and_then(|last| self.sights.iter().find(|sight| sight.time > last.time));
-        Play { hand: self.hand, shape, settled: Some(next.map_or(landed, |sight| sight.time)) }
+        self.part(shape, Some(next.map_or(landed, |sight| sight.time)))
     }
 
     /// The first shape that it came to rest in during the round, whatever the forecaster made of it.
@@ -192,8 +216,8 @@ impl Entrant {
             let earlier =
                 self.sights.iter().rfind(|sight| last_move.time.millis_since(sight.time) > HELD_MS)?;
             let has_changed = !earlier.reading.square.is_like(held.reading.square, 0.07, 1.1);
-            let play = Play { hand: self.hand, shape: Some(shape), settled: Some(last_move.time) };
-            (has_changed && held.time.millis_since(last_move.time) >= HELD_MS).then_some(play)
+            (has_changed && held.time.millis_since(last_move.time) >= HELD_MS)
+                .then(|| self.part(Some(shape), Some(last_move.time)))
         })
     }
 }

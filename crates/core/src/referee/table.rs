@@ -1,6 +1,7 @@
 //! Gathers the throws of several hands into rounds.
 
 use super::entrant::Entrant;
+use super::lineup::Lineup;
 use super::verdict::{Call, MOST_PLAYERS, Play, Verdict};
 use crate::forecaster::Forecast;
 use crate::time::Timestamp;
@@ -18,6 +19,7 @@ pub(super) struct Table {
     entrants: Vec<Entrant>,
     /// Throws that landed before this have been judged.
     judged_until: Timestamp,
+    pub lineup: Lineup,
 }
 
 impl Table {
@@ -41,15 +43,24 @@ impl Table {
     /// Judges the round in progress, if there is one.
     pub fn call(&mut self, now: Timestamp) -> Option<Call> {
         let first = self.first_landing()?;
-        let players = self.players(first);
+        let players = self.players(first, now);
         // People who talk with their hands open them together too, but not to a beat.
         let has_beat = self.hands().any(|entrant| entrant.wound_up(first));
         self.judged_until = now;
         self.entrants.iter_mut().for_each(|entrant| entrant.landed = None);
         has_beat.then(|| match players.len() {
-            2..=MOST_PLAYERS => Call::Verdict(Verdict { time: now, plays: players.into_iter().collect() }),
+            2..=MOST_PLAYERS => Call::Verdict(Verdict {
+                time: now,
+                plays: self.lineup.seat(now, players.into_iter().collect()),
+            }),
             players => Call::Miscounted { time: now, players },
         })
+    }
+
+    /// Abandons the round in progress. The game goes on.
+    pub fn interrupt(&mut self) {
+        self.entrants.clear();
+        self.judged_until = Timestamp::ZERO;
     }
 
     fn hands(&self) -> impl Iterator<Item = &Entrant> {
@@ -65,26 +76,29 @@ impl Table {
     }
 
     /// From left to right.
-    fn players(&self, first: Timestamp) -> Vec<Play> {
-        let plays = self.hands().filter_map(|entrant| Some((entrant, entrant.play(first)?)));
+    fn players(&self, first: Timestamp, now: Timestamp) -> Vec<Play> {
+        let plays = self.entrants.iter().filter_map(|entrant| {
+            let play = entrant.is_hand().then(|| entrant.play(first)).flatten();
+            Some((entrant, play.or_else(|| entrant.lost(now, self.judged_until))?))
+        });
         let (read, unread): (Vec<_>, Vec<_>) = plays.partition(|(_, play)| play.settled.is_some());
-        let mut placed: Vec<_> = read.iter().map(|&(entrant, play)| (entrant.column(), play)).collect();
+        let mut players: Vec<_> = read.iter().map(|&(_, play)| play).collect();
         for (lost, play) in unread {
             // A hand that was lost in its wind-up may have thrown on another track.
             let gaps = read.iter().enumerate().filter_map(|(place, (heir, _))| {
                 let gap = lost.ends()?[1].distance(heir.ends()?[0]);
-                (!heir.wound_up(first) || heir.first_seen >= lost.last_seen()).then_some((gap, place))
+                heir.may_continue(lost, first).then_some((gap, place))
             });
             match gaps.filter(|&(gap, _)| gap < RETURN_REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((_, place)) => placed[place].0 = lost.column(),
-                None => placed.push((lost.column(), play)),
+                Some((_, place)) => players[place].column = play.column,
+                None => players.push(play),
             }
         }
-        if placed.len() == 1 {
+        if players.len() == 1 {
             let others = self.hands().filter(|entrant| entrant.play(first).is_none());
-            placed.extend(others.filter_map(|entrant| Some((entrant.column(), entrant.answer(first)?))));
+            players.extend(others.filter_map(|entrant| entrant.answer(first)));
         }
-        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        placed.into_iter().map(|(_, play)| play).collect()
+        players.sort_by(|a, b| a.column.total_cmp(&b.column));
+        players
     }
 }

@@ -20,6 +20,8 @@ struct Hand {
     opens_after_ms: f32,
     pumps: bool,
     leaves_at_ms: f32,
+    /// It is plain to the networks in one frame of this many.
+    plain_every: u64,
 }
 
 fn at(column: f32, shape: Shape) -> Hand {
@@ -30,6 +32,7 @@ fn at(column: f32, shape: Shape) -> Hand {
         opens_after_ms: 0.0,
         pumps: true,
         leaves_at_ms: f32::MAX,
+        plain_every: 1,
     }
 }
 
@@ -54,19 +57,41 @@ impl Hand {
 }
 
 fn calls(hands: &[Hand]) -> Vec<Call> {
-    let (mut table, mut calls) = (Table::default(), Vec::new());
+    calls_at(&mut Table::default(), 0, hands)
+}
+
+/// A round of five seconds that starts at this second.
+fn calls_at(table: &mut Table, second: u32, hands: &[Hand]) -> Vec<Call> {
+    let mut calls = Vec::new();
     for frame in 0..150 {
-        let time = Timestamp::from_millis(frame as f64 * 1000.0 / 30.0);
+        let ms = frame as f32 * 1000.0 / 30.0;
+        let time = Timestamp::from_millis(f64::from(1000 * second) + f64::from(ms));
         for (id, hand) in (1..).zip(hands) {
-            let Some((find, forecast)) = hand.sight(time.as_millis() as f32) else { continue };
+            let Some((find, forecast)) = hand.sight(ms) else { continue };
+            let find = if frame % hand.plain_every == 0 {
+                find
+            } else {
+                Find { score: 0.0, reading: blurred(find.reading), ..find }
+            };
             let seen = Some(Glimpse { find, size: 0.2, margin: 2.0, near: None });
-            let sample =
-                Sample { frame, time, hand: HandId(id), leading: false, stir: 0.0, others: 0.0, seen };
+            let sample = Sample {
+                frame,
+                time,
+                hand: HandId(10 * second + id),
+                leading: false,
+                stir: 0.0,
+                others: 0.0,
+                seen,
+            };
             table.hear(&sample, forecast);
         }
         calls.extend(table.call_if_due(time));
     }
     calls
+}
+
+fn blurred(reading: Reading) -> Reading {
+    Reading { chances: [0.3, 0.1, 0.1, 0.2, 0.3], ..reading }
 }
 
 fn verdict(hands: &[Hand]) -> Verdict {
@@ -122,4 +147,41 @@ fn one_thrower_or_four_get_no_verdict() {
         let hands: Vec<_> = (0..count).map(|place| at(200.0 * place as f32, Rock)).collect();
         assert!(matches!(calls(&hands)[..], [Call::Miscounted { players, .. }] if players == count));
     }
+}
+
+#[test]
+fn no_winner_is_named_among_the_rest_whenever_a_player_is_lost_and_however_blurred() {
+    for leaves_at_ms in (700..=2000).step_by(100) {
+        for plain_every in [1, 4] {
+            let lost = Hand { leaves_at_ms: leaves_at_ms as f32, plain_every, ..at(100.0, Scissors) };
+            let others = [at(400.0, Rock), at(700.0, Paper)];
+            let verdict = verdict(&[lost, others[0], others[1]]);
+            assert_eq!((verdict.plays.len(), verdict.winner()), (3, None), "{leaves_at_ms} ms");
+            let four = calls(&[lost, others[0], others[1], at(1000.0, Rock)]);
+            assert!(matches!(four[..], [Call::Miscounted { players: 4, .. }]), "{leaves_at_ms} ms: {four:?}");
+        }
+    }
+}
+
+#[test]
+fn a_lost_player_is_not_taken_for_a_neighbour_who_was_there_all_along() {
+    let lost = Hand { leaves_at_ms: 1400.0, ..at(100.0, Scissors) };
+    assert_eq!(shapes(&verdict(&[lost, at(220.0, Rock), at(600.0, Paper)])), [None, Some(Rock), Some(Paper)]);
+}
+
+#[test]
+fn a_player_who_is_missed_once_keeps_the_seat_and_one_who_is_missed_twice_has_left() {
+    let [left, middle, right] = [at(100.0, Rock), at(400.0, Rock), at(700.0, Paper)];
+    let mut table = Table::default();
+    let mut round = |second, hands: &[Hand]| {
+        let [Call::Verdict(verdict)] = &calls_at(&mut table, second, hands)[..] else { panic!("no verdict") };
+        (verdict.plays.iter().map(|play| play.seat.0).collect::<Vec<_>>(), verdict.winner())
+    };
+    assert_eq!(round(0, &[left, middle, right]), (vec![1, 2, 3], Some(2)));
+    assert_eq!(round(5, &[middle, right]), (vec![1, 2, 3], None));
+    assert_eq!(round(10, &[left, middle, right]), (vec![1, 2, 3], Some(2)));
+    assert_eq!(round(15, &[left, right]), (vec![1, 2, 3], None));
+    assert_eq!(round(20, &[left, right]), (vec![1, 3], Some(1)));
+    assert_eq!(round(25, &[left, middle, right]), (vec![1, 4, 3], Some(2)));
+    assert_eq!(round(90, &[left, right]), (vec![5, 6], Some(1)));
 }

@@ -9,10 +9,17 @@ use crate::track::HandId;
 
 pub const MOST_PLAYERS: usize = 3;
 
+/// Tells a player from the others for as long as the game lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seat(pub u32);
+
 /// One player's part in a round.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Play {
+    pub seat: Seat,
     pub hand: HandId,
+    /// Where the hand wound up, in pixels from the left.
+    pub column: f32,
     /// `None` if it could not be read.
     pub shape: Option<Shape>,
     /// When the hand had landed and the shape stood, if that was seen.

@@ -67,6 +67,11 @@ impl Referee {
         self.follower.reset(self.tuning.play_area);
         self.forecaster.reset();
         self.samples.clear();
-        self.table = Table::default();
+        self.table.interrupt();
+    }
+
+    /// Forgets who has played so far.
+    pub fn new_game(&mut self) {
+        self.table.lineup.clear();
     }
 }
