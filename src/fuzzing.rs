@@ -8,6 +8,7 @@ type Parser = fn(&[u8]);
 pub const BOOTH_OPTIONS: Parser = crate::booth::fuzz_options;
 pub const BOT_MOVES: Parser = crate::cli::fuzz_bot;
 pub const CAMERA_PIXELS: Parser = crate::camera::fuzz_pixels;
+pub const FRAME_NAMES: Parser = crate::footage::fuzz_names;
 pub const HAND_REPLIES: Parser = crate::hand::fuzz;
 pub const LABELS: Parser = crate::eval::labels::fuzz;
 pub const MODEL: Parser = roshambot_core::network::fuzz;

@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounde
 use super::args::CameraArgs;
 use super::backend;
 use super::source::{Condition, Description, Fault, Opener, Source};
-use super::status::{CameraStatus, RateMeter};
+use super::status::{CameraStatus, LightMeter, RateMeter};
 use super::timeline::Position;
 use super::worker::{News, Parcel, Patience, Worker, rehearse, stalled};
 use crate::footage::buffer::Buffer;
@@ -103,6 +103,7 @@ pub(crate) struct Capture {
     /// The source that is open, and when it last showed life.
     source: Option<(Description, Instant)>,
     meter: RateMeter,
+    light: LightMeter,
     status: CameraStatus,
     /// Frames are coming, and there is something new to say about them.
     has_report: bool,
@@ -143,6 +144,7 @@ impl Capture {
             used: 0,
             source: None,
             meter: RateMeter::default(),
+            light: LightMeter::default(),
             status: CameraStatus::default(),
             has_report: false,
             untold: None,
@@ -165,6 +167,10 @@ impl Capture {
         warm_up: &mut dyn FnMut(),
     ) -> anyhow::Result<Arrival<'_>> {
         if let Some(mut buffer) = self.lent.take() {
+            // Only now, when the frame's move has gone out.
+            if let Some((picture, last)) = buffer.view().zip(self.last) {
+                self.has_report |= self.light.follow(picture.luma(), last.time);
+            }
             buffer.end_loan();
             let _ = self.link.spares.try_send(buffer);
         }
@@ -300,7 +306,10 @@ impl Capture {
         }
         let (source, _) = self.source.as_ref().filter(|_| self.has_report)?;
         self.has_report = false;
-        self.change_to(CameraStatus::working(source, self.meter.fps, self.meter.slow))
+        self.change_to(match self.light.is_dark {
+            true => CameraStatus::dark(source),
+            false => CameraStatus::working(source, self.meter.fps, self.meter.slow),
+        })
     }
 
     /// Notices a source that has gone silent inside a call, which the capture thread cannot.

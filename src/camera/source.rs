@@ -132,6 +132,8 @@ pub(crate) enum Condition {
     Ready,
     /// Frames come, but well below the rate that the camera granted.
     Slow,
+    /// Frames come, but nothing can be seen in them.
+    Dark,
     /// Another program holds the camera.
     Busy,
     /// The camera went away while in use.
@@ -145,7 +147,7 @@ pub(crate) enum Condition {
 impl Condition {
     /// Whether frames are coming.
     pub fn is_working(self) -> bool {
-        matches!(self, Self::Ready | Self::Slow)
+        matches!(self, Self::Ready | Self::Slow | Self::Dark)
     }
 }
 

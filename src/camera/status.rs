@@ -3,9 +3,14 @@
 use std::time::{Duration, Instant};
 
 use super::source::{Condition, Description, Fault};
+use crate::footage::darkness::{NEARLY_BLACK, is_nearly_black};
+use roshambot_core::picture::GreyView;
+use roshambot_core::time::Timestamp;
 
 /// Long enough to count a 5 fps camera to within a tenth.
 const WINDOW: Duration = Duration::from_secs(2);
+/// A camera starts with black frames, and a visitor may pass close by.
+const DARK_FOR: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct CameraStatus {
@@ -29,6 +34,11 @@ impl CameraStatus {
             delay.as_secs_f64()
         );
         Self { condition: Condition::Stalled, message }
+    }
+
+    pub(super) fn dark(source: &Description) -> Self {
+        let message = format!("{}: {NEARLY_BLACK}; check the lens cover, or add light", source.name);
+        Self { condition: Condition::Dark, message }
     }
 
     /// The status of a source that delivers frames.
@@ -55,6 +65,22 @@ impl CameraStatus {
             message.extend(source.notes.iter().map(|note| format!("; {note}")));
         }
         Self { condition: if slow { Condition::Slow } else { Condition::Ready }, message }
+    }
+}
+
+/// Notices a picture that stays nearly black.
+#[derive(Default)]
+pub(super) struct LightMeter {
+    black_since: Option<Timestamp>,
+    pub is_dark: bool,
+}
+
+impl LightMeter {
+    /// Returns whether `is_dark` has changed. A lit picture costs a few pixels.
+    pub fn follow(&mut self, picture: GreyView<'_>, time: Timestamp) -> bool {
+        self.black_since = is_nearly_black(picture).then(|| self.black_since.unwrap_or(time));
+        let is_dark = self.black_since.is_some_and(|since| time - since >= DARK_FOR);
+        std::mem::replace(&mut self.is_dark, is_dark) != is_dark
     }
 }
 

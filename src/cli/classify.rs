@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::options::ModelOptions;
 use super::output::{self, Output};
 use crate::console::say;
+use crate::footage::darkness::{NEARLY_BLACK, is_nearly_black};
 use crate::footage::load_photo;
 use roshambot_core::rules::Seen;
 use roshambot_core::vision::{Classifier, Sighting};
@@ -43,6 +44,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for path in &args.images {
         match load_photo(path) {
             Ok(photo) => {
+                if is_nearly_black(photo.view().luma()) {
+                    say(format_args!("{}: {NEARLY_BLACK}; take it with more light", path.display()));
+                }
                 let sighting = classifier.classify(photo.view());
                 print(args.output, path, sighting, [photo.view().width(), photo.view().height()])?;
             }

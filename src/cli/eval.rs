@@ -60,6 +60,9 @@ pub fn run(args: Args) -> Result<()> {
     let report_file = guard.claim(&args.report, REPORT)?;
     let junit_file = args.junit.as_deref().map(|path| guard.claim(path, JUNIT)).transpose()?;
 
+    for path in labels::unlabelled(&labels) {
+        say(format_args!("{} has no label, so it is not scored", path.display()));
+    }
     labels.retain(Label::is_scored);
     let results = map_on_all_cores(&labels, |label| score(label, &models, tuning, args.fps));
     let (mut scored, mut cases, mut failed, mut errors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use roshambot_core::referee::{Call, Referee};
 
 use super::options::{ModelOptions, PlayerOptions, SettingsOptions, frame_rate, milliseconds};
-use super::output::Output;
+use super::output::{Output, OutputClosed};
 use crate::booth::PageArgs;
 use crate::console::say;
 use crate::eval::Annotator;
@@ -91,7 +91,11 @@ impl Audience<'_> {
                 let announcement = Announcement::of(&verdict, self.args.late_ms);
                 self.page.iter().for_each(|page| page.announce(&announcement));
                 self.video.iter_mut().for_each(|video| video.announce(&verdict, &announcement));
-                self.args.output.print(&announcement, &announcement)?;
+                match self.args.output.print(&announcement, &announcement) {
+                    // The video has to wait for the end.
+                    Err(error) if error.is::<OutputClosed>() && self.video.is_some() => {}
+                    printed => printed?,
+                }
             }
             Some(Call::Miscounted { time, players }) => {
                 self.page.iter().for_each(|page| page.miscount(players));

@@ -1,6 +1,6 @@
 //! `roshambot replay`: a game from a file, the same on every run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -10,15 +10,12 @@ use super::output::{Output, OutputClosed};
 use crate::booth::{Booth, BoothArgs};
 use crate::console::say;
 use crate::eval::{Annotator, GameNotes};
-use crate::footage::Clip;
+use crate::footage::{Clip, Slowness};
 use crate::hand::Hand;
 use crate::run::{self, Expected, Parts, Stop};
-use roshambot_core::rules::Mode;
 
 /// A clip that is over sooner shows no progress bar.
 const BAR_AFTER: Duration = Duration::from_secs(1);
-/// Nobody pumps more slowly than this.
-const SLOWEST_BEAT_MS: f32 = 1000.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,8 +44,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     let tuning = settings.tuning;
-    let is_piped = cfg!(unix) && args.source == Path::new("-");
-    let mut clip = Clip::open(if is_piped { Path::new("/dev/stdin") } else { &args.source }, args.fps)?;
+    let mut clip = Clip::open(&args.source, args.fps)?;
     let mut expected =
         args.expect.as_deref().map(|path| Expected::load(path, args.tolerance_ms)).transpose()?;
     let mut inputs = args.game.inputs(Some(&args.source));
@@ -64,18 +60,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut print = |report| {
         expected.iter_mut().for_each(|expected| expected.compare(&report));
         match bar.suspend(|| args.output.report(&report, tuning.mode)) {
-            // The status is a verdict, so it has to wait for the end.
-            Err(error) if error.is::<OutputClosed>() && expected.is_some() => Ok(()),
+            // A verdict in the status, and a video, have to wait for the end.
+            Err(error) if error.is::<OutputClosed>() && (expected.is_some() || args.annotate.is_some()) => {
+                Ok(())
+            }
             printed => printed,
         }
     };
     let parts = Parts { models, tuning, hand, booth, recorder: None };
-    let mut has_seen_a_beat = false;
+    let mut slowness = Slowness::default();
     let played = run::replay(parts, &mut clip, &stop, &mut print, |frame, step| {
         if bar.elapsed() > BAR_AFTER {
             bar.set_position(frame.index);
         }
-        has_seen_a_beat |= step.progress.beat_ms.is_some_and(|beat_ms| beat_ms < SLOWEST_BEAT_MS);
+        slowness.follow(frame.time, step.sighting.hand);
         annotator.as_mut().map_or(Ok(()), |annotator| annotator.add(frame, &notes.on(frame, step)))
     });
     bar.finish_and_clear();
@@ -84,9 +82,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let totals = played?;
     annotated?;
     // Slow motion can still give a round, as a slowed fist looks like a thrown rock.
-    if tuning.mode != Mode::React && !(totals.any_decided() && has_seen_a_beat) && clip.may_be_slowed() {
+    if slowness.is_likely() && clip.may_be_slowed() {
         say(
-            "no throw to a beat was found; if this is slow motion, give the rate that it was filmed at, such as --fps 240",
+            "the hand pumps too slowly for a throw; if this is slow motion, give the rate that it was filmed at, such as --fps 240",
         );
     }
     let printed = args.output.summary(totals);

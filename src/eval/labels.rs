@@ -1,7 +1,6 @@
 //! `labels.jsonl`: a JSON object a line, which says what a clip or photo shows.
 
-use std::fs::File;
-use std::io::Read;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -15,6 +14,7 @@ use crate::usage_error::UsageError;
 use roshambot_core::rules::Seen;
 
 const FILE_NAME: &str = "labels.jsonl";
+const CLIP_ENDINGS: [&str; 10] = ["mp4", "mov", "m4v", "mkv", "webm", "avi", "mts", "gif", "y4m", "rec"];
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -99,12 +99,26 @@ pub(crate) fn load(folder: &Path) -> Result<Vec<Label>> {
     Ok(labels)
 }
 
+/// The clips beside the labelled ones that no label names, and the other files of a labelled one's ending.
+pub(crate) fn unlabelled(labels: &[Label]) -> BTreeSet<PathBuf> {
+    let ending = |path: &Path| Some(path.extension()?.to_str()?.to_lowercase());
+    let known: BTreeSet<_> = labels.iter().map(|label| label.path.as_path()).collect();
+    let endings: BTreeSet<_> =
+        known.iter().filter_map(|path| ending(path)).chain(CLIP_ENDINGS.map(String::from)).collect();
+    let has_frame_folders = known.iter().any(|path| path.is_dir());
+    let is_clip = |path: &PathBuf| match path.is_dir() {
+        true => has_frame_folders && !known.iter().any(|labelled| labelled.starts_with(path)),
+        false => ending(path).is_some_and(|ending| endings.contains(&ending)),
+    };
+    let listed = labels.iter().flat_map(|label| [&label.path, &label.listed_in]);
+    let folders: BTreeSet<_> = listed.filter_map(|path| path.parent()).collect();
+    let entries = folders.into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    shown.map(|entry| entry.path()).filter(|path| !known.contains(path.as_path())).filter(is_clip).collect()
+}
+
 fn read(path: &Path, folder: &Path, inner: &Path) -> Result<Vec<Label>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        Err(UsageError("it is over 64 MiB; split the clips among several folders".into()))?;
-    }
+    let text = text::read(path, MAX_BYTES, "the labels of one folder")?;
     let label = |(file, content): (String, Content)| {
         let relative = inner.join(file);
         Label {
@@ -114,7 +128,7 @@ fn read(path: &Path, folder: &Path, inner: &Path) -> Result<Vec<Label>> {
             content,
         }
     };
-    Ok(parse(&text::decode(&bytes))?.into_iter().map(label).collect())
+    Ok(parse(&text)?.into_iter().map(label).collect())
 }
 
 /// Also takes what editors and scripts make of the format: objects that span lines, one array of them,

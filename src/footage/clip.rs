@@ -1,13 +1,15 @@
 //! Stored frames, lent in order with their true times.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 
 use super::buffer::Buffer;
+use super::darkness::{NEARLY_BLACK, is_nearly_black};
 use super::frames::{DEFAULT_FPS, assumed_rate, check_frame_size};
+use super::names::Timeline;
 use super::photo::load_photo;
 use super::{folder, y4m};
 use crate::recording::{self, Cues, Playback};
@@ -28,6 +30,7 @@ pub(crate) struct Clip {
     size: Option<(usize, usize)>,
     /// Says which rate is assumed, if one is.
     rate_warning: Option<String>,
+    black_frames: u64,
 }
 
 pub(crate) struct StoredFrame<'a> {
@@ -40,8 +43,8 @@ pub(crate) struct StoredFrame<'a> {
 
 #[expect(clippy::large_enum_variant, reason = "a clip has only one")]
 enum Store {
-    Folder(std::vec::IntoIter<PathBuf>, ColourImage),
-    Y4m(y4m::Parser<BufReader<File>>, Buffer),
+    Folder(Vec<PathBuf>, Timeline, ColourImage),
+    Y4m(y4m::Parser<BufReader<Box<dyn Read>>>, Buffer),
     #[cfg(feature = "opencv")]
     Video(Box<super::video::VideoFile>),
     Recording(Box<Playback>),
@@ -49,12 +52,22 @@ enum Store {
 
 impl Clip {
     /// `fps` is the rate of a folder of frames. Given for a video, it replaces the stored times, which suits
-    /// slow-motion exports. A recording always keeps its own.
+    /// slow-motion exports. A recording always keeps its own. `-` is standard input.
     pub fn open(path: &Path, fps: Option<f64>) -> anyhow::Result<Self> {
+        let path = standard_input_as_file(path);
         let (store, frames_hint) = Store::open(path).with_context(|| cannot_play(path))?;
         let rate_warning = (fps.is_none() && store.lacks_rate())
             .then(|| format!("{}: {}", path.display(), assumed_rate("--fps")));
-        Ok(Self { path: path.to_owned(), store, fps, frames_hint, next_index: 0, size: None, rate_warning })
+        Ok(Self {
+            path: path.to_owned(),
+            store,
+            fps,
+            frames_hint,
+            next_index: 0,
+            size: None,
+            rate_warning,
+            black_frames: 0,
+        })
     }
 
     pub(crate) fn is_rate_assumed(&self) -> bool {
@@ -79,13 +92,14 @@ impl Clip {
     /// The next frame, with all that is known about it.
     pub fn next_stored(&mut self) -> anyhow::Result<Option<StoredFrame<'_>>> {
         let index = self.next_index;
-        self.next_index += 1;
         let next = self.store.read(index, self.fps).and_then(|next| {
             ensure!(next.is_some() || index > 0, "it holds no frames");
             Ok(next)
         });
         let mut next = next.with_context(|| cannot_play(&self.path))?;
         if let Some(StoredFrame { frame, after_cut, .. }) = &mut next {
+            self.next_index += 1;
+            self.black_frames += u64::from(is_nearly_black(frame.picture.luma()));
             let size = (frame.picture.width(), frame.picture.height());
             *after_cut |= self.size.replace(size).is_some_and(|last| last != size);
         }
@@ -93,28 +107,52 @@ impl Clip {
     }
 
     /// Flaws met so far that did not stop the clip.
-    pub fn warnings(&self) -> &[String] {
-        match &self.store {
-            Store::Recording(playback) => playback.warnings(),
-            _ => self.rate_warning.as_slice(),
-        }
+    pub fn warnings(&self) -> Vec<String> {
+        let (name, black, frames) = (self.path.display(), self.black_frames, self.next_index);
+        let mut warnings = match &self.store {
+            Store::Recording(playback) => playback.warnings().to_vec(),
+            Store::Folder(_, timeline, _) => {
+                Vec::from_iter(timeline.doubt.iter().map(|doubt| format!("{name}: {doubt}")))
+            }
+            _ => Vec::from_iter(self.rate_warning.clone()),
+        };
+        warnings.extend(
+            (2 * black > frames).then(|| {
+                format!("{name}: {NEARLY_BLACK} in {black} of {frames} frames; film with more light")
+            }),
+        );
+        warnings
     }
 }
 
+/// A file that the shell has put on standard input can be read as any other.
+fn standard_input_as_file(path: &Path) -> &Path {
+    let alias = Path::new("/dev/stdin");
+    if path == Path::new("-") && alias.is_file() { alias } else { path }
+}
+
 fn cannot_play(path: &Path) -> String {
-    format!("cannot play {}", path.display())
+    if path == Path::new("-") {
+        "cannot play standard input".into()
+    } else {
+        format!("cannot play {}", path.display())
+    }
 }
 
 impl Store {
     fn open(path: &Path) -> anyhow::Result<(Self, Option<u64>)> {
+        let parser = |input: Box<dyn Read>| y4m::Parser::new(BufReader::new(input));
+        if path == Path::new("-") {
+            return Ok((Self::Y4m(parser(Box::new(io::stdin()))?, Buffer::default()), None));
+        }
         let metadata = path.metadata()?;
         if recording::is_recording(path) {
             return Ok((Self::Recording(Box::new(Playback::open(path)?)), None));
         }
         if metadata.is_dir() {
-            let frames = folder::list_frames(path)?;
+            let (frames, timeline) = folder::list_frames(path)?;
             let count = frames.len() as u64;
-            return Ok((Self::Folder(frames.into_iter(), GreyImage::new(1, 1).into()), Some(count)));
+            return Ok((Self::Folder(frames, timeline, GreyImage::new(1, 1).into()), Some(count)));
         }
         let mut start = Vec::new();
         if metadata.is_file() {
@@ -123,7 +161,7 @@ impl Store {
         }
         // A pipe cannot be looked into and then read again, and only YUV4MPEG2 can be played from one.
         if !metadata.is_file() || start.starts_with(y4m::MAGIC.as_bytes()) {
-            let parser = y4m::Parser::new(BufReader::new(File::open(path)?))?;
+            let parser = parser(Box::new(File::open(path)?))?;
             let count = metadata.len() / (parser.header.frame_bytes + "FRAME\n".len()) as u64;
             return Ok((Self::Y4m(parser, Buffer::default()), metadata.is_file().then_some(count)));
         }
@@ -165,12 +203,21 @@ impl Store {
                 let stored = |(frame, cues)| StoredFrame { frame, cues: Some(cues), after_cut: false };
                 return Ok(playback.read()?.map(stored));
             }
-            Self::Folder(paths, picture) => {
-                let Some(path) = paths.next() else { return Ok(None) };
-                *picture = load_photo(&path)?;
+            Self::Folder(paths, timeline, picture) => {
+                let Some(&(place, ms)) = timeline.frames.get(index as usize) else { return Ok(None) };
+                *picture = load_photo(&paths[place])?;
                 let picture = picture.view();
                 check_frame_size(picture.width(), picture.height())?;
-                (picture, at_rate(DEFAULT_FPS), false)
+                // Numbers keep their gaps at any rate.
+                let time = match fps {
+                    Some(fps) if timeline.is_stamped => at_rate(fps),
+                    _ => Timestamp::from_millis(fps.map_or(ms, |fps| ms * DEFAULT_FPS / fps)),
+                };
+                return Ok(Some(StoredFrame {
+                    frame: Frame { picture, index, time },
+                    cues: None,
+                    after_cut: false,
+                }));
             }
             Self::Y4m(parser, buffer) => {
                 if !parser.begin_frame()? {

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use image::ImageFormat;
 
-/// The frames in `folder`, in the order that a person would count them.
-pub(super) fn list_frames(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+use super::names::{Timeline, timeline};
+
+/// The frames in `folder`, and what their names say of them.
+pub(super) fn list_frames(folder: &Path) -> anyhow::Result<(Vec<PathBuf>, Timeline)> {
     let mut frames = Vec::new();
     for entry in folder.read_dir()? {
         let path = entry?.path();
@@ -24,8 +26,9 @@ pub(super) fn list_frames(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
         // A `cover.jpg` among numbered pictures is no frame.
         frames.retain(numbered);
     }
-    frames.sort_by_cached_key(|path| (natural_key(&stem(path)), path.clone()));
-    Ok(frames)
+    frames.sort();
+    let timeline = timeline(&Vec::from_iter(frames.iter().map(|path| stem(path))));
+    Ok((frames, timeline))
 }
 
 pub(super) fn is_picture(path: &Path) -> bool {
@@ -34,18 +37,4 @@ pub(super) fn is_picture(path: &Path) -> bool {
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Sorts runs of digits by their value, however long they are.
-fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
-    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| {
-        if run[0].is_ascii_digit() {
-            let digits: Vec<u8> = run.iter().copied().skip_while(|&digit| digit == b'0').collect();
-            (digits.len(), digits)
-        } else {
-            (usize::MAX, run.to_vec())
-        }
-    })
-    .collect()
 }

@@ -6,16 +6,20 @@ pub(crate) mod buffer;
 mod clip;
 #[cfg(any(feature = "opencv", fuzzing))]
 mod container;
+pub(crate) mod darkness;
 #[cfg(feature = "opencv")]
 #[allow(unsafe_code)]
 pub(crate) mod decoder;
 mod folder;
 pub(crate) mod frames;
 pub(crate) mod layout;
+mod names;
 pub(crate) mod photo;
+mod slowness;
 #[cfg(test)]
 pub(crate) mod tests;
 #[cfg(feature = "opencv")]
+#[allow(unsafe_code)]
 mod upright;
 #[cfg(feature = "opencv")]
 mod video;
@@ -24,4 +28,7 @@ pub(crate) mod y4m;
 pub(crate) use clip::{Clip, StoredFrame};
 #[cfg(fuzzing)]
 pub(crate) use container::fuzz as fuzz_container;
+#[cfg(fuzzing)]
+pub(crate) use names::fuzz as fuzz_names;
 pub(crate) use photo::load_photo;
+pub(crate) use slowness::Slowness;

@@ -39,7 +39,7 @@ pub(crate) struct ClipLabel {
     timed_by: &'static str,
     fps: f64,
     person: String,
-    /// What the model read in the held shape, which may differ from what was asked for.
+    /// What the model read in the held shape: what was asked for, or no shape.
     pub seen: Seen,
 }
 
@@ -82,7 +82,7 @@ impl LabelledSet {
             Err(reason) => return Ok(Err(reason)),
         };
         // Each file is written before the row that names it, so that a kill leaves a set that can be read.
-        for (number, Still { picture, hand }) in throw.stills.iter().enumerate() {
+        for (number, Still { picture, hand, .. }) in throw.stills.iter().enumerate() {
             let picture = picture.view();
             let file = format!("{SET}/{clip:06}-{number}.jpg");
             save_jpeg(&self.folder.join("train").join(&file), picture)?;

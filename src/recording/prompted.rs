@@ -29,6 +29,7 @@ pub(super) struct Still {
     pub picture: ColourImage,
     /// In pixels.
     pub hand: Option<Rect>,
+    seen: Seen,
 }
 
 /// When a throw landed, and whether the pipeline or motion alone says so.
@@ -82,7 +83,7 @@ impl PromptedThrow {
         if STILLS_BEFORE_END.get(self.stills.len()).is_some_and(|&before_end| left <= before_end) {
             let mut picture = ColourImage::from(GreyImage::new(1, 1));
             picture.copy_from(frame.picture);
-            self.stills.push(Still { picture, hand: step.sighting.hand });
+            self.stills.push(Still { picture, hand: step.sighting.hand, seen: step.sighting.seen });
             self.seen = step.sighting.seen;
         }
         left.is_zero()
@@ -99,6 +100,11 @@ impl PromptedThrow {
         let &(stopped, _) = last_move.ok_or("nothing moved; throw in view of the camera")?;
         if stopped - Timestamp::ZERO >= self.length.saturating_sub(STILLS_BEFORE_END[0]) {
             return Err("something was still moving at the end; throw sooner, and hold the shape");
+        }
+        if self.stills.iter().any(|still| still.seen.shape().is_some_and(|seen| seen != self.shape)) {
+            return Err(
+                "that looked like another shape; throw the one that is asked for, and hold it clearly",
+            );
         }
         // The pipeline tells a landing from a rebound, but the throws that it misses are the ones worth having.
         let agreed = self.round.filter(|round| round.human == self.shape.into());

@@ -86,7 +86,7 @@ fn play(path: &Path) -> anyhow::Result<(Vec<Played>, Vec<String>)> {
     while let Some(StoredFrame { frame, cues, .. }) = clip.next_stored()? {
         played.push((frame.index, frame.time.as_micros(), owned_colour(frame.picture), cues.unwrap()));
     }
-    Ok((played, clip.warnings().to_vec()))
+    Ok((played, clip.warnings()))
 }
 
 #[test]

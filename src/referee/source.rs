@@ -17,10 +17,10 @@ pub(crate) enum Source {
 impl Source {
     /// A file, a folder and `-` are played as `replay` would, and anything else as `--camera` would.
     pub fn open(name: &str, fps: Option<f64>) -> anyhow::Result<Self> {
-        let path = Path::new(if cfg!(unix) && name == "-" { "/dev/stdin" } else { name });
+        let path = Path::new(name);
         // A name that no camera could have is a file's, and gets a file's error if there is none.
         let is_camera = name.parse::<u32>().is_ok() || name.contains(['!', ':']) || path.exists();
-        Ok(if path.is_file() || path.is_dir() || path != name || !is_camera {
+        Ok(if path.is_file() || path.is_dir() || name == "-" || !is_camera {
             Self::Stored(Box::new(Clip::open(path, fps)?))
         } else {
             let camera = CameraArgs { camera: Some(name.into()), camera_fps: fps, ..CameraArgs::default() };

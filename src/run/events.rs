@@ -125,11 +125,6 @@ impl fmt::Display for RoundEvent {
 pub(crate) struct Totals([u64; 4]);
 
 impl Totals {
-    /// Whether any round had a winner or a tie.
-    pub fn any_decided(self) -> bool {
-        self.0.iter().sum::<u64>() > self.0[Winner::Void as usize]
-    }
-
     pub(super) fn add(&mut self, winner: Winner) {
         self.0[winner as usize] += 1;
     }

@@ -99,7 +99,7 @@ impl<'a> Live<'a> {
 fn camera_health(camera::CameraStatus { condition, message }: camera::CameraStatus) -> Health {
     match condition {
         Condition::Ready => Health::good(message),
-        Condition::Slow => Health::warning(message),
+        Condition::Slow | Condition::Dark => Health::warning(message),
         _ => Health::fault(message),
     }
 }

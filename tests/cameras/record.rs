@@ -101,27 +101,29 @@ fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
 #[test]
 fn prompted_throws_make_a_set_that_eval_takes() {
     let (sandbox, (header, frames)) = (Sandbox::new(), paper());
-    let (first, last) = (&frames[0], frames.last().unwrap());
-    // The first prompt comes after 145 frames and each later one 182 frames on. The first is missed, and the
-    // stream ends in the middle of the fourth.
-    let throw = [frames.concat(), last.repeat(140 - frames.len()), first.repeat(42)].concat();
-    let stream = [header, first.repeat(145 + 182 + 3), throw.repeat(2), first.repeat(30)].concat();
+    let first = &frames[0];
+    let mut ffmpeg = sandbox.command_of("ffmpeg", &["-v", "error", "-i", &fixture("rock-30.mp4")]);
+    let rock = ffmpeg.args("-s 160x120 -pix_fmt gray -f rawvideo -".split(' ')).output().unwrap().stdout;
+    let rock: Vec<_> = rock.chunks(160 * 120).map(|pixels| [b"FRAME\n", pixels].concat()).collect();
+    // The first prompt comes after 145 frames and each later one 182 frames on. The first is missed, the second
+    // gets paper for rock, and the stream ends in the middle of the fifth.
+    let throw = |frames: &[Vec<u8>], next: &[u8]| {
+        [frames.concat(), frames.last().unwrap().repeat(140 - frames.len()), next.repeat(42)].concat()
+    };
+    let throws = [throw(&frames, &rock[0]), throw(&rock, first), throw(&frames, first)].concat();
+    let stream = [header, first.repeat(145 + 182 + 3), throws, first.repeat(30)].concat();
     let args = ["record", "set", "--prompt", "--json", "--person", "Ana, \"A\"", "--camera", "-"];
     let run = sandbox.run_with_input(&args, stream).ok();
     let prompts: Vec<_> = run.events("prompt").iter().map(|prompt| prompt["shape"].clone()).collect();
-    assert_eq!(prompts, ["none", "rock", "rock", "paper", "scissors"]);
-    assert!(run.stderr.contains("nothing moved") && run.stderr.contains("cut short"), "{}", run.stderr);
+    assert_eq!(prompts, ["none", "rock", "rock", "rock", "paper", "scissors"]);
+    for reason in ["nothing moved", "another shape", "cut short"] {
+        assert!(run.stderr.contains(reason), "{}", run.stderr);
+    }
 
     let count = |folder: &str| fs::read_dir(sandbox.path("set").join(folder)).unwrap().count();
     assert_eq!([count(""), count("train/venue"), count("backgrounds/venue")], [5, 6, 4]);
-    // Both throws were in truth paper, and alike. Motion timed the first, as the model did not see rock.
     let labels = run.events("label");
-    assert_eq!(
-        [&labels[0]["timed_by"], &labels[0]["seen"], &labels[1]["timed_by"]],
-        ["motion", "paper", "model"]
-    );
-    let [by_motion, by_model] = [0, 1].map(|at| labels[at]["formed_ms"].as_f64().unwrap());
-    assert!((by_motion - by_model).abs() <= 200.0, "{labels:?}");
+    assert_eq!([&labels[0]["shape"], &labels[1]["shape"]], ["rock", "paper"]);
     let scores = sandbox.run(&["eval", "set", "--json"]).ok().json().pop().unwrap();
-    assert_eq!(scores["throws"]["right"], 0.5, "{scores}");
+    assert_eq!(scores["throws"]["right"], 1.0, "{scores}");
 }

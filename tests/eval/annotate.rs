@@ -24,6 +24,20 @@ fn the_picture_is_framed_from_the_moment_of_commitment() {
 }
 
 #[test]
+fn a_reader_that_has_gone_does_not_cut_the_video() {
+    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    sandbox.run(&["replay", &path, "--json", "--annotate", "whole.mp4"]).ok();
+    let mut command = sandbox.command(&["replay", &path, "--json", "--annotate", "out.mp4"]);
+    command.stdout(std::io::pipe().unwrap().1);
+    crate::common::Running::start(command).finish().ok();
+    let frames = |name: &str| {
+        let args = ["-v", "error", "-show_entries", "stream=nb_frames", "-of", "csv", name];
+        sandbox.command_of("ffprobe", &args).output().unwrap().stdout
+    };
+    assert!(frames("out.mp4") == frames("whole.mp4") && frames("out.mp4").starts_with(b"stream,"));
+}
+
+#[test]
 fn a_bad_destination_is_refused_and_the_source_is_safe() {
     let (sandbox, (path, _)) = (Sandbox::new(), throw());
     sandbox.run(&["replay", &path, "--annotate", "out.txt"]).fails(2, ".mp4");

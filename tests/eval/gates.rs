@@ -56,6 +56,18 @@ fn an_unknown_figure_is_refused_before_any_work() {
 }
 
 #[test]
+fn clips_with_no_label_are_named() {
+    let sandbox = walls();
+    for name in ["new.MOV", "other.pgm", "notes.txt", "._new.MOV"] {
+        sandbox.write(&format!("set/{name}"), "");
+    }
+    let said = sandbox.run(&["eval", "set"]).ok().stderr;
+    let named = ["new.MOV", "other.pgm", "notes.txt", "._new.MOV", "wall.pgm"];
+    let named = named.map(|name| said.contains(&format!("set/{name} has no label")));
+    assert_eq!(named, [true, true, false, false, false], "{said}");
+}
+
+#[test]
 fn junit_has_a_case_for_each_file() {
     let sandbox = labelled(&[
         json!({"file": "wall.pgm", "shape": "none"}),

@@ -49,13 +49,55 @@ fn a_rate_that_is_assumed_is_told() {
 }
 
 #[test]
-fn a_clip_with_no_throw_gets_a_hint_about_slow_motion() {
-    let sandbox = Sandbox::new();
+fn only_slow_motion_gets_the_hint_about_it() {
+    let (sandbox, (header, frames)) = (Sandbox::new(), frames_of_throw());
     sandbox.write("empty.y4m", empty_scene("F30:1"));
-    sandbox
-        .run(&["replay", "empty.y4m", "--json"])
-        .fails(0, "slow motion, give the rate that it was filmed at");
-    assert_eq!(sandbox.run(&["replay", &throw()]).ok().stderr, "");
+    sandbox.write("cut.y4m", [header, frames[..40].concat()].concat());
+    for clip in ["empty.y4m", "cut.y4m", &throw()] {
+        assert_eq!(sandbox.run(&["replay", clip]).ok().stderr, "", "{clip}");
+    }
+}
+
+#[test]
+fn a_nearly_black_picture_is_named_in_files_and_live_where_the_warning_clears() {
+    let (sandbox, header) = (Sandbox::new(), b"YUV4MPEG2 W64 H48 F30:1 Cmono\n".to_vec());
+    let frames = |grey: u8, count| [&b"FRAME\n"[..], &[grey; 64 * 48]].concat().repeat(count);
+    sandbox.write("black.y4m", [header.clone(), frames(16, 9)].concat());
+    sandbox.write("black.pgm", [&b"P5 8 8 255\n"[..], &[3; 64]].concat());
+    for args in [["replay", "black.y4m"], ["referee", "black.y4m"], ["classify", "black.pgm"]] {
+        sandbox.run(&args).fails(0, "nearly black");
+    }
+    let mut play = sandbox.spawn(&["play", "--camera", "-"]);
+    play.stdin().write_all(&[header, frames(16, 75)].concat()).unwrap();
+    play.message("camera warning: standard input: the picture is nearly black");
+    play.stdin().write_all(&frames(128, 5)).unwrap();
+    play.message("camera ready");
+}
+
+#[test]
+fn frames_that_are_named_by_their_time_play_as_numbered_ones_do() {
+    let sandbox = Sandbox::new();
+    for (index, frame) in frames_of_throw().1.iter().enumerate() {
+        let photo = [b"P5 160 120 255\n", &frame[6..]].concat();
+        sandbox.write(&format!("numbered/{index}.pgm"), &photo);
+        sandbox.write(&format!("timed/{:?}.pgm", 1_700_000_000.01 + index as f64 / 30.0), &photo);
+    }
+    let [numbered, timed] = ["numbered", "timed"].map(|folder| sandbox.run(&["replay", folder]).ok());
+    assert_eq!((&timed.stdout, timed.stderr.as_str()), (&numbered.stdout, ""));
+    std::fs::remove_file(sandbox.path("numbered/5.pgm")).unwrap();
+    sandbox.run(&["replay", "numbered"]).fails(0, "frames are missing, first between `4` and `6`");
+}
+
+#[test]
+fn standard_input_may_be_a_socket() {
+    for command in ["replay", "referee", "tracks"] {
+        let (sandbox, (mut near, far)) = (Sandbox::new(), std::os::unix::net::UnixStream::pair().unwrap());
+        near.write_all(&empty_scene("F30:1")).unwrap();
+        near.shutdown(std::net::Shutdown::Write).unwrap();
+        let mut command = sandbox.command(&[command, "-"]);
+        command.stdin(std::os::fd::OwnedFd::from(far));
+        Running::start(command).finish().ok();
+    }
 }
 
 #[test]
