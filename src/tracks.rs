@@ -1,20 +1,24 @@
 //! Tracks as text: for each clip a header, then a sample a line. docs/training.md specifies them.
 //!
-//! The header of a rendered clip is its label, with the `clip`.
+//! The header of a rendered clip is its label, with the `clip`. That of a recording's stretch says how it was played.
 
 use std::fs::File;
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use anyhow::Context;
 use roshambot_core::event::Event;
+use roshambot_core::fair::FairChoice;
 use roshambot_core::forecaster::Forecast;
 use roshambot_core::models::Models;
 use roshambot_core::responder::Responder;
+use roshambot_core::round::Plan;
+use roshambot_core::rules::Mode;
 use roshambot_core::track::Sample;
 use roshambot_core::tuning::Tuning;
 use serde_json::{Value, json};
 
+use crate::recording::{PLANS, StoredTuning};
 use crate::usage_error::UsageError;
 
 /// Version 1 differs only in the header of a rendered clip, and in having no neighbours.
@@ -29,11 +33,14 @@ pub(crate) fn text(mut about: Value, models: &Models, samples: &[Sample]) -> Str
     std::iter::once(about.to_string()).chain(lines).collect::<Vec<_>>().join("\n")
 }
 
-/// Gives `each` the header and the samples of each clip in a file.
+/// Gives `each` the header and the samples of each clip in a file, or in standard input for `-`.
 pub(crate) fn read(
     path: &Path,
     each: impl FnMut(Value, &[Sample]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    if path == Path::new("-") {
+        return parse(io::stdin(), each).context("standard input");
+    }
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     parse(file, each).with_context(|| path.display().to_string())
 }
@@ -56,6 +63,9 @@ fn parse(
         }
         match serde_json::from_slice::<Sample>(&line) {
             Ok(_) if header.is_none() => return Err(bad("is a sample with no header before it").into()),
+            Ok(sample) if samples.last().is_some_and(|last: &Sample| sample.time < last.time) => {
+                return Err(bad("goes back in time, with no header to start a new clip").into());
+            }
             Ok(sample) => samples.push(sample),
             Err(error) => {
                 let next: Value = serde_json::from_slice(&line).unwrap_or_default();
@@ -81,20 +91,60 @@ fn parse(
     )
 }
 
-/// The events of one clip's samples, as a pipeline would have given them. `heard` gets every forecast.
+/// How a stretch of a recording was played.
+pub(crate) struct Recorded {
+    pub tuning: Tuning,
+    /// Each plan, with the frame from which it held.
+    pub plans: Vec<(u64, Plan)>,
+}
+
+impl Recorded {
+    /// The fields of a header.
+    pub fn about(&self) -> Value {
+        let numbered =
+            |&(frame, plan): &(u64, Plan)| json!([frame, PLANS.iter().position(|&known| known == plan)]);
+        json!({"tuning": StoredTuning::of(self.tuning), "plans": Value::from_iter(self.plans.iter().map(numbered))})
+    }
+
+    /// `None` for the header of any other clip.
+    pub fn of(header: &Value) -> Result<Option<Self>, UsageError> {
+        let read = || {
+            let tuning = serde_json::from_value::<StoredTuning>(header["tuning"].clone()).ok()?.checked()?;
+            let plans: Vec<(u64, usize)> = serde_json::from_value(header["plans"].clone()).ok()?;
+            let plans = plans.into_iter().map(|(frame, plan)| Some((frame, *PLANS.get(plan)?)));
+            Some(Self { tuning, plans: plans.collect::<Option<_>>()? })
+        };
+        let wrong = || {
+            UsageError("a header's tuning or plans are wrong; write tracks with `roshambot tracks`".into())
+        };
+        header.get("plans").map(|_| read().ok_or_else(wrong)).transpose()
+    }
+}
+
+/// The events of one clip's samples, as a pipeline would have given them. With no `plans`, the robot
+/// tries to win, or in fair mode chooses as a replay does. `heard` gets every forecast.
 pub(crate) fn play(
     samples: &[Sample],
     models: &Models,
     tuning: Tuning,
+    plans: &[(u64, Plan)],
     mut heard: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
     let (mut responder, mut events) = (Responder::new(models, tuning), Vec::new());
+    let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
     for frame in samples.chunk_by(|a, b| a.frame == b.frame) {
+        let recorded = plans.iter().rfind(|(from, _)| *from <= frame[0].frame).map(|&(_, plan)| plan);
+        if let Some(plan) = fair.as_ref().map(|fair| Plan::Show(fair.shape())).or(recorded) {
+            responder.decider.set_plan(plan);
+        }
         let (mut round, mut command) = (None, None);
         for sample in frame {
             let (forecast, outputs) = responder.hear(sample);
             heard(sample, &forecast);
             (round, command) = (round.or(outputs.0), command.or(outputs.1));
+        }
+        if let Some(fair) = &mut fair {
+            fair.follow(round, command, responder.decider.progress().phase);
         }
         events.extend(round.map(Event::Round).into_iter().chain(command.map(Event::Command)));
     }
@@ -107,5 +157,9 @@ pub(crate) fn play(
 pub(crate) fn fuzz(data: &[u8]) {
     static MODELS: std::sync::LazyLock<Models> =
         std::sync::LazyLock::new(|| crate::models::load(None).unwrap());
-    let _ = parse(data, |_, samples| Ok(drop(play(samples, &MODELS, Tuning::default(), |_, _| {}))));
+    let _ = parse(data, |header, samples| {
+        let recorded =
+            Recorded::of(&header)?.unwrap_or(Recorded { tuning: Tuning::default(), plans: Vec::new() });
+        Ok(drop(play(samples, &MODELS, recorded.tuning, &recorded.plans, |_, _| {})))
+    });
 }

@@ -2,9 +2,15 @@
 // A command is one letter: Rock, Paper, Scissors, Wait half open, or X to relax. Anything else is ignored.
 // Give the servos a 5 V supply of their own, and join its ground to the board's.
 
-#ifdef ESP32
+#include <Arduino.h>
+
+#if defined(CONFIG_IDF_TARGET_ESP32)
 #include <ESP32Servo.h>
 const int PINS[] = {13, 14, 25, 26, 27};
+#elif defined(ESP32)
+// The S2, S3 and C3 lack some of those pins, or keep them for their flash.
+#include <ESP32Servo.h>
+const int PINS[] = {4, 5, 6, 7, 10};
 #else
 #include <Servo.h>
 const int PINS[] = {2, 3, 4, 5, 6};
@@ -26,6 +32,10 @@ void show(int thumb, int index, int middle, int ring, int little) {
   const int curls[] = {thumb, index, middle, ring, little};
   for (int finger = 0; finger < FINGERS; finger++) {
     if (!servos[finger].attached()) servos[finger].attach(PINS[finger]);
+    if (!servos[finger].attached()) {
+      Serial.print("no servo can be driven on pin ");
+      Serial.println(PINS[finger]);
+    }
     servos[finger].writeMicroseconds(map(curls[finger], 0, 100, OPEN_US[finger], CLOSED_US[finger]));
   }
 }

@@ -123,6 +123,18 @@ fn stream(args: &CameraArgs, address: String) -> anyhow::Result<Opener> {
     if address.contains("://") && !address.contains(" !") {
         return Ok(Arc::new(move || Ok(Box::new(super::network::Network::open(&address, wish)?))));
     }
+    if address.contains(" !") {
+        let backoff = Mutex::new(super::backoff::Backoff::default());
+        return Ok(Arc::new(move || {
+            // Taken out, since a try that hangs must not hold up the thread that replaces this one.
+            let lock = || backoff.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut own = std::mem::take(&mut *lock());
+            let opened =
+                own.attempt(std::time::Instant::now(), || super::stream::Stream::open(&address, wish));
+            *lock() = own;
+            Ok(Box::new(opened?))
+        }));
+    }
     Ok(Arc::new(move || Ok(Box::new(super::stream::Stream::open(&address, wish)?))))
 }
 

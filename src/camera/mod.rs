@@ -3,6 +3,8 @@
 mod args;
 mod backend;
 mod backlog;
+#[cfg(feature = "opencv")]
+mod backoff;
 mod capture;
 mod devices;
 mod modes;

@@ -34,7 +34,8 @@ fn connect(index: u32, request: RequestedFormatType) -> Result<nokhwa::Camera, N
 }
 
 fn native_modes(index: u32) -> Result<Vec<CameraFormat>, NokhwaError> {
-    let mut camera = connect(index, RequestedFormatType::None)?;
+    // With no wish, macOS is asked for the lowest rate of a range, which it refuses.
+    let mut camera = connect(index, RequestedFormatType::AbsoluteHighestFrameRate)?;
     let listed = camera.compatible_camera_formats()?;
     if !cfg!(target_os = "macos") {
         return Ok(listed);
@@ -97,7 +98,7 @@ impl Camera {
     pub fn open(device: &Device, wish: Wish) -> Result<Self, Fault> {
         let label = device.label();
         let refused = |error: NokhwaError| match error.to_string() {
-            text if text.contains("busy") => busy(&label),
+            text if text.contains("busy") || text.contains("Already in use") => busy(&label),
             text => Fault::new(Condition::Waiting, format!("{label} cannot be opened: {text}")),
         };
         // nokhwa knows fewer modes than the device may have been listed with.

@@ -22,6 +22,8 @@ use roshambot_core::picture::GreyView;
 #[derive(Default)]
 struct Converter {
     decoded: Mat,
+    /// Whether frames of two channels are UYVY and not YUYV, if the pipeline says. OpenCV does not.
+    is_uyvy: Option<bool>,
     /// Luma, alone or in YUYV.
     packed: Mat,
     half_bgr: Mat,
@@ -29,6 +31,11 @@ struct Converter {
 }
 
 impl Converter {
+    fn of(address: &str) -> Self {
+        let (uyvy, yuyv) = (address.rfind("UYVY"), address.rfind("YUY2"));
+        Self { is_uyvy: uyvy.or(yuyv).map(|_| uyvy > yuyv), ..Self::default() }
+    }
+
     /// Fetches the frame that `video` has grabbed.
     fn retrieve(&mut self, video: &mut VideoCapture) -> anyhow::Result<ColourView<'_>> {
         ensure!(
@@ -46,6 +53,11 @@ impl Converter {
             self.decoded.copy_to(&mut self.packed)?;
         } else {
             imgproc::cvt_color_def(&self.decoded, &mut self.packed, imgproc::COLOR_BGR2GRAY)?;
+        }
+        let remedy =
+            "the order of its colours is unknown; put `videoconvert ! video/x-raw,format=BGR` before appsink";
+        if channels == 2 && self.is_uyvy.context(remedy)? {
+            self.packed.data_bytes_mut()?.chunks_exact_mut(2).for_each(|pair| pair.swap(0, 1));
         }
         let half = [width, height].map(|side| side.div_ceil(2));
         let picture = match channels {
@@ -85,10 +97,12 @@ impl Stream {
         let name = without_secrets(address);
         let video = connect(address, wish).ok().filter(|video| video.is_opened().unwrap_or(false));
         let video = video.ok_or_else(|| {
-            Fault::new(
-                Condition::Waiting,
-                format!("cannot open {name}; check the address, and that it is sending"),
-            )
+            let remedy = if address.contains(" !") {
+                "its source is missing, or its elements agree on no format; gst-launch-1.0 says which"
+            } else {
+                "check the address, and that it is sending"
+            };
+            Fault::new(Condition::Waiting, format!("cannot open {name}; {remedy}"))
         })?;
         let get = |property| video.get(property).ok().filter(|value| (1.0..1e9).contains(value));
         let code = video.get(videoio::CAP_PROP_FOURCC).unwrap_or_default();
@@ -108,7 +122,7 @@ impl Stream {
         };
         Ok(Self {
             video,
-            converter: Converter::default(),
+            converter: Converter::of(address),
             description,
             backlog: Backlog::of_a_live_source(),
             pace: None,
@@ -168,11 +182,14 @@ fn each_form_that_opencv_gives_keeps_its_colour() {
 
     let folder = tempfile::tempdir().unwrap();
     hues(100, 61).save(folder.path().join("hues.png")).unwrap();
-    for (form, channels) in [("gray", 1), ("yuyv422", 2), ("bgr24", 3), ("bgra", 4)] {
+    for (form, channels) in [("gray", 1), ("yuyv422", 2), ("uyvy422", 2), ("bgr24", 3), ("bgra", 4)] {
         ffmpeg(folder.path(), &format!("-i hues.png -f rawvideo -pix_fmt {form} frame"));
         let bytes = std::fs::read(folder.path().join("frame")).unwrap();
         let decoded = Mat::from_slice(&bytes).unwrap().reshape(channels, 61).unwrap().try_clone().unwrap();
-        let mut converter = Converter { decoded, ..Converter::default() };
+        let mut converter = Converter { decoded, ..Converter::of("a ! appsink") };
+        assert_eq!(converter.convert().is_err(), channels == 2);
+        converter.is_uyvy =
+            Converter::of(if form == "uyvy422" { "YUY2 ! UYVY" } else { "UYVY ! YUY2" }).is_uyvy;
         match converter.convert().unwrap() {
             picture if channels == 1 => assert!(picture.chroma().is_none()),
             picture => assert_hues(picture, form),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -64,10 +65,13 @@ pub fn run(args: Args) -> Result<()> {
         say(format_args!("{} has no label, so it is not scored", path.display()));
     }
     labels.retain(Label::is_scored);
-    let results = map_on_all_cores(&labels, |label| score(label, &models, tuning, args.fps));
+    let results = map_on_all_cores(&labels, |label| {
+        let started = Instant::now();
+        (score(label, &models, tuning, args.fps), started.elapsed())
+    });
     let (mut scored, mut cases, mut failed, mut errors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (label, result) in labels.iter().zip(results) {
-        cases.push(Case::of(&label.name, &result));
+    for (label, (result, took)) in labels.iter().zip(results) {
+        cases.push(Case::of(&label.name, &result, took));
         match result {
             Ok(results) => scored.extend(results),
             Err(error) => {
@@ -77,6 +81,8 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     let summary = Summary::of(&scored, errors.len());
+    let figures = summary.figures();
+    cases.extend(args.need.iter().map(|need| Case::of_need(&need.text, need.shortfall(&figures))));
     let title = args.folder.display().to_string();
     let report = Report {
         title: &title,
@@ -94,7 +100,6 @@ pub fn run(args: Args) -> Result<()> {
         output::message(format_args!("Wrote {}", args.report.display()));
     }
 
-    let figures = summary.figures();
     let unmet: Vec<_> = args.need.iter().filter_map(|need| need.shortfall(&figures)).collect();
     unmet.iter().for_each(|shortfall| say(format_args!("need not met: {shortfall}")));
     reported.and(listed)?;

@@ -179,7 +179,7 @@ fn score_tracks(args: &Args, file: &Path, models: &Models) -> anyhow::Result<()>
         })?;
         // The robot plays one person, so a party's rounds have no score.
         if matches!(clip.cast, Cast::Kind(_)) {
-            let events = tracks::play(samples, models, args.tuning_for(&clip, lead_in), |_, _| {});
+            let events = tracks::play(samples, models, args.tuning_for(&clip, lead_in), &[], |_, _| {});
             trials.extend(Trial::split(clip, &wind_ups, &events));
         }
         Ok(())

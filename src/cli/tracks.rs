@@ -2,18 +2,21 @@
 
 use std::path::PathBuf;
 
+use roshambot_core::models::Models;
 use roshambot_core::pipeline::Pipeline;
+use roshambot_core::track::Sample;
+use roshambot_core::tuning::Tuning;
 use serde_json::json;
 
 use super::options::{ModelOptions, SettingsOptions, TuningOptions, frame_rate};
 use super::output;
 use crate::console::say;
 use crate::footage::{Clip, StoredFrame};
-use crate::tracks;
+use crate::tracks::{self, Recorded};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A video file, a folder of frames or a recording; with --play, a file of tracks
+    /// A video file, a folder of frames or a recording; with --play, a file of tracks. - is standard input
     source: PathBuf,
     /// Play a file of tracks through the forecaster and the round, and print the events as JSON
     #[arg(long)]
@@ -35,11 +38,18 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (models, tuning) = (args.model.load()?, args.tuning.over(args.settings.load()?.tuning));
     if args.play {
-        return tracks::read(&args.source, |_, samples| {
+        return tracks::read(&args.source, |header, samples| {
+            let recorded = Recorded::of(&header)?;
+            let tuning = recorded.as_ref().map_or(tuning, |recorded| args.tuning.over(recorded.tuning));
+            // Its plans belong to its mode.
+            let plans = recorded
+                .filter(|recorded| recorded.tuning.mode == tuning.mode)
+                .map(|recorded| recorded.plans);
             let mut forecasts = Vec::new();
-            let events = tracks::play(samples, &models, tuning, |sample, forecast| {
-                forecasts.extend(args.forecasts.then_some((sample.frame, sample.hand, *forecast)));
-            });
+            let events =
+                tracks::play(samples, &models, tuning, &plans.unwrap_or_default(), |sample, forecast| {
+                    forecasts.extend(args.forecasts.then_some((sample.frame, sample.hand, *forecast)));
+                });
             for (frame, hand, forecast) in forecasts {
                 output::json(
                     &json!({"event": "forecast", "frame": frame, "hand": hand, "forecast": forecast}),
@@ -48,18 +58,45 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             events.iter().try_for_each(output::json)
         });
     }
-    let (mut clip, mut pipeline) = (Clip::open(&args.source, args.fps)?, Pipeline::new(&models, tuning));
-    output::line(tracks::text(json!({}), &models, &[]))?;
+    let (mut clip, mut stretch) = (Clip::open(&args.source, args.fps)?, None);
+    let written = write(&mut clip, &models, tuning, &mut stretch);
+    clip.warnings().iter().for_each(say);
+    print(stretch, &models).and(written)
+}
+
+/// A stretch of a recording. It is held back until it ends, since its header lists its plans.
+type Stretch = Option<(Recorded, Vec<Sample>)>;
+
+fn write(clip: &mut Clip, models: &Models, tuning: Tuning, stretch: &mut Stretch) -> anyhow::Result<()> {
+    let (mut pipeline, mut is_first) = (Pipeline::new(models, tuning), true);
     while let Some(StoredFrame { frame, cues, after_cut }) = clip.next_stored()? {
         cues.iter().for_each(|cues| cues.apply(&mut pipeline));
         // What follows a cut, and each stretch of a recording, starts afresh like a clip of its own.
-        if after_cut || cues.is_some_and(|cues| cues.restart.is_some()) {
+        let restart = cues.and_then(|cues| cues.restart);
+        if std::mem::take(&mut is_first) || after_cut || restart.is_some() {
             pipeline.reset();
-            output::line(tracks::text(json!({}), &models, &[]))?;
+            let tuning = restart.or(stretch.as_ref().map(|(recorded, _)| recorded.tuning));
+            let next = tuning.map(|tuning| (Recorded { tuning, plans: Vec::new() }, Vec::new()));
+            print(std::mem::replace(stretch, next), models)?;
+            if stretch.is_none() {
+                output::line(tracks::text(json!({}), models, &[]))?;
+            }
         }
         pipeline.step(frame, |_| {});
-        pipeline.samples().iter().try_for_each(output::json)?;
+        match stretch.as_mut().zip(cues) {
+            Some(((recorded, samples), cues)) => {
+                if recorded.plans.last().is_none_or(|&(_, plan)| plan != cues.plan) {
+                    recorded.plans.push((frame.index, cues.plan));
+                }
+                samples.extend(pipeline.samples());
+            }
+            None => pipeline.samples().iter().try_for_each(output::json)?,
+        }
     }
-    clip.warnings().iter().for_each(say);
     Ok(())
+}
+
+fn print(stretch: Stretch, models: &Models) -> anyhow::Result<()> {
+    stretch
+        .map_or(Ok(()), |(recorded, samples)| output::line(tracks::text(recorded.about(), models, &samples)))
 }

@@ -11,7 +11,7 @@ pub(crate) type Named = BTreeMap<String, Option<f64>>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Need {
-    text: String,
+    pub text: String,
     figure: String,
     /// How the figure may compare with `bound`.
     allowed: &'static [Ordering],

@@ -50,6 +50,18 @@ impl Layout {
         Self { luma, chroma: cb.map(|cb| [cb, Plane { offset: cb.end(), ..cb }]) }
     }
 
+    /// Copies the picture in `bytes` to `out`, in the layout `wanted`, which differs in its width alone.
+    pub fn stretch(self, bytes: &[u8], wanted: Self, out: &mut [u8]) {
+        let planes = |layout: Self| [layout.luma].into_iter().chain(layout.chroma.into_iter().flatten());
+        for (from, to) in planes(self).zip(planes(wanted)) {
+            for (y, x) in ndarray::indices((to.height, to.width)) {
+                let nearest = (2 * x + 1) * from.width / (2 * to.width);
+                out[to.offset + y * to.stride + x * to.step] =
+                    bytes[from.offset + y * from.stride + nearest * from.step];
+            }
+        }
+    }
+
     /// `None` if `bytes` is too short.
     pub fn view(self, bytes: &[u8]) -> Option<ColourView<'_>> {
         let luma = self.luma.view(bytes)?;

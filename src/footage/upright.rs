@@ -1,12 +1,14 @@
 //! A decoded frame as it is meant to be seen: in Y'CbCr, with square pixels, and the right way up.
 
 use anyhow::Context as _;
+use ffmpeg_next::color::Range;
+use ffmpeg_next::ffi;
 use ffmpeg_next::format::Pixel;
 use ffmpeg_next::frame::Video;
 use ffmpeg_next::software::scaling::{Context, Flags};
 use ndarray::{Array2, s};
 
-use super::frames::check_frame_size;
+use super::frames::{check_frame_size, square_width};
 use roshambot_core::colour::ColourView;
 use roshambot_core::picture::GreyView;
 
@@ -63,8 +65,7 @@ impl Upright {
         pixel_aspect: f64,
         turn: Turn,
     ) -> anyhow::Result<ColourView<'a>> {
-        let stretch = if (pixel_aspect - 1.0).abs() > 0.01 { pixel_aspect.clamp(0.25, 4.0) } else { 1.0 };
-        let width = (f64::from(frame.width()) * stretch).round() as u32;
+        let width = square_width(frame.width() as usize, pixel_aspect) as u32;
         check_frame_size(width as usize, frame.height() as usize)?;
         self.planes(frame, width, turn).context(NO_COLOURS)
     }
@@ -97,19 +98,37 @@ fn plane(frame: &Video, index: usize) -> Option<GreyView<'_>> {
 
 /// Converts frames to one format.
 #[derive(Default)]
-struct Scaler(Option<(Context, Video)>);
+struct Scaler(Option<(Context, Video, Range)>);
 
 impl Scaler {
     fn run(&mut self, frame: &Video, wanted: Pixel, width: u32) -> Option<&Video> {
         let (format, stored_width, height) = (frame.format(), frame.width(), frame.height());
-        let fitting = self.0.take().filter(|(scaler, _)| {
+        let fitting = self.0.take().filter(|(scaler, _, range)| {
             let (from, to) = (scaler.input(), scaler.output());
             (from.format, from.width, from.height, to.width) == (format, stored_width, height, width)
+                && *range == frame.color_range()
         });
-        let (scaler, scaled) = self.0.insert(fitting.or_else(|| {
+        let (scaler, scaled, _) = self.0.insert(fitting.or_else(|| {
             let flags = Flags::BILINEAR | Flags::ACCURATE_RND | Flags::BITEXACT;
-            let scaler = Context::get(format, stored_width, height, wanted, width, height, flags);
-            Some((scaler.ok()?, Video::empty()))
+            let mut scaler = Context::get(format, stored_width, height, wanted, width, height, flags).ok()?;
+            // By itself the scaler knows the range only from the name of the format.
+            if wanted == Pixel::GRAY8 && frame.color_range() == Range::JPEG {
+                // SAFETY: the scaler is live, and the coefficients are one of FFmpeg's static tables.
+                unsafe {
+                    let matrix = ffi::sws_getCoefficients(ffi::SWS_CS_DEFAULT);
+                    ffi::sws_setColorspaceDetails(
+                        scaler.as_mut_ptr(),
+                        matrix,
+                        1,
+                        matrix,
+                        1,
+                        0,
+                        1 << 16,
+                        1 << 16,
+                    );
+                }
+            }
+            Some((scaler, Video::empty(), frame.color_range()))
         })?);
         scaler.run(frame, scaled).ok()?;
         Some(scaled)

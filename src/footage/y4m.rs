@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use anyhow::{Context, bail};
 
 use super::buffer::Buffer;
-use super::frames::{DEFAULT_FPS, check_frame_size};
+use super::frames::{DEFAULT_FPS, check_frame_size, square_width};
 use super::layout::{Layout, Plane};
 
 pub(crate) const MAGIC: &str = "YUV4MPEG2";
@@ -25,6 +25,7 @@ pub(crate) enum FrameError {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Header {
+    /// In square pixels.
     pub width: usize,
     pub height: usize,
     pub fps: f64,
@@ -35,6 +36,8 @@ pub(crate) struct Header {
     /// Samples of more than 8 bits take two bytes, low byte first.
     bits: u32,
     layout: Layout,
+    /// The layout and the length of a frame with square pixels, if the stored ones are not.
+    squared: Option<(Layout, usize)>,
 }
 
 impl Header {
@@ -55,7 +58,11 @@ impl Header {
         let (layout, frame_bytes, bits) = colour_form(colour, width, height).with_context(|| {
             format!("its colour form C{colour} is not supported; give ffmpeg `-pix_fmt yuv420p`")
         })?;
-        Ok(Self { width, height, fps, has_rate: rate.is_some(), frame_bytes, bits, layout })
+        let (stored_width, width) = (width, square_width(width, field('A').and_then(ratio).unwrap_or(1.0)));
+        check_frame_size(width, height)?;
+        let squared = colour_form(colour, width, height).filter(|_| width != stored_width);
+        let squared = squared.map(|(layout, length, _)| (layout, length));
+        Ok(Self { width, height, fps, has_rate: rate.is_some(), frame_bytes, bits, layout, squared })
     }
 }
 
@@ -94,6 +101,8 @@ pub(crate) struct Parser<R> {
     input: R,
     line: Vec<u8>,
     frames: u64,
+    /// A frame whose pixels are not square, as it was read.
+    stored: Vec<u8>,
     pub header: Header,
 }
 
@@ -109,7 +118,7 @@ impl<R: BufRead> Parser<R> {
             bail!("its header is cut short");
         }
         let header = Header::parse(&String::from_utf8_lossy(&line))?;
-        Ok(Self { input, line, frames: 0, header })
+        Ok(Self { input, line, frames: 0, stored: Vec::new(), header })
     }
 
     /// Waits for the start of a frame. `false` is the end of the stream.
@@ -125,8 +134,9 @@ impl<R: BufRead> Parser<R> {
 
     /// Reads the frame that has begun straight into `buffer`.
     pub fn read_pixels(&mut self, buffer: &mut Buffer) -> Result<(), FrameError> {
-        let Header { frame_bytes, bits, layout, .. } = self.header;
-        let bytes = buffer.fill(layout, frame_bytes);
+        let Header { frame_bytes, bits, layout, squared, .. } = self.header;
+        self.stored.resize(squared.map_or(0, |_| frame_bytes), 0);
+        let bytes = if squared.is_some() { &mut self.stored } else { buffer.fill(layout, frame_bytes) };
         self.input.read_exact(bytes).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => FrameError::CutShort(self.frames),
             _ => error.into(),
@@ -135,6 +145,9 @@ impl<R: BufRead> Parser<R> {
             for sample in bytes.chunks_exact_mut(2) {
                 sample[0] = (u16::from_le_bytes([sample[0], sample[1]]) >> (bits - 8)).min(255) as u8;
             }
+        }
+        if let Some((wanted, length)) = squared {
+            layout.stretch(&self.stored, wanted, buffer.fill(wanted, length));
         }
         self.frames += 1;
         Ok(())

@@ -36,7 +36,7 @@ const PNG_COLOUR_FRAME: u8 = b'Z';
 const FRAMES: [u8; 4] = [RAW_FRAME, PNG_FRAME, RAW_COLOUR_FRAME, PNG_COLOUR_FRAME];
 
 /// Plans are stored as their place in this list.
-const PLANS: [Plan; 6] = [
+pub(crate) const PLANS: [Plan; 6] = [
     Plan::Answer(Outcome::Win),
     Plan::Answer(Outcome::Lose),
     Plan::Answer(Outcome::Tie),
@@ -49,13 +49,28 @@ const PLANS: [Plan; 6] = [
 pub(super) const FIRST_PLAN: Plan = PLANS[0];
 
 #[derive(Serialize, Deserialize)]
-struct StoredTuning {
+pub(crate) struct StoredTuning {
     mode: Mode,
     certainty: f32,
     play_area: [f32; 4],
     strokes: u8,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     lead_in: bool,
+}
+
+impl StoredTuning {
+    pub fn of(
+        Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes, lead_in }: Tuning,
+    ) -> Self {
+        Self { mode, certainty, play_area: [x0, y0, x1, y1], strokes, lead_in }
+    }
+
+    /// `None` if a value is out of range.
+    pub fn checked(self) -> Option<Tuning> {
+        let Self { mode, certainty, play_area, strokes, lead_in } = self;
+        let tuning = Tuning { mode, lead_in, ..Tuning::default() };
+        tuning.with_certainty(certainty).ok()?.with_play_area(play_area).ok()?.with_strokes(strokes).ok()
+    }
 }
 
 pub(super) fn has_magic(path: &Path) -> bool {
@@ -73,9 +88,7 @@ impl Encoder {
     /// Begins a stretch.
     pub fn start(&mut self, tuning: Tuning) -> io::Result<()> {
         self.bytes.extend(MAGIC.iter().chain(&VERSION.to_le_bytes()));
-        let Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes, lead_in } = tuning;
-        let stored = StoredTuning { mode, certainty, play_area: [x0, y0, x1, y1], strokes, lead_in };
-        self.record(TUNING, |body| Ok(serde_json::to_writer(body, &stored)?))
+        self.record(TUNING, |body| Ok(serde_json::to_writer(body, &StoredTuning::of(tuning))?))
     }
 
     pub fn plan(&mut self, plan: Plan) -> io::Result<()> {
@@ -212,9 +225,7 @@ fn little_endian(bytes: &[u8]) -> u64 {
 }
 
 fn decode_tuning(body: &[u8]) -> Option<Tuning> {
-    let StoredTuning { mode, certainty, play_area, strokes, lead_in } = serde_json::from_slice(body).ok()?;
-    let tuning = Tuning { mode, lead_in, ..Tuning::default() };
-    tuning.with_certainty(certainty).ok()?.with_play_area(play_area).ok()?.with_strokes(strokes).ok()
+    serde_json::from_slice::<StoredTuning>(body).ok()?.checked()
 }
 
 fn decode_frame(kind: u8, body: &[u8], picture: &mut ColourImage) -> Option<Record> {

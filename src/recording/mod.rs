@@ -17,6 +17,7 @@ mod writer;
 
 #[cfg(fuzzing)]
 pub(crate) use format::fuzz as fuzz_recording;
+pub(crate) use format::{PLANS, StoredTuning};
 pub(crate) use labelled::LabelledSet;
 pub(crate) use playback::{Cues, Playback};
 pub(crate) use prompted::PromptedThrow;

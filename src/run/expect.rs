@@ -1,8 +1,6 @@
 //! `replay --expect`: holds a run's moves and rounds against those of a stored run.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -14,8 +12,8 @@ use crate::usage_error::UsageError;
 use roshambot_core::event::{Round, Winner};
 use roshambot_core::rules::{Pose, Seen};
 
-/// About 400,000 rounds.
-const MAX_BYTES: u64 = 128 << 20;
+/// About 50,000 rounds. The parser can need twenty times a file's size.
+const MAX_BYTES: u64 = 16 << 20;
 /// Times are stored to the microsecond.
 const ROUNDING_MS: f64 = 0.001;
 
@@ -98,15 +96,11 @@ pub(crate) struct Expected {
 
 impl Expected {
     pub fn load(path: &Path, tolerance_ms: f64) -> anyhow::Result<Self> {
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-        read.with_context(|| {
+        let name = path.display().to_string();
+        let text = text::read(path, MAX_BYTES, "a stored run").with_context(|| {
             format!("cannot read {name}; store a run there with `roshambot replay --json`")
         })?;
-        if bytes.len() as u64 > MAX_BYTES {
-            Err(UsageError(format!("{name} is over 128 MiB, too large for a stored run")))?;
-        }
-        let stored = parse(&bytes).map_err(|error| {
+        let stored = parse(&text).map_err(|error| {
             UsageError(format!("cannot use {name}: {error}; store a run with `roshambot replay --json`"))
         })?;
         Ok(Self { name, to_come: stored.into_iter(), tolerance_ms, matched: 0, difference: None })
@@ -135,12 +129,11 @@ impl Expected {
     }
 }
 
-fn parse(bytes: &[u8]) -> serde_json::Result<Vec<Happening>> {
-    let text = text::decode(bytes);
+fn parse(text: &str) -> serde_json::Result<Vec<Happening>> {
     let mut stored: Vec<Happening> = if text.trim_start().starts_with('[') {
-        serde_json::from_str(&text)?
+        serde_json::from_str(text)?
     } else {
-        serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?
+        serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>()?
     };
     stored.retain(|happening| *happening != Happening::Other);
     Ok(stored)
@@ -149,7 +142,9 @@ fn parse(bytes: &[u8]) -> serde_json::Result<Vec<Happening>> {
 /// Whatever is read as a stored run must agree with itself.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    assert!(parse(data).unwrap_or_default().into_iter().all(|stored| stored.allows(stored, 0.0)));
+    assert!(
+        parse(&text::decode(data)).unwrap_or_default().into_iter().all(|stored| stored.allows(stored, 0.0))
+    );
 }
 
 #[cfg(test)]
@@ -161,10 +156,10 @@ mod tests {
         let stored = br#"{"event":"command","t_ms":566.667,"frame":17,"seen":"rock","move":"ready"}
 {"event":"relax","t_ms":600}
 {"event":"round","t_ms":2533.3,"human":"paper","robot":"scissors","result":"robot","lead_ms":null}"#;
-        assert_eq!(parse(stored).unwrap().len(), 2);
+        assert_eq!(parse(&text::decode(stored)).unwrap().len(), 2);
         for bytes in crate::footage::tests::mangled(stored, 20_000) {
             fuzz(&bytes);
-            assert!(parse(&bytes).unwrap_or_default().len() <= 2);
+            assert!(parse(&text::decode(&bytes)).unwrap_or_default().len() <= 2);
         }
     }
 }

@@ -72,18 +72,21 @@ fn junit_has_a_case_for_each_file() {
     let sandbox = labelled(&[
         json!({"file": "wall.pgm", "shape": "none"}),
         json!({"file": "wall.pgm", "shape": "rock"}),
-        json!({"file": "<\u{1b}\"&.jpg", "shape": "rock"}),
+        json!({"file": "<\u{1b}\u{ffff}\"&.jpg", "shape": "rock"}),
     ]);
     for _again in 0..2 {
-        sandbox.run(&["eval", "set", "--junit", "out.xml"]).fails(1, "1 of 3 files");
+        sandbox
+            .run(&["eval", "set", "--junit", "out.xml", "--need", "photos.right>0.9"])
+            .fails(1, "1 of 3 files");
     }
     let xml = fs::read_to_string(sandbox.path("out.xml")).unwrap();
-    assert_eq!(xml.matches("<testcase ").count(), 3);
+    assert_eq!(xml.matches("<testcase ").count(), 4);
     for part in [
-        r#"<testsuite name="set" tests="3" failures="1" errors="1">"#,
-        r#"<testcase name="wall.pgm" classname="set"/>"#,
-        r#"<failure message="misread: rock, read as none"/>"#,
-        r#"<testcase name="&lt;\u001b&quot;&amp;.jpg""#,
+        r#"<testsuite name="set" tests="4" failures="2" errors="1" time=""#,
+        r#"<testcase name="wall.pgm" classname="set" time=""#,
+        r#"<failure message="misread: rock, read as none">misread: rock, read as none</failure>"#,
+        ">photos.right&gt;0.9, but it is 0.5</failure>",
+        r#"<testcase name="&lt;\u001b\uffff&quot;&amp;.jpg""#,
     ] {
         assert!(xml.contains(part), "no {part} in {xml}");
     }

@@ -33,6 +33,7 @@ fn the_first_difference_from_a_stored_run_is_told() {
 fn what_is_no_stored_run_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.run(&["replay", &throw(), "--expect", "absent"]).fails(1, "cannot read absent");
+    sandbox.run(&["replay", &throw(), "--expect", "/dev/zero"]).fails(2, "over 16 MiB");
     sandbox.write("labels", r#"{"file": "a.mp4"}"#);
     sandbox.run(&["replay", &throw(), "--expect", "labels"]).fails(2, "replay --json");
     sandbox

@@ -10,7 +10,7 @@ fn stored() -> String {
 #[test]
 fn a_clips_tracks_give_the_events_of_its_replay() {
     let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
-    for mode in ["throw", "react"] {
+    for mode in ["throw", "react", "fair"] {
         sandbox.write("tracks", sandbox.run(&["tracks", &clip, "--mode", mode]).ok().stdout);
         let from_tracks = run(&sandbox, &format!("tracks --play tracks --mode {mode}")).ok().json();
         let replayed = sandbox.run(&["replay", &clip, "--json", "--mode", mode]).ok().json();
@@ -19,6 +19,17 @@ fn a_clips_tracks_give_the_events_of_its_replay() {
             event.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&replayed[key], value));
         }
     }
+}
+
+#[test]
+fn a_recordings_tracks_keep_its_tuning_and_its_plan() {
+    let (sandbox, frames) = (Sandbox::new(), fs::read(fixture("paper-small.y4m")).unwrap());
+    let play = "play --camera - --record kept --mode react --outcome lose".split(' ').collect::<Vec<_>>();
+    sandbox.run_with_input(&play, frames).ok();
+    let tracks = run(&sandbox, "tracks kept").ok().stdout;
+    let from_tracks = sandbox.run_with_input(&["tracks", "--play", "-"], tracks).ok().events("command");
+    assert!(from_tracks.iter().any(|command| command["move"] == "scissors"), "it loses to the fist");
+    assert_eq!(from_tracks, run(&sandbox, "replay kept --json").ok().events("command"));
 }
 
 #[test]
@@ -49,6 +60,8 @@ fn bad_tracks_are_refused_with_their_cause() {
         (String::new(), 2, "empty"),
         (samples.to_owned(), 2, "line 1 is a sample with no header"),
         (format!("{header}\n{}", &samples[..30]), 2, "line 2 is no header or sample"),
+        (good.clone() + samples, 2, "goes back in time"),
+        (r#"{"tracks": 2, "plans": 1}"#.to_owned(), 2, "tuning or plans"),
         ("x".repeat(17 << 20), 2, "longer than 16 MiB"),
         (r#"{"tracks": 3}"#.to_owned(), 1, "version 3"),
     ] {

@@ -100,7 +100,7 @@ impl Hand {
         let calibration = calibration.reached_by(spec);
         let port: Box<dyn Port + Send> = match (spec.kind, spec.udp_address()) {
             (HandKind::Sim, _) => Box::new(VirtualPort(calibration.clone())),
-            (_, Some(address)) => Box::new(UdpPort(address.into())),
+            (_, Some(address)) => Box::new(UdpPort::new(address)),
             _ => Box::new(Locator::new(spec.clone(), calibration.baud)),
         };
         let link = Arc::new(LinkState::new(calibration, in_order, Instant::now()));

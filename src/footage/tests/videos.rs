@@ -24,6 +24,28 @@ fn assert_shows(path: &Path, clean: &GreyImage, what: &str) {
 }
 
 #[test]
+fn a_full_range_video_keeps_its_shadows() {
+    let folder = studio(&drawn(64, 48, |_, _| 10));
+    ffmpeg(
+        folder.path(),
+        &format!("{STILL} -vf scale=out_range=full,format=yuv420p -color_range pc -c:v ffv1 clip.mkv"),
+    );
+    let (frames, error) = read_clip(&folder.path().join("clip.mkv"), None);
+    assert!(error.is_none() && frames[0].1.pixels().iter().all(|grey| grey.abs_diff(10) <= 1));
+}
+
+#[test]
+fn wide_pixels_in_yuv4mpeg2_become_square() {
+    let clean = quarters(96, 64);
+    let folder = studio(&clean);
+    for form in ["gray", "yuvj420p", "gray16le"] {
+        let squeezed = "-vf scale=48:64:flags=neighbor,setsar=2 -strict -1";
+        ffmpeg(folder.path(), &format!("{STILL} {squeezed} -pix_fmt {form} clip.y4m"));
+        assert_shows(&folder.path().join("clip.y4m"), &clean, form);
+    }
+}
+
+#[test]
 fn rotation_tags_are_applied() {
     let clean = quarters(96, 64);
     let folder = studio(&clean);
