@@ -113,10 +113,10 @@ impl Entrant {
         (is_lost && took_part && self.plain_share(Timestamp::ZERO) > 0.15).then(|| self.part(None, None))
     }
 
-    /// Whether it can be `lost`'s hand on a new track, in a round whose first throw landed at `first`.
-    pub fn may_continue(&self, lost: &Self, first: Timestamp) -> bool {
-        let overlap_ms = lost.last_seen().millis_since(self.first_seen);
-        overlap_ms <= 0.0 || (overlap_ms < EARLIEST_MS && !self.wound_up(first))
+    /// Whether its track began as `other` was lost, or later. Tracks break and swap in a wind-up, so wherever it
+    /// began, it may stand for that hand.
+    pub fn came_after(&self, other: &Self) -> bool {
+        other.last_seen().millis_since(self.first_seen) < LOST_MS
     }
 
     fn plain_share(&self, since: Timestamp) -> f32 {

@@ -77,17 +77,23 @@ impl Table {
 
     /// From left to right.
     fn players(&self, first: Timestamp, now: Timestamp) -> Vec<Play> {
-        let plays = self.entrants.iter().filter_map(|entrant| {
-            let play = entrant.is_hand().then(|| entrant.play(first)).flatten();
-            Some((entrant, play.or_else(|| entrant.lost(now, self.judged_until))?))
-        });
-        let (read, unread): (Vec<_>, Vec<_>) = plays.partition(|(_, play)| play.settled.is_some());
+        let mut plays: Vec<_> =
+            self.hands().filter_map(|entrant| Some((entrant, entrant.play(first)?))).collect();
+        let is_accounted_for = |entrant: &Entrant| {
+            plays.iter().any(|(player, _)| player.hand == entrant.hand || player.came_after(entrant))
+        };
+        let others = self.entrants.iter().filter(|entrant| !is_accounted_for(entrant));
+        let lost: Vec<_> =
+            others.filter_map(|entrant| Some((entrant, entrant.lost(now, self.judged_until)?))).collect();
+        plays.extend(lost);
+        let (read, unread): (Vec<_>, Vec<_>) =
+            plays.into_iter().partition(|(_, play)| play.settled.is_some());
         let mut players: Vec<_> = read.iter().map(|&(_, play)| play).collect();
         for (lost, play) in unread {
             // A hand that was lost in its wind-up may have thrown on another track.
             let gaps = read.iter().enumerate().filter_map(|(place, (heir, _))| {
                 let gap = lost.ends()?[1].distance(heir.ends()?[0]);
-                heir.may_continue(lost, first).then_some((gap, place))
+                (!heir.wound_up(first) || heir.first_seen >= lost.last_seen()).then_some((gap, place))
             });
             match gaps.filter(|&(gap, _)| gap < RETURN_REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, place)) => players[place].column = play.column,

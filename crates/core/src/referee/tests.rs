@@ -19,6 +19,7 @@ struct Hand {
     /// It lands as a fist, and opens this much later.
     opens_after_ms: f32,
     pumps: bool,
+    arrives_at_ms: f32,
     leaves_at_ms: f32,
     /// It is plain to the networks in one frame of this many.
     plain_every: u64,
@@ -31,6 +32,7 @@ fn at(column: f32, shape: Shape) -> Hand {
         delay_ms: 0.0,
         opens_after_ms: 0.0,
         pumps: true,
+        arrives_at_ms: 0.0,
         leaves_at_ms: f32::MAX,
         plain_every: 1,
     }
@@ -51,7 +53,8 @@ impl Hand {
             strokes: if self.pumps { (3.0 + since / 500.0).clamp(0.0, 3.0).floor() } else { 0.0 },
             landing_in_ms: -since,
         };
-        (ms < self.leaves_at_ms)
+        (self.arrives_at_ms..self.leaves_at_ms)
+            .contains(&ms)
             .then_some((Find { reading, score: 0.8, movement: f32::from(is_winding_up) }, forecast))
     }
 }
@@ -164,9 +167,10 @@ fn no_winner_is_named_among_the_rest_whenever_a_player_is_lost_and_however_blurr
 }
 
 #[test]
-fn a_lost_player_is_not_taken_for_a_neighbour_who_was_there_all_along() {
-    let lost = Hand { leaves_at_ms: 1400.0, ..at(100.0, Scissors) };
-    assert_eq!(shapes(&verdict(&[lost, at(220.0, Rock), at(600.0, Paper)])), [None, Some(Rock), Some(Paper)]);
+fn a_track_that_breaks_early_in_the_wind_up_is_no_lost_player() {
+    let before = Hand { leaves_at_ms: 900.0, ..at(100.0, Rock) };
+    let after = Hand { arrives_at_ms: 800.0, ..at(350.0, Rock) };
+    assert_eq!(shapes(&verdict(&[before, after, at(700.0, Paper)])), [Some(Rock), Some(Paper)]);
 }
 
 #[test]
