@@ -5,10 +5,8 @@ use roshambot_core::time::Timestamp;
 
 /// The least rise or fall that is part of a stroke, in the hand's sizes.
 const SWING: f32 = 0.4;
-/// A fist falls or rises in about 250 ms, and slow motion is four times slower or more.
-const SLOWEST_SWING_MS: f32 = 650.0;
-/// A stroke and a half.
-const FEWEST_SWINGS: u32 = 3;
+/// A stroke takes 400 to 900 ms, and slow motion is four times slower or more.
+const SLOWEST_STROKE_MS: f32 = 1300.0;
 
 #[derive(Default)]
 pub(crate) struct Slowness {
@@ -16,6 +14,9 @@ pub(crate) struct Slowness {
     extreme: Option<(f32, Timestamp)>,
     /// Whether this swing goes down, and when it began.
     swing: Option<(bool, Timestamp)>,
+    /// When the swing before it began.
+    earlier: Option<Timestamp>,
+    /// Pairs of a rise and a fall. One alone is timed badly where the hand leaves the picture.
     quick: u32,
     slow: u32,
 }
@@ -30,19 +31,18 @@ impl Slowness {
         if self.swing.is_some_and(|(goes_down, _)| goes_down == is_down) && row != furthest {
             self.extreme = Some((row, time));
         } else if (row - furthest).abs() > SWING * (x1 - x0).max(y1 - y0) {
-            if let Some((_, began)) = self.swing.replace((is_down, reached)) {
-                *if reached.millis_since(began) > SLOWEST_SWING_MS {
-                    &mut self.slow
-                } else {
-                    &mut self.quick
-                } += 1;
+            let began = self.swing.replace((is_down, reached)).map(|(_, began)| began);
+            match std::mem::replace(&mut self.earlier, began) {
+                Some(start) if reached.millis_since(start) > SLOWEST_STROKE_MS => self.slow += 1,
+                Some(_) => self.quick += 1,
+                None => {}
             }
             self.extreme = Some((row, time));
         }
     }
 
     pub fn is_likely(&self) -> bool {
-        self.slow >= FEWEST_SWINGS && self.slow > 2 * self.quick
+        self.slow >= 2 && self.slow > 2 * self.quick
     }
 }
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
-use crate::common::{Pty, Sandbox, wait_for};
+use crate::common::{Pty, Running, Sandbox, wait_for};
 use crate::rig::Booth;
 
 const STOPS: &str = ".local/state/roshambot/stops";
@@ -35,6 +35,15 @@ fn a_stop_of_any_kind_of_hand_outlives_the_sources_end_other_logs_other_programs
             assert!(!starts_stopped(&sandbox, &[]), "{kind}'s stop is not the simulated hand's");
         }
     }
+}
+
+#[test]
+fn a_stop_outlives_a_disk_that_takes_no_byte() {
+    let sandbox = Sandbox::new();
+    let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" play --camera - --web 0";
+    let command = sandbox.command_of("sh", &["-c", script, env!("CARGO_BIN_EXE_roshambot")]);
+    Booth::of(Running::start(command)).order("stop", Value::Null);
+    assert!(starts_stopped(&sandbox, &[]));
 }
 
 #[test]

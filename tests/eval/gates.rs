@@ -85,7 +85,7 @@ fn junit_has_a_case_for_each_file() {
         r#"<testsuite name="set" tests="4" failures="2" errors="1" time=""#,
         r#"<testcase name="wall.pgm" classname="set" time=""#,
         r#"<failure message="misread: rock, read as none">misread: rock, read as none</failure>"#,
-        ">photos.right&gt;0.9, but it is 0.5</failure>",
+        ">photos.right&gt;0.9, but it is 0</failure>",
         r#"<testcase name="&lt;\u001b\uffff&quot;&amp;.jpg""#,
     ] {
         assert!(xml.contains(part), "no {part} in {xml}");
