@@ -41,7 +41,7 @@ fn a_stall_and_a_new_game(sandbox: &Sandbox, browser: &mut Browser) {
     booth.process.stdin().write_all(frames).unwrap();
     booth.process.line();
     browser.wait_until("text('headline') === 'Check the camera' && text('players') === 'Player 11Player 20'");
-    browser.check("!shown('replay') && !document.querySelector('.winner')");
+    browser.wait_until("!shown('replay') && !document.querySelector('.winner')");
     browser.press("n");
     browser.wait_until("text('players') === ''");
     drop(booth);
