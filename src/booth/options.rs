@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::gestures::OpenHours;
 use super::log::{ROUND_LOG, RoundLog, default_log_path, older_half};
+use super::open_hours::OpenHours;
 use super::setup::{Aim, Choices, Setup};
+use super::words;
 use crate::outfile::{Force, Guard};
 use crate::usage_error::UsageError;
-use crate::web::WebArgs;
+use crate::web::{Listener, WebArgs};
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 
@@ -17,13 +18,13 @@ use roshambot_core::tuning::Tuning;
 #[command(about = None, long_about = None)]
 pub(crate) struct PageArgs {
     #[command(flatten)]
-    pub(super) web: WebArgs,
+    web: WebArgs,
     /// The scoreboard's language: en, ja, de, es, or one from --words [default: the browser's]
     #[arg(long, value_name = "CODE", requires = "web", help_heading = "Booth")]
-    pub(super) language: Option<String>,
+    language: Option<String>,
     /// A file that adds a language to the scoreboard, or changes its words
     #[arg(long, value_name = "FILE", requires = "web", help_heading = "Booth")]
-    pub(super) words: Option<PathBuf>,
+    words: Option<PathBuf>,
 }
 
 /// The flags that `play`, `replay` and `demo` share.
@@ -44,12 +45,15 @@ pub(crate) struct BoothArgs {
     /// Append rounds to this log [default: play uses the one that `stats` reads, the others none]
     #[arg(long, value_name = "FILE", help_heading = "Booth")]
     log: Option<PathBuf>,
-    /// Keep no round log, and none of the operator's choices
+    /// Keep no round log, and none of the operator's choices but a stop
     #[arg(long, conflicts_with = "log", help_heading = "Booth")]
     no_log: bool,
-    /// The most disk space that the round log takes; its oldest half goes first [default: 200]
+    /// The most disk space that the round log takes; its oldest half is deleted to keep within it [default: no limit]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Booth")]
     log_limit: Option<u32>,
+    /// Play even if the operator had stopped the hand before this start
+    #[arg(long, help_heading = "Booth")]
+    pub(super) resume: bool,
     #[command(flatten)]
     force: Force,
 }
@@ -67,14 +71,19 @@ pub(crate) struct UnattendedArgs {
     /// Seconds between status lines on standard error [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Booth")]
     heartbeat: Option<Duration>,
-    /// Play even if the operator had stopped the hand before this start
-    #[arg(long, help_heading = "Booth")]
-    pub(super) resume: bool,
 }
 
 impl From<WebArgs> for BoothArgs {
     fn from(web: WebArgs) -> Self {
         Self { page: PageArgs { web, ..PageArgs::default() }, ..Self::default() }
+    }
+}
+
+impl PageArgs {
+    /// The open port, and the routes that give a page its words. `None` without `--web`.
+    pub fn bind(&self) -> anyhow::Result<Option<(Listener, axum::Router)>> {
+        let Some(listener) = Listener::bind(&self.web)? else { return Ok(None) };
+        Ok(Some((listener, words::routes(self.words.as_deref(), self.language.as_deref())?)))
     }
 }
 
@@ -104,13 +113,23 @@ impl BoothArgs {
         if let Some(log) = self.log(live) {
             guard.allow(log.path(), ROUND_LOG)?;
             guard.allow(&older_half(log.path()), ROUND_LOG)?;
+            // The log is opened anew for each round, and a named pipe forgets what nobody has read by then.
+            #[cfg(unix)]
+            if let Ok(found) = log.path().canonicalize().and_then(std::fs::metadata)
+                && std::os::unix::fs::FileTypeExt::is_fifo(&found.file_type())
+            {
+                let name = log.path().display();
+                Err(UsageError(format!(
+                    "{name} is a named pipe, which would lose rounds; log to a file, or pipe --json"
+                )))?;
+            }
         }
         Ok(guard)
     }
 
     pub(super) fn log(&self, live: bool) -> Option<RoundLog> {
         let path = self.log.clone().or_else(|| (live && !self.no_log).then(default_log_path))?;
-        Some(RoundLog::new(path, u64::from(self.log_limit.unwrap_or(200)) * 1_000_000))
+        Some(RoundLog::new(path, self.log_limit.map(|megabytes| u64::from(megabytes) * 1_000_000)))
     }
 }
 
@@ -130,12 +149,17 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
     seconds.map(Duration::from_secs).ok_or_else(|| "give whole seconds from 1 to 86400".into())
 }
 
-/// Runs every parser of flag text.
+/// Runs every parser of flag text, and that of the kept choices.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
     crate::web::fuzz_flags(&text);
-    let _ = (parse_best_of(&text), parse_seconds(&text), text.parse::<OpenHours>());
+    let _ = (
+        parse_best_of(&text),
+        parse_seconds(&text),
+        text.parse::<OpenHours>(),
+        super::state_file::Kept::parse(&text),
+    );
 }
 
 #[cfg(test)]

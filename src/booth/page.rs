@@ -9,9 +9,10 @@ use super::control::Control;
 use super::health::Monitor;
 use super::options::PageArgs;
 use super::page_json::{Duellists, PageJson};
+use super::page_routes;
 use super::snapshot::Snapshot;
-use super::{page_routes, words};
-use crate::web::{LONGEST_SIDE, Listener, Published, Server, Still, shrink};
+use super::stop_file::StopFile;
+use crate::web::{LONGEST_SIDE, Published, Server, Still, shrink};
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
@@ -49,9 +50,9 @@ impl Page {
         first: Snapshot,
         duel: Option<Duellists>,
         monitor: Monitor,
+        stop_file: Option<StopFile>,
     ) -> anyhow::Result<Option<Self>> {
-        let Some(listener) = Listener::bind(&args.web)? else { return Ok(None) };
-        let words = words::load(args.words.as_deref(), args.language.as_deref())?;
+        let Some((listener, words)) = args.bind()? else { return Ok(None) };
         let pages = [("scoreboard", "/"), ("operator's view", "/operator")];
         listener.announce(if duel.is_some() { &pages[..1] } else { &pages });
 
@@ -62,7 +63,7 @@ impl Page {
         for _ in 0..POOL {
             let _ = spares_in.send(GreyImage::new(LONGEST_SIDE, LONGEST_SIDE));
         }
-        let routes = page_routes::routes(duel.is_none().then_some(controls_in), &words);
+        let routes = page_routes::routes(duel.is_none().then_some(controls_in), stop_file).merge(words);
         let mut json = PageJson::new(first, duel, monitor);
         let server = listener.serve(routes, move |published: &mut Published, viewers| {
             for note in notes_out.try_iter().take(notes_out.len()) {

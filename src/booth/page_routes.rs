@@ -1,12 +1,12 @@
-//! The booth's own routes: its files, its words and the controls.
+//! The booth's own routes: its files and the controls.
 
 use axum::http::StatusCode;
-use axum::routing::{get, post};
+use axum::routing::post;
 use axum::{Json, Router};
 use crossbeam_channel::Sender;
-use serde_json::Value;
 
 use super::control::Control;
+use super::stop_file::StopFile;
 use crate::web::{Refusal, files};
 
 const FILES: &[(&str, &str)] = &[
@@ -21,20 +21,31 @@ const FILES: &[(&str, &str)] = &[
     ("/page/hand.js", include_str!("assets/hand.js")),
     ("/page/seal.js", include_str!("assets/seal.js")),
     ("/page/slow-motion.js", include_str!("assets/slow-motion.js")),
-    ("/page/words.js", include_str!("assets/words.js")),
 ];
 
 /// A duel has no `controls`.
-pub(super) fn routes(controls: Option<Sender<Control>>, words: &Value) -> Router {
-    let words = Json(words.clone());
-    files(FILES)
-        .route("/page/words.json", get(move || async move { words }))
-        .route("/api/control", post(move |Json(control)| async move { pass_on(control, controls) }))
+pub(super) fn routes(controls: Option<Sender<Control>>, stop_file: Option<StopFile>) -> Router {
+    files(FILES).route(
+        "/api/control",
+        post(move |Json(control)| async move { pass_on(control, controls, stop_file) }),
+    )
 }
 
-fn pass_on(control: Control, controls: Option<Sender<Control>>) -> Result<StatusCode, Refusal> {
+/// A stop is saved here and before the answer, so that it holds whatever becomes of the game's thread.
+fn pass_on(
+    control: Control,
+    controls: Option<Sender<Control>>,
+    stop_file: Option<StopFile>,
+) -> Result<StatusCode, Refusal> {
     let controls = controls.ok_or((StatusCode::CONFLICT, "a duel has no controls"))?;
     control.choices().check().map_err(|why| (StatusCode::UNPROCESSABLE_ENTITY, why))?;
-    controls.try_send(control).map_err(|_| (StatusCode::SERVICE_UNAVAILABLE, "the game is not answering"))?;
-    Ok(StatusCode::NO_CONTENT)
+    let is_taken = controls.try_send(control).is_ok();
+    match (control, stop_file) {
+        (Control::Stop, Some(file)) => _ = file.set(true),
+        (Control::Resume, Some(file)) if is_taken => _ = file.set(false),
+        _ => {}
+    }
+    is_taken
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or((StatusCode::SERVICE_UNAVAILABLE, "the game is not answering"))
 }

@@ -4,26 +4,39 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use axum::routing::get;
+use axum::{Json, Router};
 use serde_json::{Value, json};
 use toml_edit::DocumentMut;
 
 use crate::text;
 use crate::usage_error::UsageError;
+use crate::web::files;
 
 const BUILT_IN: &str = include_str!("assets/words.toml");
 const VERSION: i64 = 1;
+/// Room for hundreds of languages.
+const MAX_BYTES: u64 = 1 << 20;
 
 /// By language, then by key.
 type Table = BTreeMap<String, BTreeMap<String, String>>;
 
+/// The table, and the script that reads it.
+pub(super) fn routes(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Router> {
+    let words = Json(load(file, language)?);
+    let script = files(&[("/page/words.js", include_str!("assets/words.js"))]);
+    Ok(script.route("/page/words.json", get(move || async move { words })))
+}
+
 /// The table as the page reads it. Without a `language`, a `file` with just one chooses it.
-pub(super) fn load(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Value> {
+fn load(file: Option<&Path>, language: Option<&str>) -> anyhow::Result<Value> {
     let mut table = parse(BUILT_IN)?;
     let mut language = language.map(|code| code.trim().to_lowercase());
     if let Some(file) = file {
         let name = file.display();
-        let bytes = std::fs::read(file).with_context(|| format!("cannot read {name}; check --words"))?;
-        let added = parse(&text::decode(&bytes)).and_then(|added| check(&added, &table).map(|()| added));
+        let text = text::read(file, MAX_BYTES, "a file of words");
+        let added = parse(&text.with_context(|| format!("cannot read {name}, given to --words"))?)
+            .and_then(|added| check(&added, &table).map(|()| added));
         let added = added.map_err(|cause| UsageError(format!("{name}: {cause}")))?;
         language = language.or_else(|| added.keys().next().filter(|_| added.len() == 1).cloned());
         for (code, words) in added {

@@ -73,6 +73,7 @@ impl<'a> Live<'a> {
                 if !status.condition.is_working() {
                     self.game.abandon()?;
                 }
+                self.game.set_can_see(matches!(status.condition, Condition::Ready | Condition::Slow));
                 self.game.health().report(Part::Camera, camera_health(status));
                 Advance::Waited
             }
@@ -98,7 +99,7 @@ impl<'a> Live<'a> {
 fn camera_health(camera::CameraStatus { condition, message }: camera::CameraStatus) -> Health {
     match condition {
         Condition::Ready => Health::good(message),
-        Condition::Slow => Health::warning(message),
+        Condition::Slow | Condition::Dark => Health::warning(message),
         _ => Health::fault(message),
     }
 }
@@ -123,7 +124,7 @@ pub(crate) fn play(
             ending => break ending,
         }
     };
-    let relax = (live.capture.used() > 0).then(|| GameEvent::Relax { t_ms: live.game.time().as_millis() });
+    let relax = (live.capture.used() > 0).then(|| live.game.relax_event());
     let totals = live.finish();
     relax.into_iter().for_each(|relax| printer.offer(relax));
     printer.finish(stop)?;

@@ -56,22 +56,37 @@ fn an_unknown_figure_is_refused_before_any_work() {
 }
 
 #[test]
+fn clips_with_no_label_are_named() {
+    let sandbox = walls();
+    for name in ["new.MOV", "other.pgm", "notes.txt", "._new.MOV"] {
+        sandbox.write(&format!("set/{name}"), "");
+    }
+    let said = sandbox.run(&["eval", "set"]).ok().stderr;
+    let named = ["new.MOV", "other.pgm", "notes.txt", "._new.MOV", "wall.pgm"];
+    let named = named.map(|name| said.contains(&format!("set/{name} has no label")));
+    assert_eq!(named, [true, true, false, false, false], "{said}");
+}
+
+#[test]
 fn junit_has_a_case_for_each_file() {
     let sandbox = labelled(&[
         json!({"file": "wall.pgm", "shape": "none"}),
         json!({"file": "wall.pgm", "shape": "rock"}),
-        json!({"file": "<\u{1b}\"&.jpg", "shape": "rock"}),
+        json!({"file": "<\u{1b}\u{ffff}\"&.jpg", "shape": "rock"}),
     ]);
     for _again in 0..2 {
-        sandbox.run(&["eval", "set", "--junit", "out.xml"]).fails(1, "1 of 3 files");
+        sandbox
+            .run(&["eval", "set", "--junit", "out.xml", "--need", "photos.right>0.9"])
+            .fails(1, "1 of 3 files");
     }
     let xml = fs::read_to_string(sandbox.path("out.xml")).unwrap();
-    assert_eq!(xml.matches("<testcase ").count(), 3);
+    assert_eq!(xml.matches("<testcase ").count(), 4);
     for part in [
-        r#"<testsuite name="set" tests="3" failures="1" errors="1">"#,
-        r#"<testcase name="wall.pgm" classname="set"/>"#,
-        r#"<failure message="misread: rock, read as none"/>"#,
-        r#"<testcase name="&lt;\u001b&quot;&amp;.jpg""#,
+        r#"<testsuite name="set" tests="4" failures="2" errors="1" time=""#,
+        r#"<testcase name="wall.pgm" classname="set" time=""#,
+        r#"<failure message="misread: rock, read as none">misread: rock, read as none</failure>"#,
+        ">photos.right&gt;0.9, but it is 0</failure>",
+        r#"<testcase name="&lt;\u001b\uffff&quot;&amp;.jpg""#,
     ] {
         assert!(xml.contains(part), "no {part} in {xml}");
     }

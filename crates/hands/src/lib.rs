@@ -23,6 +23,7 @@ mod clock;
 mod discover;
 mod drivers;
 mod fingers;
+mod glide;
 mod hand;
 mod inbox;
 mod joint;
@@ -40,7 +41,7 @@ mod virtual_hand;
 
 pub use calibration::{Calibration, CustomBytes, LONGEST_WRITE, Make, TRAVEL_MS};
 pub use calibrator::{Calibrator, Key};
-pub use discover::list_ports;
+pub use discover::{list_ports, stable_name};
 #[cfg(fuzzing)]
 pub use drivers::catalogue::fuzz;
 pub use hand::{Hand, HandMonitor, RobotHand};
@@ -49,5 +50,5 @@ pub use port::access::access_remedy;
 pub use probe::Probe;
 pub use roshambot_core::rules::Pose;
 pub use spec::{HandKind, HandSpec};
-pub use status::{HandError, HandState, HandStatus};
+pub use status::{HandError, HandState, HandStatus, Relaxing};
 pub use virtual_hand::VirtualHand;
