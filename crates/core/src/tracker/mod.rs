@@ -14,8 +14,6 @@ use crate::picture::Rect;
 use crate::time::Timestamp;
 use crate::track::{Detection, Find, Glimpse, HandId, MOST_HANDS, Neighbour, Reading, Sample};
 
-/// The least [`Find::strength`] that a known hand needs to be answered without a search.
-const PLAUSIBLE: f32 = 0.4;
 /// A detection that costs every hand more than this is another hand, or none.
 const GATE: f32 = 5.0;
 /// Another hand takes the lead when it stands out this many times more.
@@ -76,7 +74,8 @@ impl Tracker {
         self.hand(id).map_or(f32::MAX, |hand| hand.filter.at(now, self.area).misfit(crop))
     }
 
-    /// Gives a hand's sample ahead of the search, if the detection is plausible and is that hand's.
+    /// Gives a hand's sample ahead of the search, if the detection is a hand, and that one. The forecaster judges
+    /// how clear it is.
     pub fn confirm(
         &mut self,
         id: HandId,
@@ -84,7 +83,7 @@ impl Tracker {
         frame: u64,
         now: Timestamp,
     ) -> Option<Sample> {
-        let is_plausible = detection.find.strength() > PLAUSIBLE && is_within(detection.crop, self.area);
+        let is_plausible = detection.find.reading.is_hand() && is_within(detection.crop, self.area);
         let (place, _) = self.best_pair(&[detection], now).filter(|_| is_plausible)?;
         let hand = self.hands.get_mut(place).filter(|hand| hand.id == id)?;
         self.unconfirmed = Some((now, *hand));

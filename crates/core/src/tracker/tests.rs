@@ -132,7 +132,7 @@ fn the_first_look_goes_ahead_of_the_wanted_hand_and_gives_its_only_sample() {
 
     assert_eq!(tracker.confirm(hand, with_presence(own, 0.3), 5, time(5)), None);
     assert_eq!(tracker.confirm(hand, finds_in(5)[0], 5, time(5)), None, "that is the other hand");
-    let unclear = with_presence(own, 0.85);
+    let unclear = with_presence(own, 0.65);
     assert_eq!(tracker.confirm(hand, unclear, 5, time(5)).unwrap().seen.unwrap().find, unclear.find);
     let rest: Vec<_> =
         tracker.review(&finds_in(5), 0.0, 5, time(5)).iter().map(|sample| sample.hand).collect();
