@@ -1,6 +1,5 @@
 """The training loop of the networks that see pictures."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,19 +48,6 @@ class Task:
     batch_share: float
 
 
-def _blended(network: Network, start: Path, keep: float) -> Network:
-    """Part of the way back to the starting weights. A run on a CPU forgets about as much of real hands
-    as it learns, and a blend of its two ends reads them better than either."""
-    blend, tuned = copy.deepcopy(network), network.state_dict()
-    spare = blend.start_from(torch.load(start / f"{network.role}.pt"))
-    for name, value in blend.state_dict().items():
-        if value.is_floating_point():
-            value.lerp_(tuned[name], 1 - keep)
-            if name.startswith("body.0."):
-                value[spare] = tuned[name][spare]
-    return blend
-
-
 def fit(
     network: Network,
     task: Task,
@@ -87,6 +73,6 @@ def fit(
                 inputs, *targets = samples.flipped(tuple(part[which] for part in drawn), way[use])
                 run.learn(task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets))
         if run.is_due():
-            result = _blended(network, start, schedule.keep) if start and schedule.keep else network
+            result = run.result()
             task.write(result, out)
             run.save(task.validate(libraries[1], result.eval()))

@@ -158,7 +158,6 @@ def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) ->
                 forecasts, memory = network(inputs, memory.detach(), fresh)
             run.learn(losses(forecasts, rows).sum())
         if run.is_due():
-            export.write_forecaster(
-                network, {track.detector for track in streams.tracks if track.detector}, out
-            )
-            run.save(_validate(network, checks))
+            result, detectors = run.result(), {track.detector for track in streams.tracks if track.detector}
+            export.write_forecaster(result, detectors, out)
+            run.save(_validate(result, checks))

@@ -1,5 +1,6 @@
 """One network's training run: its schedule, and the checkpoint that it resumes from."""
 
+import copy
 import json
 import math
 import sys
@@ -7,6 +8,7 @@ import time
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
@@ -19,6 +21,7 @@ from .storing import save
 _SAVE_EVERY_SECONDS = 240
 _WARM_UP_SHARE = 0.02
 _VERSION = 2
+Learner = TypeVar("Learner", Network, Forecaster)
 
 
 @dataclass
@@ -34,13 +37,12 @@ class Schedule:
     keep: float
 
 
-class Run:
+class Run(Generic[Learner]):
     """Starts from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
 
-    def __init__(
-        self, network: Network | Forecaster, schedule: Schedule, start: Path | None, out: Path
-    ) -> None:
-        self.network, self.schedule, self.checkpoint = network, schedule, out / f"{network.role}.resume"
+    def __init__(self, network: Learner, schedule: Schedule, start: Path | None, out: Path) -> None:
+        self.network: Learner = network
+        self.schedule, self.start, self.checkpoint = schedule, start, out / f"{network.role}.resume"
         self.optimiser, self.step, self.seconds = Optimiser(network, network.mixers()), 0, 0.0
         if self.checkpoint.exists():
             saved = torch.load(self.checkpoint, map_location="cpu")
@@ -78,6 +80,20 @@ class Run:
                 f"the {self.network.role}'s loss is {loss} at step {self.step}; lower --rate"
             )
         return is_due
+
+    def result(self) -> Learner:
+        """Part of the way back to the starting weights, if some are to be kept. A short run forgets about as
+        much as it learns, and a blend of its two ends does better than either."""
+        if not (self.start and self.schedule.keep):
+            return self.network
+        blend, tuned = copy.deepcopy(self.network), self.network.state_dict()
+        spare = blend.start_from(torch.load(self.start / f"{blend.role}.pt"))
+        for name, value in blend.state_dict().items():
+            if value.is_floating_point():
+                value.lerp_(tuned[name], 1 - self.schedule.keep)
+                if name.startswith("body.0."):
+                    value[spare] = tuned[name][spare]
+        return blend
 
     def save(self, figures: dict[str, float]) -> None:
         state = {"weights": self.network.state_dict(), "optimiser": self.optimiser.state()}

@@ -11,13 +11,11 @@ use crate::time::Timestamp;
 use crate::track::{HandId, Sample};
 use crate::tuning::Tuning;
 
-/// How likely a shape must be to draw a move, at the middle certainty: at its landing, and while that is so far off
-/// that there is time for another look.
-const OPENING: [f32; 2] = [0.65, 0.85];
-const ROCK: [f32; 2] = [0.45, 0.7];
+/// How likely a shape must be to draw a move, at the middle certainty: at its landing; while that is so far off
+/// that there is time for another look; and with no hurry, as there was no beat or it is too late to look fair.
+const OPENING: [f32; 3] = [0.65, 0.85, 0.8];
+const ROCK: [f32; 3] = [0.45, 0.7, 0.6];
 const FAR_OFF_MS: f32 = 150.0;
-/// The same where there is no hurry: with no beat before it, or once it is too late to look fair.
-const SURE: f32 = 0.8;
 /// Fewer strokes than this are no beat.
 const BEAT: f32 = 1.5;
 /// A wind-up is over when it has not been likely for this long.
@@ -172,7 +170,7 @@ impl Throw {
 /// The shape being thrown, if it is time to say. `answered` is the guess so far.
 fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Plan) -> Option<Shape> {
     let shape = forecast.likeliest();
-    let (chance, [near, far]) = match (plan, shape, answered) {
+    let (chance, [near, far, unhurried]) = match (plan, shape, answered) {
         // A shape that was chosen beforehand need not wait for the fingers.
         (Plan::Show(_), ..) => (forecast.throwing(), OPENING),
         // Rock shows only by fingers not opening, and its answer has the furthest to travel. But fingers
@@ -180,10 +178,10 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
         (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), ROCK),
         _ => (forecast.chance(shape), OPENING),
     };
-    let far = if forecast.landing_in_ms > 0.0 { far } else { SURE };
+    let far = if forecast.landing_in_ms > 0.0 { far } else { unhurried };
     let at_middling = near + (far - near) * (forecast.landing_in_ms.abs() / FAR_OFF_MS).min(1.0);
     // People who are not playing make fists and open them too, but seldom to a beat.
-    let at_middling = if forecast.strokes < BEAT { at_middling.max(SURE) } else { at_middling };
+    let at_middling = if forecast.strokes < BEAT { at_middling.max(unhurried) } else { at_middling };
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.
