@@ -154,7 +154,7 @@ fn the_demo(sandbox: &Sandbox, browser: &mut Browser) {
 fn a_duel(sandbox: &Sandbox, browser: &mut Browser) {
     // Blue sees too little to answer, so it throws at the deadline, just as Amber's shape lands.
     let flags =
-        ["duel", "--rounds", "2", "--fps", "2", "--mode", "throw,fair", "--deadline", "0", "--delay", "1000"];
+        ["duel", "--rounds", "2", "--fps", "1", "--mode", "throw,fair", "--deadline", "0", "--delay", "1000"];
     let (booth, _terminal) = Booth::on_a_terminal(sandbox, &flags);
     assert_eq!(booth.control("stop", Value::Null, &[]), 409);
     browser.open(&booth.page(""));
