@@ -197,8 +197,9 @@ class Forecaster(nn.Module):
     def mixers(self) -> list[nn.Parameter]:
         return [value for value in self.parameters() if value.dim() == 2]
 
-    def start_from(self, weights: dict[str, Tensor]) -> None:
-        """Loads the weights of any release. Features that they lack start with no effect."""
+    def start_from(self, weights: dict[str, Tensor]) -> list[int]:
+        """Loads any release's weights. Features that they lack start with no effect, and take no filter."""
         features, memory = weights["layers.0.weight"].tensor_split([-MEMORY], 1)
         features = functional.pad(features, (0, len(FEATURES) - features.shape[1]))
         self.load_state_dict({**weights, "layers.0.weight": torch.cat([features, memory], 1)})
+        return []
