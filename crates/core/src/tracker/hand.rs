@@ -30,12 +30,14 @@ pub(super) struct Hand {
     pub standing: f32,
     /// As it stood when the hand was last seen.
     pub filter: Filter,
+    /// The mean of its recent crops, by their strength.
+    home: Square,
 }
 
 impl Hand {
     pub fn new(id: HandId, Detection { find, crop }: Detection, now: Timestamp) -> Self {
         let filter = Filter::new(crop, FULL_PACE * find.movement, now);
-        Self { id, find, seen: now, standing: 0.1 * find.strength(), filter }
+        Self { id, find, seen: now, standing: 0.1 * find.strength(), filter, home: crop }
     }
 
     pub fn square(&self) -> Square {
@@ -68,11 +70,20 @@ impl Hand {
         self.is_fresh(now) || detection.find.strength() > CREDIBLE
     }
 
+    /// How badly a crop fits it. A lost hand is expected at home, since its last finds are often of its arm.
+    pub fn misfit(&self, crop: Square, now: Timestamp, area: Rect) -> f32 {
+        let mut expected = self.filter.at(now, area);
+        if !self.is_fresh(now) {
+            expected.crop = self.home;
+        }
+        expected.misfit(crop)
+    }
+
     /// The negative log of the likelihood that a detection is of this hand, by its place, strength and fingers.
     pub fn cost(&self, Detection { find, crop }: &Detection, now: Timestamp, area: Rect) -> f32 {
         let bent =
             find.reading.fingers.iter().zip(self.find.reading.fingers).map(|(new, old)| (new - old).powi(2));
-        self.filter.at(now, area).misfit(*crop) - 1.8 * find.strength().ln() - 0.5 * self.standing.ln()
+        self.misfit(*crop, now, area) - 1.8 * find.strength().ln() - 0.5 * self.standing.ln()
             + 0.7 * bent.sum::<f32>()
     }
 
@@ -92,7 +103,11 @@ impl Hand {
         let elapsed_ms = now.millis_since(self.seen).min(FRESH_MS / 2.0);
         self.filter = self.filter.at(now, area);
         self.filter.update(crop, find.reading.presence(), elapsed_ms);
-        self.standing += (find.strength() - self.standing) * blend(elapsed_ms, STANDING_MS);
+        let share = blend(elapsed_ms, STANDING_MS);
+        self.standing += (find.strength() - self.standing) * share;
+        let weight = share * find.strength() / self.standing;
+        self.home.centre = self.home.centre + (crop.centre - self.home.centre) * weight;
+        self.home.side += (crop.side - self.home.side) * weight;
         (self.find, self.seen) = (find, now);
     }
 }

@@ -71,7 +71,7 @@ impl Tracker {
 
     /// How badly a crop fits where a hand is expected.
     pub fn misfit(&self, id: HandId, crop: Square, now: Timestamp) -> f32 {
-        self.hand(id).map_or(f32::MAX, |hand| hand.filter.at(now, self.area).misfit(crop))
+        self.hand(id).map_or(f32::MAX, |hand| hand.misfit(crop, now, self.area))
     }
 
     /// Gives a hand's sample ahead of the search, if the detection is a hand, and that one. The forecaster judges

@@ -81,6 +81,19 @@ fn a_hand_that_leaves_the_picture_on_every_lift_is_one_hand_even_beside_a_face()
 }
 
 #[test]
+fn hands_that_come_back_keep_their_tracks_wherever_their_arms_led_them() {
+    let finds_in = |frame| {
+        let arm = |x: f32| with_presence(find(x - 40.0 * (frame - 19) as f32, 60.0, 0.1, 0.5), 0.6);
+        match frame {
+            20..24 => vec![arm(250.0), arm(500.0)],
+            24..32 => vec![],
+            _ => vec![find(250.0, 60.0, 0.7, 0.5), find(500.0, 60.0, 0.7, 0.5)],
+        }
+    };
+    assert_eq!(owners(33, finds_in)[32], [Some(HandId(1)), Some(HandId(2))]);
+}
+
+#[test]
 fn a_hand_is_awaited_through_a_teasing_pause_and_then_forgotten() {
     let comes_back_after = |away: u64| {
         let finds_in =
