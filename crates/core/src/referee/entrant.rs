@@ -27,6 +27,8 @@ const SHOWN_MS: std::ops::Range<f32> = 60.0..650.0;
 const WAITING_MS: std::ops::Range<f32> = 450.0..1000.0;
 /// A hand may finish its part this long before the first throw that was recognised.
 const EARLIEST_MS: f32 = 600.0;
+/// Two strokes, since most of the last may be out of the picture.
+const WIND_UP_MS: f32 = 1000.0;
 /// A hand that has been out of sight for this long is lost, and not merely blurred.
 const LOST_MS: f32 = 300.0;
 
@@ -141,9 +143,10 @@ impl Entrant {
         })
     }
 
-    /// Whether it pumped to a beat for a round whose first throw landed at `first`.
+    /// Whether it was there for a round whose first throw landed at `first`, and pumped to a beat for it.
     pub fn wound_up(&self, first: Timestamp) -> bool {
-        self.around(first).filter(|sight| sight.is_winding_up()).count() >= 3
+        let lately = self.sights.iter().filter(|sight| first.millis_since(sight.time) < WIND_UP_MS);
+        self.around(first).next().is_some() && lately.filter(|sight| sight.is_winding_up()).count() >= 3
     }
 
     /// The column at which it wound up, or else at which it was.
@@ -160,7 +163,8 @@ impl Entrant {
         match (landed, self.wound_up(first)) {
             (Some(landed), true) => Some(self.thrown(landed)),
             (Some(landed), false) => self.answer(first).or_else(|| Some(self.thrown(landed))),
-            (None, true) => self.held(first).or(Some(self.part(None, None))),
+            // Its landing was not seen. It comes to rest long after that, so it is not timed.
+            (None, true) => Some(self.part(self.held(first).and_then(|play| play.shape), None)),
             (None, false) => None,
         }
     }

@@ -87,13 +87,13 @@ impl Table {
             others.filter_map(|entrant| Some((entrant, entrant.lost(now, self.judged_until)?))).collect();
         plays.extend(lost);
         let (read, unread): (Vec<_>, Vec<_>) =
-            plays.into_iter().partition(|(_, play)| play.settled.is_some());
+            plays.into_iter().partition(|(_, play)| play.shape.is_some() || play.settled.is_some());
         let mut players: Vec<_> = read.iter().map(|&(_, play)| play).collect();
         for (lost, play) in unread {
             // A hand that was lost in its wind-up may have thrown on another track.
             let gaps = read.iter().enumerate().filter_map(|(place, (heir, _))| {
                 let gap = lost.ends()?[1].distance(heir.ends()?[0]);
-                (!heir.wound_up(first) || heir.first_seen >= lost.last_seen()).then_some((gap, place))
+                (!heir.wound_up(first) || heir.came_after(lost)).then_some((gap, place))
             });
             match gaps.filter(|&(gap, _)| gap < RETURN_REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((_, place)) => players[place].column = play.column,

@@ -21,6 +21,8 @@ struct Hand {
     pumps: bool,
     arrives_at_ms: f32,
     leaves_at_ms: f32,
+    /// It is out of sight for this long before it lands, the forecaster misses its throw, and it bounces.
+    hidden_ms: f32,
     /// It is plain to the networks in one frame of this many.
     plain_every: u64,
 }
@@ -34,6 +36,7 @@ fn at(column: f32, shape: Shape) -> Hand {
         pumps: true,
         arrives_at_ms: 0.0,
         leaves_at_ms: f32::MAX,
+        hidden_ms: 0.0,
         plain_every: 1,
     }
 }
@@ -44,18 +47,22 @@ impl Hand {
         let is_winding_up = self.pumps && since < 0.0;
         let shape = if self.pumps && since < self.opens_after_ms { Rock } else { self.shape };
         let chances = std::array::from_fn(|seen| f32::from(seen == shape as usize));
-        let centre = Point { x: self.columns[usize::from(since > -100.0)], y: 200.0 };
+        let is_bouncing = self.hidden_ms > 0.0 && (0.0..350.0).contains(&since);
+        let y = if is_bouncing { 235.0 - since / 10.0 } else { 200.0 };
+        let centre = Point { x: self.columns[usize::from(since > -100.0)], y };
         let reading = Reading { square: Square { centre, side: 60.0 }, chances, fingers: [0.0; 4] };
-        let is_throwing = self.pumps && (-100.0..800.0).contains(&since);
+        let is_throwing = self.pumps && self.hidden_ms == 0.0 && (-100.0..800.0).contains(&since);
         let forecast = Forecast {
             shapes: Shape::ALL.map(|one| f32::from(is_throwing && one == shape)),
             wind_up: f32::from(is_winding_up),
             strokes: if self.pumps { (3.0 + since / 500.0).clamp(0.0, 3.0).floor() } else { 0.0 },
             landing_in_ms: -since,
         };
-        (self.arrives_at_ms..self.leaves_at_ms)
-            .contains(&ms)
-            .then_some((Find { reading, score: 0.8, movement: f32::from(is_winding_up) }, forecast))
+        ((self.arrives_at_ms..self.leaves_at_ms).contains(&ms) && !(-self.hidden_ms..0.0).contains(&since))
+            .then_some((
+                Find { reading, score: 0.8, movement: f32::from(is_winding_up || is_bouncing) },
+                forecast,
+            ))
     }
 }
 
@@ -164,6 +171,23 @@ fn no_winner_is_named_among_the_rest_whenever_a_player_is_lost_and_however_blurr
             assert!(matches!(four[..], [Call::Miscounted { players: 4, .. }]), "{leaves_at_ms} ms: {four:?}");
         }
     }
+}
+
+#[test]
+fn a_player_whose_last_stroke_is_out_of_the_picture_counts_and_is_not_called_late() {
+    for hidden_ms in [300.0, 600.0, 800.0] {
+        let verdict =
+            verdict(&[Hand { hidden_ms, ..at(100.0, Scissors) }, at(400.0, Rock), at(700.0, Paper)]);
+        assert_eq!(shapes(&verdict), [Some(Scissors), Some(Rock), Some(Paper)], "{hidden_ms} ms");
+        assert_eq!(verdict.late(200.0).count(), 0);
+    }
+}
+
+#[test]
+fn a_track_that_strays_to_the_arm_while_its_hand_throws_on_another_is_no_lost_player() {
+    let before = Hand { leaves_at_ms: 1350.0, ..at(100.0, Rock) };
+    let after = Hand { arrives_at_ms: 1250.0, ..at(200.0, Rock) };
+    assert_eq!(shapes(&verdict(&[before, after, at(700.0, Paper)])), [Some(Rock), Some(Paper)]);
 }
 
 #[test]
