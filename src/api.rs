@@ -8,7 +8,6 @@ pub(crate) mod vision;
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use crate::hand::RobotHand;
 use roshambot_core::event::{Command, Round};
 use roshambot_core::fair::FairChoice;
 use roshambot_core::frame::Frame as ColourFrame;
@@ -17,6 +16,7 @@ use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::{Phase, Plan};
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::RobotHand;
 
 /// Why a part could not be made or opened. It displays the cause and the remedy.
 #[derive(Debug, thiserror::Error)]

@@ -47,17 +47,15 @@ mod tracks;
 mod usage_error;
 mod web;
 
-use roshambot_hands as hand;
-
 pub use api::camera::{Camera, CameraEvent};
 pub use api::frame::Frame;
 pub use api::serial_hand::SerialHand;
 pub use api::vision::{Sighting, Vision};
 pub use api::{Error, Options, Robot, Update};
-pub use hand::RobotHand;
 pub use roshambot_core::colour::{ColourImage, ColourView};
 pub use roshambot_core::event::{Command, Round, Winner};
 pub use roshambot_core::frame::Frame as ColourFrame;
 pub use roshambot_core::picture::GreyView;
 pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, resolve};
 pub use roshambot_core::time::Timestamp;
+pub use roshambot_hands::RobotHand;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::{fmt, io};
 
 use super::Error;
-use crate::hand::{Hand, RobotHand};
 use crate::settings::Files;
 use roshambot_core::rules::Pose;
+use roshambot_hands::{Hand, RobotHand};
 
 /// Any hand that `--hand` drives. It reconnects by itself, and opens and relaxes when it is dropped.
 pub struct SerialHand(Hand);

@@ -19,13 +19,13 @@ use super::stop_file::StopFile;
 use super::writer::Writer;
 use crate::console::say;
 use crate::folders;
-use crate::hand::{HandKind, HandSpec};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Progress;
 use roshambot_core::rules::Pose;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{HandKind, HandSpec};
 
 const HOW_TO_RESUME: &str = "press Resume in the operator's view of `play --web`, or start with --resume";
 

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::health::{Health, Monitor, Part};
-use crate::hand::{HandSpec, stable_name};
 use crate::outfile::{start_of, sync_folder};
+use roshambot_hands::{HandSpec, stable_name};
 
 const VERSION: u32 = 1;
 

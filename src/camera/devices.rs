@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::modes::{Mode, Wish};
 use super::source::{Condition, Fault};
-use crate::hand::access_remedy;
+use roshambot_hands::access_remedy;
 
 /// What a device node is good for. One webcam often has four nodes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

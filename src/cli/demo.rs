@@ -5,9 +5,9 @@ use super::output::Output;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::Capture;
 use crate::console::say;
-use crate::hand::{Hand, HandSpec};
 use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Stop};
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Hand, HandSpec};
 use roshambot_render::{Animation, Optics};
 
 #[derive(clap::Args)]

@@ -8,13 +8,13 @@ use super::output::Output;
 use crate::booth::Booth;
 use crate::camera::{CameraArgs, Capture, PixelFormat};
 use crate::console::say;
-use crate::hand::{Hand, HandKind};
 use crate::latency::{self, Bench, RealRig, Scene, Signal, SimulatedRig, Subject, Summary, Target};
 use crate::outfile::{Force, Guard, OutFile};
 use crate::run::{RealtimeArgs, Stop};
 use crate::usage_error::UsageError;
 use crate::web::WebArgs;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Hand, HandKind};
 use roshambot_render::Optics;
 
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::hand::HandSpec;
 use crate::settings::{Files, Settings};
 use roshambot_core::models::Models;
 use roshambot_core::picture::Rect;
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::HandSpec;
 
 #[derive(clap::Args)]
 pub struct ModelOptions {

@@ -7,9 +7,9 @@ use super::output::{Output, OutputClosed};
 use crate::booth::{Booth, BoothArgs, Choices, UnattendedArgs};
 use crate::camera::{CameraArgs, Capture};
 use crate::console::say;
-use crate::hand::Hand;
 use crate::recording::{RecordArgs, Recorder};
 use crate::run::{self, GameEvent, Parts, RealtimeArgs, Stop};
+use roshambot_hands::Hand;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,8 +11,8 @@ use crate::booth::{Booth, BoothArgs};
 use crate::console::say;
 use crate::eval::{Annotator, GameNotes};
 use crate::footage::{Clip, Slowness};
-use crate::hand::Hand;
 use crate::run::{self, Expected, Parts, Stop};
+use roshambot_hands::Hand;
 
 /// A clip that is over sooner shows no progress bar.
 const BAR_AFTER: Duration = Duration::from_secs(1);

@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::stages::PATIENCE;
 use super::summary::Scope;
 use crate::camera::{Arrival, Capture};
-use crate::hand::{Hand, VirtualHand};
 use crate::run::{POLL, Stop};
 use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
+use roshambot_hands::{Hand, VirtualHand};
 use roshambot_render::{Optics, Portrait};
 
 /// What changes in front of the camera.

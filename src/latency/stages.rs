@@ -11,10 +11,10 @@ use super::machine::Machine;
 use super::sample::Sample;
 use crate::booth::Booth;
 use crate::camera::{Capture, Description};
-use crate::hand::{Calibration, Hand, HandKind, HandMonitor, HandSpec};
 use crate::run::{Advance, Delivery, Game, Live, Parts, RealtimeArgs, Stop};
 use roshambot_core::models::Models;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Calibration, Hand, HandKind, HandMonitor, HandSpec};
 
 /// Frames left out at the start, while buffers are made and the hand is found.
 const WARM_UP: u32 = 30;

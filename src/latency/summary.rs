@@ -9,7 +9,7 @@ use super::figures::{Bin, Spread, histogram, micros};
 use super::machine::Machine;
 use super::sample::{Sample, Stage};
 use super::stages::Measurement;
-use crate::hand::HandKind;
+use roshambot_hands::HandKind;
 
 const BAR_WIDTH: usize = 40;
 

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::booth::{Gesture, VoidReason};
-use crate::hand::Relaxing;
 use roshambot_core::event::{Command, Round, Winner};
 use roshambot_core::rules::Seen;
+use roshambot_hands::Relaxing;
 
 /// One line of output.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::events::{Dispatch, GameEvent, RoundEvent, Totals};
 use crate::booth::{Booth, Health, Monitor, Order, Part, VoidReason};
 use crate::console::say;
-use crate::hand::{Hand, HandMonitor};
 use crate::recording::{Cues, Next, Recorder};
 use roshambot_core::event::{Command, Round};
 use roshambot_core::frame::Frame;
@@ -16,6 +15,7 @@ use roshambot_core::round::Phase;
 use roshambot_core::rules::{Pose, Seen};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Hand, HandMonitor};
 
 /// How poses go to the hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

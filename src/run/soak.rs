@@ -20,7 +20,6 @@ use self::run::{Run, setting};
 use super::events::GameEvent;
 use super::game::{Delivery, Game, Parts};
 use crate::booth::{Booth, BoothArgs};
-use crate::hand::{Calibration, Hand, HandKind};
 use roshambot_core::frame::Frame;
 use roshambot_core::geometry::{Point, Square};
 use roshambot_core::picture::{GreyImage, Rect};
@@ -32,6 +31,7 @@ use roshambot_core::track::{Detection, Find, Reading};
 use roshambot_core::tracker::Tracker;
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Sighting;
+use roshambot_hands::{Calibration, Hand, HandKind};
 
 const FRAME: Duration = Duration::from_micros(33_333);
 

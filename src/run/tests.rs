@@ -12,10 +12,10 @@ use super::*;
 use crate::allocations;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
-use crate::hand::{Calibration, Hand, HandKind, HandSpec};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Calibration, Hand, HandKind, HandSpec};
 use roshambot_render::{Animation, Optics};
 
 const FPS: f64 = 30.0;

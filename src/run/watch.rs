@@ -9,7 +9,7 @@ use std::time::Duration;
 use crossbeam_channel::Sender;
 
 use crate::booth::{Health, Monitor, Part};
-use crate::hand::{HandMonitor, HandState, HandStatus};
+use roshambot_hands::{HandMonitor, HandState, HandStatus};
 
 const TICK: Duration = Duration::from_millis(50);
 /// Frames over which the speed is judged, so that one hiccup raises no warning.

@@ -1,8 +1,8 @@
 //! The bytes of each pose under [hands.custom].
 
 use super::table::{Result, Table};
-use crate::hand::{CustomBytes, LONGEST_WRITE};
 use roshambot_core::rules::Pose;
+use roshambot_hands::{CustomBytes, LONGEST_WRITE};
 
 pub(super) fn read(table: &mut Table) -> Result<CustomBytes> {
     let mut bytes = CustomBytes { relax: command(table, "relax")?, ..CustomBytes::default() };

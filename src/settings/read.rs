@@ -11,11 +11,11 @@ use toml_edit::{Document, Item};
 use super::custom;
 use super::table::{Result, Table, number, whole};
 use super::values::Settings;
-use crate::hand::{Calibration, CustomBytes, HandKind, HandSpec, Joint, Make, TRAVEL_MS};
 use crate::text::{self, UNREAD};
 use crate::usage_error::UsageError;
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Calibration, CustomBytes, HandKind, HandSpec, Joint, Make, TRAVEL_MS};
 
 pub(crate) const FILE_NAME: &str = "roshambot.toml";
 pub(super) const VERSION: i64 = 1;

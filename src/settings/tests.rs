@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::read::{self, fuzz};
 use super::{Settings, save_calibration};
-use crate::hand::{HandKind, HandSpec};
 use roshambot_core::picture::Rect;
 use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{HandKind, HandSpec};
 
 const SAMPLE: &str = include_str!("../../fixtures/formats/settings-v1.toml");
 const CUSTOM: &str = "[hands.custom]\nrock = 'R'\npaper = 'P'\n";

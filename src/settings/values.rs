@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::console::say;
-use crate::hand::{Calibration, Hand, HandKind, HandSpec};
 use crate::usage_error::UsageError;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::{Calibration, Hand, HandKind, HandSpec};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Settings {

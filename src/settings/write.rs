@@ -7,10 +7,10 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::read::{self, VERSION, read_text};
 use crate::console::say;
-use crate::hand::{Calibration, CustomBytes, HandKind, HandSpec};
 use crate::outfile::replace;
 use crate::text::UNREAD;
 use roshambot_core::rules::Pose;
+use roshambot_hands::{Calibration, CustomBytes, HandKind, HandSpec};
 
 /// Stores all that it takes to drive the hand, and makes a real hand the default. The file is replaced whole or
 /// not at all.

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::clip::Clip;
 use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
-use crate::hand::VirtualHand;
 use roshambot_core::event::Event;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::track::Sample;
+use roshambot_hands::VirtualHand;
 use roshambot_render::{Animation, Kind, Thrown, WindUp};
 
 /// The finger travel of the robot's hand where it is in view, as with hobby servos.

@@ -5,8 +5,8 @@ use std::time::Instant;
 use base64::Engine;
 use serde_json::{Value, json};
 
+use crate::booth::drivers::Driver;
 use crate::common::{PATIENCE, Sandbox, wait_for};
-use crate::drivers::Driver;
 
 const PHONE: (u32, u32) = (390, 844);
 const PHONE_ON_ITS_SIDE: (u32, u32) = (844, 390);

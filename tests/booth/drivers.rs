@@ -10,8 +10,8 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::booth::rig::agent;
 use crate::common::{PATIENCE, Running, wait_for};
-use crate::rig::agent;
 
 /// Both browsers take this name for loopback, but treat its pages as they would any over plain HTTP.
 pub const PLAIN_HOST: &str = "booth";

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::booth::rig::{Booth, write_long_pause, write_throws};
 use crate::common::{Sandbox, wait_for};
-use crate::rig::{Booth, write_long_pause, write_throws};
 
 fn entries(sandbox: &Sandbox, log: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(sandbox.path(log)).unwrap_or_default();

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::browser::{Browser, Visit};
+use crate::booth::browser::{Browser, Visit};
+use crate::booth::rig::Booth;
 use crate::common::{Pty, Sandbox};
-use crate::rig::Booth;
 
 pub const VISITS: &[Visit] =
     &[stop_only_stops, the_worst_fault_leads, a_fault_keeps_the_headline, the_setup_is_shown, tokens];

@@ -1,9 +1,9 @@
 //! Every visit to the pages, in each browser. One browser makes them all in turn, since starting it is slow.
 
-use crate::browser::Browser;
+use crate::booth::browser::Browser;
+use crate::booth::drivers::Driver;
+use crate::booth::{operator, referee, scoreboard};
 use crate::common::Sandbox;
-use crate::drivers::Driver;
-use crate::{operator, referee, scoreboard};
 
 fn visit_all(mut browser: Browser) {
     for visit in operator::VISITS.iter().chain(scoreboard::VISITS).chain(referee::VISITS) {

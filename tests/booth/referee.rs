@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use crate::browser::{Browser, Visit};
+use crate::booth::browser::{Browser, Visit};
+use crate::booth::rig::Booth;
 use crate::common::{Sandbox, fixture};
-use crate::rig::Booth;
 
 pub const VISITS: &[Visit] =
     if cfg!(feature = "opencv") { &[a_round_with_a_late_player, a_stall_and_a_new_game] } else { &[] };

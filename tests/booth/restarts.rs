@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::booth::rig::Booth;
 use crate::common::{Sandbox, fixture, wait_for};
-use crate::rig::Booth;
 
 const STATE: &str = "rounds.jsonl.state.json";
 

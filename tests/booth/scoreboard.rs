@@ -3,10 +3,10 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::browser::{Browser, Visit};
+use crate::booth::browser::{Browser, Visit};
+use crate::booth::drivers::PLAIN_HOST;
+use crate::booth::rig::{Booth, write_throws};
 use crate::common::{Sandbox, fixture};
-use crate::drivers::PLAIN_HOST;
-use crate::rig::{Booth, write_throws};
 
 pub const VISITS: &[Visit] =
     &[a_match, a_stall_and_a_kill, an_unplugged_hand, fair_play, a_replay_in_each_language, the_demo, a_duel];

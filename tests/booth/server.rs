@@ -5,8 +5,8 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 
+use crate::booth::rig::Booth;
 use crate::common::{Sandbox, wait_for};
-use crate::rig::Booth;
 
 #[test]
 fn other_sites_reach_neither_the_picture_nor_the_controls() {

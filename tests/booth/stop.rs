@@ -4,8 +4,8 @@ use std::os::unix::fs::symlink;
 
 use serde_json::Value;
 
+use crate::booth::rig::Booth;
 use crate::common::{Pty, Running, Sandbox, wait_for};
-use crate::rig::Booth;
 
 const STOPS: &str = ".local/state/roshambot/stops";
 

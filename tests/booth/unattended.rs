@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::booth::rig::Booth;
 use crate::common::{Pty, Running, Sandbox, wait_for};
-use crate::rig::Booth;
 
 fn moves(process: &mut Running, event: &str, count: usize) -> Vec<Value> {
     (0..count).map(|_| process.event(event)["move"].take()).collect()

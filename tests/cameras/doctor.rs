@@ -1,7 +1,7 @@
 use serde_json::Value;
 
+use crate::cameras::{blank, paper};
 use crate::common::{Finished, Sandbox, fixture};
-use crate::{blank, paper};
 
 fn check(run: &Finished, name: &str) -> Value {
     run.events("check").into_iter().find(|event| event["check"] == name).unwrap()

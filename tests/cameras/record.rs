@@ -1,8 +1,8 @@
 use std::fs;
 use std::io::Write;
 
+use crate::cameras::{blank, decisions, paper};
 use crate::common::{Sandbox, fixture, wait_for};
-use crate::{blank, decisions, paper};
 
 /// Two throws with 18 s of an empty scene between them.
 fn two_throws() -> Vec<u8> {

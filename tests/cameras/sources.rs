@@ -1,5 +1,5 @@
+use crate::cameras::{decisions, paper};
 use crate::common::Sandbox;
-use crate::{decisions, paper};
 
 #[test]
 fn a_colour_stream_with_a_torn_end_plays_like_the_grey_file() {

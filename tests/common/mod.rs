@@ -1,7 +1,4 @@
-//! What the whole-binary tests share. Include it with `#[path = "../common/mod.rs"] mod common;`.
-
-// Every test binary compiles this module, and none uses all of it.
-#![allow(dead_code)]
+//! What the whole-binary tests share.
 
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::common::Sandbox;
-use crate::throw;
+use crate::eval::throw;
 
 #[test]
 fn the_picture_is_framed_from_the_moment_of_commitment() {

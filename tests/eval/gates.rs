@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::common::{Running, Sandbox};
-use crate::{labelled, report, throw};
+use crate::eval::{labelled, report, throw};
 
 /// A blank wall, labelled once rightly and once wrongly.
 fn walls() -> Sandbox {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::common::Sandbox;
-use crate::throw;
+use crate::files::throw;
 
 #[test]
 fn the_first_difference_from_a_stored_run_is_told() {

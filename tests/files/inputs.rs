@@ -6,7 +6,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
 use crate::common::{Running, Sandbox};
-use crate::{empty_scene, frames_of_throw, throw};
+use crate::files::{empty_scene, frames_of_throw, throw};
 
 #[test]
 fn a_folder_whose_size_changes_abandons_the_round_and_plays_on() {

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::common::Sandbox;
-use crate::{empty_scene, frames_of_throw};
+use crate::files::{empty_scene, frames_of_throw};
 
 #[test]
 fn a_throw_that_a_stall_held_back_is_not_answered_and_the_delay_is_shown() {
@@ -32,7 +32,7 @@ fn a_throw_that_a_stall_held_back_is_not_answered_and_the_delay_is_shown() {
 #[test]
 fn play_ends_with_the_relax_event() {
     let run = Sandbox::new()
-        .run_with_input(&["play", "--json", "--camera", "-"], std::fs::read(crate::throw()).unwrap());
+        .run_with_input(&["play", "--json", "--camera", "-"], std::fs::read(crate::files::throw()).unwrap());
     let events = run.ok().json();
     assert!(events.len() > 1 && events.last().unwrap()["event"] == "relax", "{events:?}");
 }

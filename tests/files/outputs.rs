@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::os::unix::process::CommandExt;
 
 use crate::common::{Finished, Running, Sandbox, fixture};
-use crate::{empty_scene, throw};
+use crate::files::{empty_scene, throw};
 
 /// Each command up to the name of its output, and an input of it.
 const WRITERS: &[(&str, &str)] = &[

@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::Write;
 
 use crate::common::{Pty, Running, Sandbox};
-use crate::rig::{Rig, until};
+use crate::hands::rig::{Rig, until};
 
 const USERS: &str = ".config/roshambot/roshambot.toml";
 

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use crate::common::{Pty, Running, Sandbox, fixture};
-use crate::rig::{Rig, until};
+use crate::hands::rig::{Rig, until};
 
 /// What the emulated device takes.
 pub const SETTINGS: &str = r#"[hands.custom]

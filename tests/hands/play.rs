@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use crate::common::{Running, Sandbox, fixture};
-use crate::custom::SETTINGS;
-use crate::rig::{Rig, until};
+use crate::hands::custom::SETTINGS;
+use crate::hands::rig::{Rig, until};
 
 const KINDS: [&str; 9] =
     ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];

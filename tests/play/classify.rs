@@ -1,7 +1,7 @@
 use image::GrayImage;
 
 use crate::common::{Sandbox, fixture};
-use crate::grey_clip::GreyClip;
+use crate::play::grey_clip::GreyClip;
 
 fn photos() -> Sandbox {
     let (sandbox, clip) = (Sandbox::new(), GreyClip::paper());

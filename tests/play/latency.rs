@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::common::{Sandbox, fixture};
-use crate::firmware_emulator::Board;
-use crate::grey_clip::{GreyClip, write_frame};
+use crate::play::firmware_emulator::Board;
+use crate::play::grey_clip::{GreyClip, write_frame};
 
 fn report(sandbox: &Sandbox, flags: &str) -> Value {
     let args: Vec<_> = ["latency", "--json"].into_iter().chain(flags.split(' ')).collect();

@@ -5,7 +5,7 @@ use roshambot::{Frame, GreyView, Mode, Options, Pose, Robot, RobotHand, Round, S
 use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, SerialHand, Vision};
 
 use crate::common::{Sandbox, fixture};
-use crate::grey_clip::GreyClip;
+use crate::play::grey_clip::GreyClip;
 
 fn frames(clip: &GreyClip) -> impl Iterator<Item = Frame<'_>> {
     clip.frames.iter().zip(0..).map(|(pixels, index)| Frame {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::common::{Running, Sandbox, wait_for};
-use crate::firmware_emulator::{Board, Trouble, pose_of};
-use crate::grey_clip::{GreyClip, write_frame};
+use crate::play::firmware_emulator::{Board, Trouble, pose_of};
+use crate::play::grey_clip::{GreyClip, write_frame};
 
 /// Feeds the throw again and again, at its own rate, until the program ends.
 fn throw_for_ever(running: &mut Running) {

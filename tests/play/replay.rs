@@ -1,6 +1,6 @@
 use crate::common::{Pty, Running, Sandbox, fixture};
-use crate::firmware_emulator::Board;
-use crate::grey_clip::GreyClip;
+use crate::play::firmware_emulator::Board;
+use crate::play::grey_clip::GreyClip;
 
 #[test]
 fn a_throw_is_beaten_the_same_way_on_every_run_and_from_a_pipe() {

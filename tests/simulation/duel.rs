@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use crate::common::Sandbox;
-use crate::run;
+use crate::simulation::run;
 
 fn duel(flags: &str) -> Vec<Value> {
     run(&Sandbox::new(), &format!("duel --json {flags}")).ok().json()

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::common::{Sandbox, fixture};
-use crate::run;
+use crate::simulation::run;
 
 /// Renders a round. Gives its file, and each player's shape and landing.
 fn render(sandbox: &Sandbox, party: &str, seed: u32) -> (String, Vec<Value>) {

@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::common::Sandbox;
-use crate::run;
+use crate::simulation::run;
 
 #[test]
 fn written_clips_score_the_same_as_in_memory() {

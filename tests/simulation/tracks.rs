@@ -1,7 +1,7 @@
 use std::fs;
 
 use crate::common::{Sandbox, fixture};
-use crate::run;
+use crate::simulation::run;
 
 fn stored() -> String {
     fs::read_to_string(fixture("formats/tracks-v1.jsonl")).unwrap()

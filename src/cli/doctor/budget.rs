@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::hand::{Calibration, HandKind};
 use roshambot_core::rules::Pose;
+use roshambot_hands::{Calibration, HandKind};
 
 /// Fingers start to open 100 to 170 ms before the hand lands.
 const HEAD_START_MS: f64 = 135.0;

@@ -15,9 +15,9 @@ use self::finding::{Finding, Status, millis};
 use super::options::GameOptions;
 use super::output::Output;
 use crate::camera::{CameraArgs, list_devices};
-use crate::hand::{Calibration, Hand, HandKind, HandSpec, Probe};
 use crate::run::Stop;
 use roshambot_core::pipeline::Pipeline;
+use roshambot_hands::{Calibration, Hand, HandKind, HandSpec, Probe};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,10 +8,10 @@ use anyhow::{Context, bail, ensure};
 use super::keyboard::{HELP, Keyboard};
 use crate::cli::options::Target;
 use crate::cli::output;
-use crate::hand::{Calibration, Calibrator, Hand, HandSpec, HandState, Key, TRAVEL_MS};
 use crate::run::Stop;
 use crate::settings;
 use roshambot_core::rules::Pose;
+use roshambot_hands::{Calibration, Calibrator, Hand, HandSpec, HandState, Key, TRAVEL_MS};
 
 const LEFT: &str = "calibration was left before its end, and nothing was saved";
 const UNADJUSTED: &str = "the piped keys adjusted nothing, so nothing was saved; calibrate from a terminal, \

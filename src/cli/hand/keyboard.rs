@@ -9,8 +9,8 @@ use crossterm::event::{self, KeyCode, KeyModifiers};
 use crossterm::{cursor, terminal};
 
 use crate::cli::output;
-use crate::hand::Key;
 use crate::run::Stop;
+use roshambot_hands::Key;
 
 pub const HELP: &str = "\
 Up and Down (or + and -) move a little, Right and Left (or ] and [) five times as far.

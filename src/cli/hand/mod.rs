@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::options::Target;
 use super::output::{self, Output};
-use crate::hand::{Calibration, Hand, HandKind, Probe, list_ports};
 use crate::run::Stop;
 use roshambot_core::rules::Pose;
+use roshambot_hands::{Calibration, Hand, HandKind, Probe, list_ports};
 
 /// How long `test` shows each pose after the fingers have arrived.
 const LOOK: Duration = Duration::from_millis(500);

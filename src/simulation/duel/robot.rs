@@ -5,7 +5,6 @@ use std::fmt;
 use std::time::Duration;
 
 use super::rules::Schedule;
-use crate::hand::VirtualHand;
 use roshambot_core::fair::FairChoice;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
@@ -14,6 +13,7 @@ use roshambot_core::round::Plan;
 use roshambot_core::rules::{Mode, Pose, Shape};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
+use roshambot_hands::VirtualHand;
 use roshambot_render::{Count, Optics, Puppet};
 
 /// Milliseconds of finger positions to keep, which is more than any exposure lasts.

@@ -2,7 +2,7 @@
 
 use super::run::{Run, setting};
 use crate::common::Sandbox;
-use crate::grey_clip::GreyClip;
+use crate::play::grey_clip::GreyClip;
 
 const CLIPS: usize = 12;
 

@@ -16,8 +16,8 @@ use resources::Resources;
 use run::{Run, setting};
 
 use crate::common::Sandbox;
-use crate::firmware_emulator::{self, Board};
-use crate::grey_clip::write_frame;
+use crate::play::firmware_emulator::{self, Board};
+use crate::play::grey_clip::write_frame;
 
 /// `replay` on the frames' own clock, which sends every pose in order.
 #[test]

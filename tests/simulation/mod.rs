@@ -1,14 +1,12 @@
 //! Play on rendered frames: the fixtures, `simulate`, `duel` and `referee`.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod duel;
 mod fixtures;
 mod referee;
 mod simulate;
 mod tracks;
 
-use common::{Finished, Sandbox};
+use crate::common::{Finished, Sandbox};
 
 /// Runs the binary with the words of `line`.
 fn run(sandbox: &Sandbox, line: &str) -> Finished {

@@ -1,8 +1,5 @@
 //! The commands that play and time a game, and the library.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod classify;
 #[cfg(unix)]
 #[cfg_attr(not(feature = "opencv"), allow(dead_code, reason = "the live soak uses the rest"))]

@@ -2,9 +2,6 @@
 
 #![cfg(unix)]
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod expect;
 mod inputs;
 mod live;
@@ -14,7 +11,7 @@ mod videos;
 
 /// A throw of paper as YUV4MPEG2 at 30 fps.
 fn throw() -> String {
-    common::fixture("paper-small.y4m")
+    crate::common::fixture("paper-small.y4m")
 }
 
 /// The throw's header, and each frame with its marker.

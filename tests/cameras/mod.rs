@@ -1,13 +1,10 @@
 //! Camera sources, `doctor` and recording, through the whole binary.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod doctor;
 mod record;
 mod sources;
 
-use common::{Finished, fixture};
+use crate::common::{Finished, fixture};
 use serde_json::Value;
 
 /// A throw of paper as YUV4MPEG2 at 30 fps: the header, and each frame with its marker.

@@ -2,8 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-#[path = "../common/mod.rs"]
-mod common;
 // The hands crate's own tests throw the fault switches that these leave alone.
 #[allow(dead_code)]
 #[path = "../../crates/hands/src/tests/devices.rs"]
@@ -19,7 +17,7 @@ mod calibrate;
 mod custom;
 mod play;
 
-use common::Sandbox;
+use crate::common::Sandbox;
 use rig::Rig;
 
 #[test]

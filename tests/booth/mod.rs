@@ -3,8 +3,6 @@
 #![cfg(unix)]
 
 mod browser;
-#[path = "../common/mod.rs"]
-mod common;
 mod drivers;
 mod matches;
 mod operator;

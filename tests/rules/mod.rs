@@ -1,11 +1,8 @@
 //! `resolve`, `tally` and `bot`, through the binary.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 use std::io::Write;
 
-use common::{Finished, Sandbox};
+use crate::common::{Finished, Sandbox};
 
 const CASES: [(&str, &str); 15] = [
     ("scissors rock", "player2 wins"),

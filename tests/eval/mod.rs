@@ -2,13 +2,11 @@
 
 #[cfg(feature = "opencv")]
 mod annotate;
-#[path = "../common/mod.rs"]
-mod common;
 mod gates;
 
 use std::fs;
 
-use common::{Sandbox, fixture};
+use crate::common::{Sandbox, fixture};
 use serde_json::{Value, json};
 
 /// A throw of paper that needs no OpenCV, and its label.
