@@ -113,24 +113,24 @@ fn time_stages(args: Args) -> anyhow::Result<()> {
 
 fn time_loop(args: &Args, signal: Signal) -> anyhow::Result<()> {
     let (_, settings) = args.game.load()?;
-    let kind = if args.game.hand.hand.is_some() { settings.hand.kind } else { HandKind::Sim };
+    let kind = if args.game.hand.hand.is_some() { settings.hand.kind } else { HandKind::default() };
     let calibration = settings.calibration(kind);
     let travel = if signal == Signal::Led { Duration::ZERO } else { calibration.travel };
     let refuse = |message: &str| Err(UsageError(message.into()).into());
     let [csv, _] = claim_exports(args)?;
-    let trips = match (&args.camera.camera, kind) {
-        (None, HandKind::Sim) => {
+    let trips = match (&args.camera.camera, kind.make().is_simulated) {
+        (None, true) => {
             let delay = Duration::from_millis(args.rig_delay_ms);
             let mut rig = SimulatedRig::new(signal, optics(&args.camera, 120.0), delay, travel);
             latency::measure_round_trips(&mut rig, args.trials, travel)?
         }
-        (None, _) | (Some(_), HandKind::Sim) => {
+        (None, false) | (Some(_), true) => {
             return refuse("--loop needs both --camera and a real --hand, or neither for a simulated rig");
         }
-        _ if signal == Signal::Led && kind != HandKind::Native => {
+        _ if signal == Signal::Led && kind.make().led.is_none() => {
             return refuse("only a native board has an LED to switch; use `--loop fingers`");
         }
-        (Some(_), _) => {
+        (Some(_), false) => {
             let stop = Stop::on_signals()?;
             let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;
             say("learning how the change looks, then timing it; keep everything else in view still");

@@ -14,7 +14,7 @@ use crate::camera::{Capture, Description};
 use crate::run::{Advance, Delivery, Game, Live, Parts, RealtimeArgs, Stop};
 use roshambot_core::models::Models;
 use roshambot_core::tuning::Tuning;
-use roshambot_hands::{Calibration, Hand, HandKind, HandMonitor, HandSpec};
+use roshambot_hands::{Calibration, Hand, HandMonitor, HandSpec};
 
 /// Frames left out at the start, while buffers are made and the hand is found.
 const WARM_UP: u32 = 30;
@@ -63,7 +63,6 @@ impl Bench {
         let (spec, calibration, heard) = target.connect()?;
         let travel = calibration.travel;
         let hand = Hand::open(&spec, calibration)?;
-        hand.write_repeats();
         let (monitor, wire_time) = (hand.monitor(), hand.wire_time());
         let mut ignore = |_| Ok(());
         let parts = Parts { models, tuning, hand, booth, recorder: None };
@@ -92,14 +91,16 @@ impl Target {
             #[cfg(unix)]
             Self::Terminal => {
                 let far_end = FarEnd::start()?;
-                let spec = HandSpec { kind: HandKind::Native, port: Some(far_end.port.clone()) };
-                let mut calibration = Calibration::preset(HandKind::Native);
+                let spec = HandSpec { kind: "native".parse()?, port: Some(far_end.port.clone()) };
+                let mut calibration = Calibration::preset(spec.kind);
                 calibration.mark_calibrated();
                 Ok((spec, calibration, Box::new(move || far_end.heard())))
             }
             #[cfg(not(unix))]
             Self::Terminal => {
-                Self::Hand(HandSpec::default(), Calibration::preset(HandKind::Sim).into()).connect()
+                let simulated = HandSpec::default();
+                let calibration = Calibration::preset(simulated.kind);
+                Self::Hand(simulated, calibration.into()).connect()
             }
         }
     }

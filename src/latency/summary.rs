@@ -9,7 +9,6 @@ use super::figures::{Bin, Spread, histogram, micros};
 use super::machine::Machine;
 use super::sample::{Sample, Stage};
 use super::stages::Measurement;
-use roshambot_hands::HandKind;
 
 const BAR_WIDTH: usize = 40;
 
@@ -90,7 +89,7 @@ impl Summary {
             histogram: histogram(totals(|_| true)),
             wire_us: wire_time.as_micros(),
             travel_ms: travel.as_millis(),
-            scope: scope(&stages, is_rendered, is_terminal || hand.kind == HandKind::Sim),
+            scope: scope(&stages, is_rendered, is_terminal || hand.kind.make().is_simulated),
             stages,
             source: format!("{}, {} {}x{}{rate}", source.name, source.format, source.width, source.height),
             hand: if is_terminal { format!("{} on a pseudo-terminal", hand.kind) } else { hand.to_string() },

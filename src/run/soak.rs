@@ -31,7 +31,7 @@ use roshambot_core::track::{Detection, Find, Reading};
 use roshambot_core::tracker::Tracker;
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Sighting;
-use roshambot_hands::{Calibration, Hand, HandKind};
+use roshambot_hands::{Calibration, Hand};
 
 const FRAME: Duration = Duration::from_micros(33_333);
 
@@ -84,7 +84,7 @@ fn scripted() -> anyhow::Result<()> {
         tuning,
         hand: Hand::open(
             &board.flag().parse()?,
-            Calibration { calibrated: true, ..Calibration::preset(HandKind::Native) },
+            Calibration { calibrated: true, ..Calibration::preset("native".parse()?) },
         )?,
         booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning, &Default::default())?,
         recorder: None,

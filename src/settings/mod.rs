@@ -1,9 +1,9 @@
 //! roshambot.toml: the defaults that flags override, and each hand's calibration.
 
-mod custom;
 mod files;
+mod hand;
+mod place;
 mod read;
-mod table;
 #[cfg(test)]
 mod tests;
 mod values;

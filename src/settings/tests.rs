@@ -7,13 +7,19 @@ use super::{Settings, save_calibration};
 use roshambot_core::picture::Rect;
 use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::tuning::Tuning;
-use roshambot_hands::{HandKind, HandSpec};
+use roshambot_hands::{Calibration, HandKind, HandSpec, Transport};
 
 const SAMPLE: &str = include_str!("../../fixtures/formats/settings-v1.toml");
 const CUSTOM: &str = "[hands.custom]\nrock = 'R'\npaper = 'P'\n";
 
 fn parse(text: &str) -> Result<Settings, String> {
     read::parse(text, Path::new("a.toml")).map_err(|error| error.0)
+}
+
+impl Settings {
+    fn of(&self, kind: &str) -> Calibration {
+        self.calibration(kind.parse().unwrap())
+    }
 }
 
 fn load(path: &Path) -> Settings {
@@ -29,14 +35,14 @@ fn a_nearer_file_changes_only_the_keys_that_it_has() {
     let over = |text: &str| read::parse_over(parse(&users).unwrap(), text, Path::new("b.toml")).unwrap();
     let both =
         over("mode = 'react'\n[hands.lsc]\nstagger_ms = 20\nthumb.id = 9\n[hands.custom]\ntravel_ms = 9");
-    let hand = both.calibration(HandKind::Lsc);
+    let hand = both.of("lsc");
     let thumb = hand.joints[0];
-    assert_eq!((both.tuning.mode, both.tuning.strokes, both.hand.kind), (Mode::React, 4, HandKind::Lsc));
+    assert_eq!((both.tuning.mode, both.tuning.strokes, both.hand.kind.name()), (Mode::React, 4, "lsc"));
     assert_eq!((hand.calibrated, hand.stagger), (true, Duration::from_millis(20)));
     assert_eq!((thumb.address, thumb.open, thumb.closed, thumb.ready), (9, 1400, 1600, 1450));
-    assert_eq!(both.calibration(HandKind::Custom).custom.relax, b"X");
-    assert_eq!(over(&format!("{CUSTOM}scissors = 'V'")).calibration(HandKind::Custom).custom.relax, b"");
-    assert!(!over("hands.lsc.calibrated = false").calibration(HandKind::Lsc).calibrated);
+    assert_eq!(both.of("custom").own.bytes("relax"), b"X");
+    assert_eq!(over(&format!("{CUSTOM}scissors = 'V'")).of("custom").own.bytes("relax"), b"");
+    assert!(!over("hands.lsc.calibrated = false").of("lsc").calibrated);
 }
 
 #[test]
@@ -48,15 +54,16 @@ fn the_stored_sample_of_version_1_is_read() {
         settings.tuning,
         Tuning { mode: Mode::React, certainty: 0.25, play_area, strokes: 4, lead_in: false }
     );
-    let maestro = settings.calibration(HandKind::Maestro);
-    assert_eq!((maestro.travel, maestro.baud), (Duration::from_millis(120), 57_600));
+    let maestro = settings.of("maestro");
+    assert_eq!(maestro.travel, Duration::from_millis(120));
+    assert_eq!(maestro.transport, Transport::Serial { baud: 57_600 });
     assert_eq!((maestro.relax_after.as_secs(), maestro.stagger.as_millis()), (20, 15));
     assert_eq!(maestro.joints[0].address, 5);
     assert_eq!(maestro.positions(Pose::Scissors), [1100, 1050, 1000, 2000, 2000]);
     assert_eq!(maestro.positions(Pose::Ready)[..2], [1400, 1450]);
-    assert!(!settings.calibration(HandKind::Native).early_pulses);
-    assert_eq!(settings.calibration(HandKind::Leap).current_ma, 550);
-    assert_eq!(settings.calibration(HandKind::AmazingHand).positions(Pose::Scissors)[0], 470);
+    assert_eq!(settings.of("native").own.switch("early_pulses"), Some(false));
+    assert_eq!(settings.of("leap").own.number("current_ma"), Some(550));
+    assert_eq!(settings.of("amazinghand").positions(Pose::Scissors)[0], 470);
 }
 
 #[test]
@@ -72,12 +79,24 @@ fn a_flag_overrides_the_stored_hand_and_borrows_its_port() {
 #[test]
 fn each_mistake_is_named_with_its_line() {
     for (text, named) in [
-        ("\ncertainy = 1", "line 2: `certainy` is not a setting; did you mean `certainty`?"),
+        (
+            "\ncertainy = 1",
+            "line 2: `certainy` is wrong: unknown field `certainy`, expected one of `version`",
+        ),
         ("certainty = 1.5", "`certainty` is 1.5, but must be a number from 0 to 1"),
         ("certainty = nan", "`certainty` is nan"),
         ("certainty = 0,5", "decimals take a point"),
         ("mode = react", "straight quotes"),
-        ("mode = 'cheat'", "`mode` is 'cheat'"),
+        ("mode = 'cheat'", "`mode` is wrong: unknown variant `cheat`, expected one of `throw`"),
+        ("camera = -1", "`camera` is wrong: expected a camera's number"),
+        ("play_area = [0, '0', 1, 1]", "line 1: `play_area` is wrong: expected a number"),
+        ("version = 0", "`version` is 0"),
+        ("hands.leap = 1", "expected a table of the hand's settings"),
+        ("hands.lsc.ring = [900, 1000]", "expected a table such as"),
+        ("hands.lsc.ring.pin = 9", "`hands.lsc.ring.pin` is not a setting"),
+        ("hands.dextra.relax_after_s = 1", "is not a setting"),
+        ("hands.leap.current_ma = 551", "from 10 to 550"),
+        ("[hands.lsc.ring]\n\nopen = '900'", "line 3: `hands.lsc.ring.open` is wrong: expected a number"),
         ("strokes = 2.5", "a whole number from 2 to 6"),
         ("play_area = [0, 0, 640, 480]", "`play_area` is [0, 0, 640, 480]"),
         ("hand = 'lep'", "`lep` is not a kind of hand"),
@@ -104,15 +123,14 @@ fn a_custom_pose_is_text_or_hex_however_that_is_spaced() {
         ("scissors.hex = ' aa0255 '", &[0xAA, 2, 0x55]),
         ("[hands.custom.scissors]\nhex = '0xAA, 0x02,0x55'", &[0xAA, 2, 0x55]),
     ] {
-        let custom = parse(&format!("{CUSTOM}{written}")).unwrap().calibration(HandKind::Custom).custom;
-        assert_eq!(custom.poses, [b"R", b"P", bytes, b"", b""]);
+        let custom = parse(&format!("{CUSTOM}{written}")).unwrap().of("custom").own;
+        assert_eq!(Pose::ALL.map(|pose| custom.bytes(pose.name())), [b"R", b"P", bytes, b"", b""]);
     }
 }
 
 #[test]
 fn a_custom_hand_that_would_not_do_as_meant_is_warned_of() {
-    let warnings =
-        |written| parse(&format!("{CUSTOM}{written}")).unwrap().calibration(HandKind::Custom).warnings();
+    let warnings = |written| parse(&format!("{CUSTOM}{written}")).unwrap().of("custom").warnings();
     assert!(warnings("scissors = 'S\\n'\nrest = 'P'").concat().contains("double quotes"));
     assert_eq!(warnings("scissors = \"S\\n\"\nrelax = 'X'"), [""; 0]);
 }
@@ -130,11 +148,11 @@ fn a_mistake_in_a_custom_hand_is_named_with_its_line() {
         ),
         ("scissors = { hex = 'AG' }", "line 5: `hands.custom.scissors.hex` is 'AG'"),
         ("scissors = { hex = '0x' }", "line 5: `hands.custom.scissors.hex` is '0x'"),
-        ("scissors = { hex = 0xAA }", "line 5: `hands.custom.scissors.hex` is 0xAA"),
-        ("scissors = { hex = 'AA', run = 'ls' }", "line 5: `hands.custom.scissors.run` is not a setting"),
-        ("scissors = { run = 'ls' }", "line 5: `hands.custom.scissors` is { run = 'ls' }, but must be text"),
+        ("scissors = { hex = 0xAA }", "line 5: `hands.custom.scissors` is wrong: expected text"),
+        ("scissors = { hex = 'AA', run = 'ls' }", "line 5: `hands.custom.scissors` is wrong: expected text"),
+        ("scissors = { run = 'ls' }", "line 5: `hands.custom.scissors` is wrong: expected text"),
         (r#"scissors = "\xAA""#, "line 5: `hands.custom.scissors` has a \\x above 7F"),
-        ("scissors = 2", "line 5: `hands.custom.scissors` is 2, but must be text"),
+        ("scissors = 2", "line 5: `hands.custom.scissors` is wrong: expected text"),
         (&long, "line 5: `hands.custom.scissors` has 513 bytes"),
     ] {
         let error = parse(&format!("\n{CUSTOM}{written}")).unwrap_err();
@@ -146,7 +164,7 @@ fn a_mistake_in_a_custom_hand_is_named_with_its_line() {
 fn a_calibration_past_the_makers_limits_opens_whole_with_a_warning() {
     let text = "[hands.lsc]\nring = { open = 2300, closed = 600 }\n[hands.amazinghand]\nindex_2.open = 1000";
     let settings = parse(text).unwrap();
-    let [lsc, amazing] = [HandKind::Lsc, HandKind::AmazingHand].map(|kind| settings.calibration(kind));
+    let [lsc, amazing] = ["lsc", "amazinghand"].map(|kind| settings.of(kind));
     assert_eq!([Pose::Paper, Pose::Rock].map(|pose| lsc.positions(pose)[3]), [2300, 600]);
     assert_eq!([Pose::Paper, Pose::Scissors].map(|pose| amazing.positions(pose)[1]), [1000, 1023]);
     assert!(
@@ -155,9 +173,7 @@ fn a_calibration_past_the_makers_limits_opens_whole_with_a_warning() {
             .starts_with("`hands.lsc.ring` goes to 2300 µs, outside its maker's 900 to 2000")
     );
     assert_eq!((lsc.warnings().len(), amazing.warnings().len()), (1, 1));
-    assert!(
-        HandKind::ALL[..9].iter().all(|&kind| parse(SAMPLE).unwrap().calibration(kind).warnings().is_empty())
-    );
+    assert!(HandKind::all().all(|kind| parse(SAMPLE).unwrap().calibration(kind).warnings().is_empty()));
 }
 
 #[test]
@@ -171,13 +187,22 @@ fn files_from_windows_editors_read_the_same() {
 }
 
 #[test]
+fn pasted_spaces_capitals_and_a_decimal_point_change_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    let loose = SAMPLE.replace(" = ", "\u{A0}=\u{A0}").replace("react", " React").replace("120", "120.0");
+    fs::write(&path, loose).unwrap();
+    assert_eq!(load(&path), parse(SAMPLE).unwrap());
+}
+
+#[test]
 fn a_saved_calibration_reads_back_and_the_rest_of_the_file_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.toml");
     for start in ["", SAMPLE, "hands = { leap = { current_ma = 200 } }", "hands.native.thumb.open = 900"] {
         fs::write(&path, start).unwrap();
         // A custom hand cannot be calibrated before it has bytes.
-        for kind in HandKind::ALL.into_iter().filter(|kind| *kind != HandKind::Custom) {
+        for kind in HandKind::all().filter(|kind| kind.name() != "custom") {
             let before = load(&path);
             let mut calibration = before.calibration(kind);
             calibration.mark_calibrated();

@@ -9,8 +9,7 @@ use super::read::{self, VERSION, read_text};
 use crate::console::say;
 use crate::outfile::replace;
 use crate::text::UNREAD;
-use roshambot_core::rules::Pose;
-use roshambot_hands::{Calibration, CustomBytes, HandKind, HandSpec};
+use roshambot_hands::{Calibration, HandSpec, Setting, Transport};
 
 /// Stores all that it takes to drive the hand, and makes a real hand the default. The file is replaced whole or
 /// not at all.
@@ -27,7 +26,7 @@ pub(crate) fn save_calibration(
     let mut document: DocumentMut = text.parse()?;
     let root = document.as_table_mut();
     set(root, "version", VERSION);
-    if spec.kind != HandKind::Sim {
+    if !calibration.make.is_simulated {
         set(root, "hand", spec.to_string());
     }
     let mut heading = Table::new();
@@ -35,21 +34,27 @@ pub(crate) fn save_calibration(
     let hand = child(child(root, "hands", heading.clone())?, spec.kind.name(), heading)?;
     set(hand, "calibrated", calibration.calibrated);
     set(hand, "travel_ms", calibration.travel.as_millis() as i64);
-    for ((key, value), (_, old)) in numbers(calibration).into_iter().zip(numbers(&stored)) {
-        if value != old {
-            set(hand, key, value);
-        }
+    // Calibration leaves these alone, but another file may have set them.
+    if let Transport::Serial { baud } = calibration.transport
+        && calibration.transport != stored.transport
+    {
+        set(hand, "baud", i64::from(baud));
     }
-    if calibration.early_pulses != stored.early_pulses {
-        set(hand, "early_pulses", calibration.early_pulses);
+    if calibration.relax_after != stored.relax_after {
+        set(hand, "relax_after_s", calibration.relax_after.as_secs() as i64);
     }
-    if calibration.custom != stored.custom {
-        let CustomBytes { poses, relax } = &calibration.custom;
-        for (key, bytes) in Pose::ALL.map(Pose::name).into_iter().zip(poses).chain([("relax", relax)]) {
-            hand.remove(key);
-            if !bytes.is_empty() {
+    if calibration.stagger != stored.stagger {
+        set(hand, "stagger_ms", calibration.stagger.as_millis() as i64);
+    }
+    for (key, _) in calibration.make.settings {
+        match calibration.own.0.get(key) {
+            setting if setting == stored.own.0.get(key) => {}
+            Some(Setting::Switch(on)) => set(hand, key, *on),
+            Some(Setting::Number(number)) => set(hand, key, i64::from(*number)),
+            Some(Setting::Bytes(bytes)) => {
                 set(hand, key, InlineTable::from_iter([("hex", hex::encode_upper(bytes))]));
             }
+            None => drop(hand.remove(key)),
         }
     }
     for joint in &calibration.joints {
@@ -63,17 +68,6 @@ pub(crate) fn save_calibration(
         }
     }
     replace(path, document.to_string().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// The keys that calibration leaves alone, but that another file may have set.
-fn numbers(hand: &Calibration) -> [(&'static str, i64); 5] {
-    [
-        ("baud", hand.baud.into()),
-        ("relax_after_s", hand.relax_after.as_secs() as i64),
-        ("stagger_ms", hand.stagger.as_millis() as i64),
-        ("current_ma", hand.current_ma.into()),
-        ("boot_ms", hand.boot.as_millis() as i64),
-    ]
 }
 
 /// The table under `key`, which starts as `empty` if it is not there.

@@ -76,8 +76,8 @@ fn a_mistake_in_the_settings_is_wrong_usage_and_a_missing_file_is_a_failure() {
 #[test]
 fn the_udev_rules_cover_every_usb_vendor_that_a_hand_is_looked_for_behind() {
     let rules = include_str!("../../packaging/70-roshambot.rules");
-    for kind in roshambot_hands::HandKind::ALL {
-        for vendor in roshambot_hands::Calibration::preset(kind).make.usb_vendors {
+    for kind in roshambot_hands::HandKind::all() {
+        for vendor in kind.make().usb_vendors {
             assert!(rules.contains(&format!("{vendor:04x}")), "{kind}: {vendor:04x}");
         }
     }

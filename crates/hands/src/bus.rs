@@ -16,8 +16,7 @@ use crate::inbox::Inbox;
 use crate::line::{Line, Order};
 use crate::link_state::LinkState;
 use crate::port::connection::{Arrivals, Connection};
-use crate::spec::HandKind;
-use crate::status::{Acknowledgement, Relaxing};
+use crate::status::Acknowledgement;
 use roshambot_core::rules::Pose;
 
 /// How often the supervisor looks at the line when nothing wakes it.
@@ -65,6 +64,10 @@ pub trait Dialogue {
         bus.inbox.take();
         Ok(())
     }
+
+    /// Checks that its decoder survives `data`, and is back in step afterwards.
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, _data: &[u8]) {}
 }
 
 pub struct Bus<'a> {
@@ -136,7 +139,7 @@ impl<'a> Bus<'a> {
         mut answer: impl FnMut(&mut Self) -> Option<T>,
     ) -> Result<T, Fault> {
         let asked = self.write(packet, self.calibration.make.turnaround).await?;
-        let deadline = asked + self.calibration.wire_time(packet.len()) + ANSWER_PATIENCE;
+        let deadline = asked + self.calibration.transport.wire_time(packet.len()) + ANSWER_PATIENCE;
         loop {
             let wait = self.attend()?;
             if let Some(found) = answer(self) {
@@ -248,12 +251,12 @@ impl<'a> Bus<'a> {
     /// Delivers the last pose, lets the fingers arrive, and relaxes the hand. Each wait is bounded, so a
     /// dead device cannot keep the program from ending.
     pub async fn wind_down(&mut self) {
-        let (link, stroke, kind) = (self.link, self.stroke(), self.calibration.make.kind);
+        let link = self.link;
+        let stroke = self.stroke();
+        let make = self.calibration.make;
         self.persist(Duration::ZERO, |line, _| !line.takes_poses || !line.is_pending(link.wanted())).await;
-        // Where relaxing would only be one more command, a replay writes its own and nothing else.
-        let is_left = kind == HandKind::Dextra || (kind == HandKind::Custom && self.relax.is_empty());
-        if !(link.is_scripted.load(SeqCst) && is_left) {
-            if link.in_order && kind != HandKind::Sim {
+        if !(link.is_scripted.load(SeqCst) && (make.is_left_after_replay)(self.calibration)) {
+            if link.in_order && !make.is_simulated {
                 self.persist(stroke, |line, now| line.holding.is_none_or(|(_, since)| now > since + stroke))
                     .await;
             }
@@ -292,22 +295,20 @@ impl<'a> Bus<'a> {
         let is_still = now - since > self.stroke();
         let is_idle = (held.pose() == Some(Pose::Rest) && is_still)
             || (!relax_after.is_zero() && now - since > *relax_after);
-        // A Dextra that can relax does so by itself when idle, and paper is no command of a replay's.
-        let is_left = || {
-            make.kind == HandKind::Dextra
-                || (self.link.is_scripted.load(SeqCst) && self.calibration.relaxing() == Relaxing::Paper)
-        };
-        if !(stopped || self.ending || (is_idle && !is_left())) {
+        // Paper is no command of a replay's.
+        let is_left =
+            !make.is_relaxed_when_idle || (self.link.is_scripted.load(SeqCst) && line.opens_by_paper);
+        if !(stopped || self.ending || (is_idle && !is_left)) {
             return;
         }
         // While limits are being tried out, the open position is not yet known to be safe.
-        let at_once = stopped || self.setting_up || held.pose().is_none() || make.kind == HandKind::Sim;
+        let at_once = stopped || self.setting_up || held.pose().is_none() || make.is_simulated;
         if self.relax.is_empty() && line.is_open() {
             line.note_limp();
         } else if self.relax.is_empty() || !(at_once || line.is_open()) {
             self.opening = order.then_opening();
         } else if (at_once || is_still) && now >= line.free_at && line.write(&self.relax, now) {
-            line.free_at = now + self.calibration.wire_time(self.relax.len()) + make.gap;
+            line.free_at = now + self.calibration.transport.wire_time(self.relax.len()) + make.gap;
             line.skip(order);
             line.note_limp();
         }
@@ -323,7 +324,7 @@ impl<'a> Bus<'a> {
             let (mut line, now) = (self.link.line(), self.clock.now());
             if (reserve.is_none() || now >= line.free_at) && line.write(packet, now) {
                 if let Some(reserve) = reserve {
-                    line.free_at = now + self.calibration.wire_time(packet.len()) + reserve;
+                    line.free_at = now + self.calibration.transport.wire_time(packet.len()) + reserve;
                 }
                 return Ok(now);
             }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use crate::fingers::travel_between;
 use crate::joint::{Finger, Joint};
-use crate::spec::{HandKind, HandSpec};
+use crate::own_settings::{Form, OwnSettings};
+use crate::port::transport::Transport;
 use crate::status::Relaxing;
 use roshambot_core::rules::Pose;
 
@@ -18,11 +19,20 @@ pub const LONGEST_WRITE: usize = 512;
 /// Everything that sets one make of hand apart.
 #[derive(Debug)]
 pub struct Make {
-    pub kind: HandKind,
+    /// As `--hand` and the settings write it.
+    pub name: &'static str,
     pub description: &'static str,
+    /// Whether it runs inside this program, with no port and nothing to wait for.
+    pub is_simulated: bool,
+    /// Whether it may be behind a UDP port as well as a serial one.
+    pub(crate) takes_udp: bool,
     pub baud: u32,
     /// Whose ports are tried when none is named.
     pub usb_vendors: &'static [u16],
+    /// Whether it appears as two ports, of which the first takes the commands.
+    pub(crate) shows_two_ports: bool,
+    /// The keys that only this make has in the settings file. Their values are in [`Calibration::own`].
+    pub settings: &'static [(&'static str, Form)],
     pub joints: &'static [Joint],
     /// The positions that a stored calibration may hold, where those reach past the maker's limits.
     pub tolerated: Option<(u16, u16)>,
@@ -42,6 +52,14 @@ pub struct Make {
     pub(crate) turnaround: Option<Duration>,
     /// Whether the board answers each numbered pose, staggers its own fingers, and needs a heartbeat.
     pub(crate) acknowledges: bool,
+    /// Whether it finds the next packet after a cut one, so that stuck bytes may be taken back.
+    pub(crate) survives_cut_packet: bool,
+    /// Whether the host relaxes it when no pose has come for a while.
+    pub is_relaxed_when_idle: bool,
+    /// Whether a replay ends on its own last command, since relaxing would only be one more.
+    pub(crate) is_left_after_replay: fn(&Calibration) -> bool,
+    /// What the operator's stop has sent, since no device says whether its fingers are limp.
+    pub(crate) after_stop: fn(Relaxing) -> &'static str,
     /// The remedy for a device that does not answer.
     pub(crate) if_silent: &'static str,
     /// The bytes of one write. They are prepared at start-up.
@@ -50,15 +68,21 @@ pub struct Make {
     pub(crate) glide: Option<fn(&Move, &mut Vec<u8>)>,
     /// The bytes that switch the servos off. Without any, the hand is only opened.
     pub(crate) relax: fn(&Calibration) -> Vec<u8>,
+    /// The bytes that switch its LED, if it has one for a camera to time.
+    pub led: Option<fn(bool) -> Vec<u8>>,
 }
 
 impl Make {
     /// A device with no joints, no answers and no quirks. Each make states how it differs.
     pub(crate) const PLAIN: Self = Self {
-        kind: HandKind::Custom,
+        name: "",
         description: "",
+        is_simulated: false,
+        takes_udp: false,
         baud: 115_200,
         usb_vendors: &[],
+        shows_two_ports: false,
+        settings: &[],
         joints: &[],
         tolerated: None,
         unit: "",
@@ -70,16 +94,26 @@ impl Make {
         gap: Duration::ZERO,
         turnaround: None,
         acknowledges: false,
+        survives_cut_packet: true,
+        is_relaxed_when_idle: true,
+        is_left_after_replay: |_| false,
+        after_stop: |relaxing| match relaxing {
+            Relaxing::Relax => "was told to switch its servos off",
+            Relaxing::Open | Relaxing::Paper => {
+                "cannot switch its motors off, so it was told to open and is still driven"
+            }
+        },
         if_silent: "check its power",
         encode: |_| Vec::new(),
         glide: None,
         relax: |_| Vec::new(),
+        led: None,
     };
 }
 
 impl PartialEq for Make {
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind
+        self.name == other.name
     }
 }
 
@@ -95,42 +129,20 @@ pub(crate) struct Move<'a> {
     pub number: u8,
 }
 
-/// What a `custom` hand is sent. Where there are no bytes, nothing is.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct CustomBytes {
-    /// In the order of `Pose::ALL`.
-    pub poses: [Vec<u8>; Pose::ALL.len()],
-    pub relax: Vec<u8>,
-}
-
-impl CustomBytes {
-    /// The first shape that has no bytes.
-    pub fn missing_shape(&self) -> Option<Pose> {
-        Pose::ALL.into_iter().find(|&pose| pose.shape().is_some() && self.poses[pose as usize].is_empty())
-    }
-}
-
 /// One hand's limits and timing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     pub make: &'static Make,
     /// Until this is set, hands whose poses are unverified move slowly and at low current.
     pub calibrated: bool,
-    /// Zero where there is no serial line.
-    pub baud: u32,
+    pub transport: Transport,
     /// How long a finger takes from open to closed.
     pub travel: Duration,
     /// How long a pose is held before the hand goes limp; zero means for ever.
     pub relax_after: Duration,
     /// The wait between one finger's start and the next.
     pub stagger: Duration,
-    /// The cap on each servo's current, once calibrated (`leap`).
-    pub current_ma: u16,
-    /// Whether a new pose may cut the servo period short (`native`).
-    pub early_pulses: bool,
-    /// How long the board is deaf after its port is opened (`custom`).
-    pub boot: Duration,
-    pub custom: CustomBytes,
+    pub own: OwnSettings,
     pub joints: Vec<Joint>,
 }
 
@@ -139,30 +151,21 @@ impl Calibration {
         Self {
             make,
             calibrated: false,
-            baud: make.baud,
+            transport: Transport::Serial { baud: make.baud },
             travel: make.cautious_travel.unwrap_or(make.travel),
             // Longer than a wind-up and the look at the result.
             relax_after: Duration::from_secs(10),
             stagger: Duration::ZERO,
-            // Safe for the LEAP Hand Lite as well as for the full hand.
-            current_ma: 300,
-            early_pulses: true,
-            // An Arduino's bootloader, with time to spare.
-            boot: Duration::from_secs(2),
-            custom: CustomBytes::default(),
+            own: OwnSettings::default(),
             joints: make.joints.to_vec(),
         }
-    }
-
-    /// The same hand on the port of `spec`. A network has no baud rate, and restarts no board.
-    pub fn reached_by(self, spec: &HandSpec) -> Self {
-        if spec.udp_address().is_some() { Self { baud: 0, boot: Duration::ZERO, ..self } } else { self }
     }
 
     /// What the owner should know before the hand moves.
     pub fn warnings(&self) -> Vec<String> {
         let beyond = |(joint, preset): (&Joint, &Joint)| {
-            let ((low, high), Make { kind, unit, .. }) = (preset.range, self.make);
+            let (low, high) = preset.range;
+            let Make { name: kind, unit, .. } = self.make;
             let position = joint.extremes().find(|position| !(low..=high).contains(position))?;
             Some(format!(
                 "`hands.{kind}.{}` goes to {position} {unit}, outside its maker's {low} to {high}; unless your \
@@ -171,11 +174,11 @@ impl Calibration {
             ))
         };
         let mut warnings: Vec<_> = self.joints.iter().zip(self.make.joints).filter_map(beyond).collect();
-        let CustomBytes { poses, relax } = &self.custom;
-        if poses.iter().chain([relax]).any(|bytes| bytes.ends_with(br"\n") || bytes.ends_with(br"\r")) {
-            warnings.push(
-                r"[hands.custom] sends a backslash and a letter; \n ends a line only in double quotes".into(),
-            );
+        if self.own.writes().any(|bytes| bytes.ends_with(br"\n") || bytes.ends_with(br"\r")) {
+            let kind = self.make.name;
+            warnings.push(format!(
+                r"[hands.{kind}] sends a backslash and a letter; \n ends a line only in double quotes"
+            ));
         }
         warnings
     }
@@ -196,11 +199,23 @@ impl Calibration {
     pub(crate) fn relaxing(&self) -> Relaxing {
         if !(self.make.relax)(self).is_empty() {
             Relaxing::Relax
-        } else if self.make.kind == HandKind::Custom && self.custom.poses[Pose::Rest as usize].is_empty() {
+        } else if !self.has_pose(Pose::Rest) {
             Relaxing::Paper
         } else {
             Relaxing::Open
         }
+    }
+
+    /// Whether anything is written for `pose`.
+    pub fn has_pose(&self, pose: Pose) -> bool {
+        let goals: Vec<_> = self.joints.iter().map(|&joint| (joint, joint.position(pose))).collect();
+        !(self.make.encode)(&Move { calibration: self, pose, goals: &goals, waking: false, number: 0 })
+            .is_empty()
+    }
+
+    /// The first shape for which nothing is written.
+    pub fn missing_shape(&self) -> Option<Pose> {
+        Pose::ALL.into_iter().find(|&pose| pose.shape().is_some() && !self.has_pose(pose))
     }
 
     /// Each joint's position in `pose`.
@@ -210,7 +225,7 @@ impl Calibration {
 
     /// The fingers in `pose`, or `None` if the hand has no such pose. A missing finger follows the ring finger.
     pub fn curls(&self, pose: Pose) -> Option<[f32; 5]> {
-        if pose == Pose::Ready && !self.custom.poses[pose as usize].is_empty() {
+        if pose == Pose::Ready && self.joints.is_empty() && self.has_pose(pose) {
             return Some([0.5; 5]);
         }
         let ready = |finger| {
@@ -227,10 +242,5 @@ impl Calibration {
     pub fn travel_to(&self, pose: Pose) -> Duration {
         let ends = self.curls(Pose::Ready).zip(self.curls(pose));
         ends.map_or(self.travel, |(from, to)| travel_between(from, to, self.travel))
-    }
-
-    /// How long this many bytes take, at ten bits each.
-    pub fn wire_time(&self, bytes: usize) -> Duration {
-        Duration::from_nanos((bytes as u64 * 10_000_000_000).checked_div(self.baud.into()).unwrap_or(0))
     }
 }

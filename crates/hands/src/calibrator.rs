@@ -21,7 +21,7 @@ pub enum Key {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Step {
+enum Task {
     /// One finger, in one of paper, rock, ready and scissors.
     Finger(Finger, Pose),
     /// Every finger closed, to see that none collides before the hand may move at full speed.
@@ -30,7 +30,7 @@ enum Step {
 
 pub struct Calibrator {
     pub calibration: Calibration,
-    steps: Vec<Step>,
+    tasks: Vec<Task>,
     at: usize,
     /// An index into the joints; `None` is the whole finger.
     joint: Option<usize>,
@@ -38,18 +38,18 @@ pub struct Calibrator {
 
 impl Calibrator {
     pub fn new(calibration: Calibration) -> Self {
-        let mut steps = Vec::new();
+        let mut tasks = Vec::new();
         for finger in Finger::ALL {
             let joints = || calibration.joints.iter().filter(|joint| joint.finger == finger);
             let applies =
                 |pose: &Pose| joints().any(|joint| *pose != Pose::Scissors || joint.scissors.is_some());
             let poses = [Pose::Paper, Pose::Rock, Pose::Ready, Pose::Scissors].into_iter().filter(applies);
-            steps.extend(poses.map(|pose| Step::Finger(finger, pose)));
+            tasks.extend(poses.map(|pose| Task::Finger(finger, pose)));
         }
-        if !steps.is_empty() {
-            steps.push(Step::Fist);
+        if !tasks.is_empty() {
+            tasks.push(Task::Fist);
         }
-        Self { calibration, steps, at: 0, joint: None }
+        Self { calibration, tasks, at: 0, joint: None }
     }
 
     /// What to open the hand with meanwhile: slow, and with no limits on the board but the mechanism's.
@@ -61,21 +61,21 @@ impl Calibrator {
         calibration
     }
 
-    /// Where the joints should be now; `None` after the last step.
+    /// Where the joints should be now; `None` after the last task.
     pub fn positions(&self) -> Option<Vec<u16>> {
-        let step = *self.steps.get(self.at)?;
-        let pose_of = |joint: &Joint| match step {
-            Step::Fist => Pose::Rock,
-            Step::Finger(finger, pose) if finger == joint.finger || pose == Pose::Scissors => pose,
-            Step::Finger(..) => Pose::Paper,
+        let task = *self.tasks.get(self.at)?;
+        let pose_of = |joint: &Joint| match task {
+            Task::Fist => Pose::Rock,
+            Task::Finger(finger, pose) if finger == joint.finger || pose == Pose::Scissors => pose,
+            Task::Finger(..) => Pose::Paper,
         };
         Some(self.calibration.joints.iter().map(|joint| joint.position(pose_of(joint))).collect())
     }
 
-    /// What to do in this step, and the positions so far.
+    /// What to do now, and the positions so far.
     pub fn prompt(&self) -> String {
-        let count = format!("[{}/{}]", self.at + 1, self.steps.len());
-        let Some(&Step::Finger(finger, pose)) = self.steps.get(self.at) else {
+        let count = format!("[{}/{}]", self.at + 1, self.tasks.len());
+        let Some(&Task::Finger(finger, pose)) = self.tasks.get(self.at) else {
             return format!("{count} fist: if nothing collides or strains, Enter goes on at full speed");
         };
         let aim = match pose {
@@ -92,14 +92,14 @@ impl Calibrator {
     }
 
     pub fn press(&mut self, key: Key) {
-        match (key, self.steps.get(self.at).copied()) {
+        match (key, self.tasks.get(self.at).copied()) {
             (Key::Accept, _) => (self.at, self.joint) = (self.at + 1, None),
             (Key::Back, _) => (self.at, self.joint) = (self.at.saturating_sub(1), None),
-            (Key::Nudge(count), Some(Step::Finger(finger, pose))) => self.nudge(finger, pose, count * NUDGE),
-            (Key::NextJoint, Some(Step::Finger(finger, _))) => {
+            (Key::Nudge(count), Some(Task::Finger(finger, pose))) => self.nudge(finger, pose, count * NUDGE),
+            (Key::NextJoint, Some(Task::Finger(finger, _))) => {
                 self.joint = self.joints_of(finger).into_iter().find(|&index| Some(index) > self.joint);
             }
-            (Key::Reverse, Some(Step::Finger(finger, _))) => {
+            (Key::Reverse, Some(Task::Finger(finger, _))) => {
                 for index in self.selected(finger) {
                     let joint = &mut self.calibration.joints[index];
                     (joint.open, joint.closed) = (joint.closed, joint.open);
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_finger_with_mirrored_servos_curls_as_one_or_joint_by_joint() {
-        let mut steps = Calibrator::new(Calibration::preset(HandKind::AmazingHand));
+        let mut steps = Calibrator::new(Calibration::preset("amazinghand".parse().unwrap()));
         steps.press(Key::Nudge(1));
         assert_eq!(steps.positions().unwrap()[6..], [401, 620]);
         [Key::NextJoint, Key::NextJoint, Key::Nudge(1)].into_iter().for_each(|key| steps.press(key));
@@ -156,8 +156,8 @@ mod tests {
 
     #[test]
     fn the_keys_stop_at_the_makers_limits() {
-        for (kind, limits) in [(HandKind::Lsc, [900, 2000]), (HandKind::AmazingHand, [160, 862])] {
-            let mut steps = Calibrator::new(Calibration::preset(kind));
+        for (kind, limits) in [("lsc", [900, 2000]), ("amazinghand", [160, 862])] {
+            let mut steps = Calibrator::new(Calibration::preset(kind.parse().unwrap()));
             let thumb = steps.joints_of(Finger::Thumb)[0];
             let reached = [-999, 999].map(|count| {
                 steps.press(Key::Nudge(count));
@@ -170,7 +170,7 @@ mod tests {
     #[test]
     fn no_keys_take_a_joint_outside_its_mechanism_or_ready_outside_its_limits() {
         let mut random = fastrand::Rng::with_seed(7);
-        for kind in HandKind::ALL {
+        for kind in HandKind::all() {
             let mut steps = Calibrator::new(Calibration::preset(kind));
             while let Some(positions) = steps.positions() {
                 for (joint, position) in steps.calibration.joints.iter().zip(positions) {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serialport::SerialPortType;
 
-use crate::drivers::catalogue::driver;
 use crate::port::connection::{Connection, Port};
 use crate::port::serial;
 use crate::spec::{HandKind, HandSpec};
@@ -31,8 +30,8 @@ pub fn list_ports() -> Vec<PortInfo> {
             _ => (None, None),
         };
         let suits =
-            |kind: &HandKind| usb.is_some_and(|(vendor, _)| driver(*kind).0.usb_vendors.contains(&vendor));
-        let suits = HandKind::ALL.into_iter().filter(suits).map(HandKind::name).collect();
+            |kind: &HandKind| usb.is_some_and(|(vendor, _)| kind.make().usb_vendors.contains(&vendor));
+        let suits = HandKind::all().filter(suits).map(HandKind::name).collect();
         let usb = usb.map(|(vendor, product)| format!("{vendor:04x}:{product:04x}"));
         PortInfo { stable: stable_name(&found.port_name), port: found.port_name, usb, product, suits }
     };
@@ -104,8 +103,7 @@ fn choose(kind: HandKind, ports: &[PortInfo]) -> Result<String, String> {
              (`roshambot hand list` shows the ports)"
         )),
         [only] => Ok(only.port.clone()),
-        // A Maestro shows two ports, and the first takes the commands.
-        [first, _] if kind == HandKind::Maestro => Ok(first.port.clone()),
+        [first, _] if kind.make().shows_two_ports => Ok(first.port.clone()),
         _ => {
             let names: Vec<_> = suited.iter().map(|info| info.port.as_str()).collect();
             Err(format!("the hand could be on {}; choose one with `--hand {kind}:PORT`", names.join(" or ")))
@@ -130,9 +128,10 @@ mod tests {
             port("d", "native"),
             port("e", "native"),
         ];
-        assert_eq!(choose(HandKind::Maestro, &ports).unwrap(), "a");
-        assert_eq!(choose(HandKind::Leap, &ports).unwrap(), "c");
-        assert!(choose(HandKind::Native, &ports).unwrap_err().contains("d or e"));
-        assert!(choose(HandKind::Lsc, &ports).unwrap_err().contains("--hand lsc:PORT"));
+        let chosen = |kind: &str| choose(kind.parse().unwrap(), &ports);
+        assert_eq!(chosen("maestro").unwrap(), "a");
+        assert_eq!(chosen("leap").unwrap(), "c");
+        assert!(chosen("native").unwrap_err().contains("d or e"));
+        assert!(chosen("lsc").unwrap_err().contains("--hand lsc:PORT"));
     }
 }

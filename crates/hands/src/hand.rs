@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use crate::calibration::Calibration;
 use crate::discover::Locator;
-use crate::drivers::native;
 use crate::fingers::{Curls, travel_between};
 use crate::glide::LONGEST_GLIDE;
 use crate::line::{Order, TRIAL_SLOT};
 use crate::link_state::LinkState;
 use crate::port::connection::Port;
+use crate::port::transport::Transport;
 use crate::port::udp::UdpPort;
-use crate::spec::{HandKind, HandSpec};
+use crate::spec::HandSpec;
 use crate::status::{HandError, HandState, HandStatus, Relaxing};
 use crate::supervisor::supervise;
 use crate::virtual_hand::VirtualPort;
@@ -61,7 +61,7 @@ impl Hand {
     /// For live play: returns at once, and connects and reconnects in the background.
     pub fn start(spec: &HandSpec, calibration: Calibration) -> Result<Self, HandError> {
         let hand = Self::spawn(spec, calibration, false)?;
-        if spec.kind == HandKind::Sim {
+        if spec.kind.make().is_simulated {
             // It answers at once, and waiting keeps the first pose from being passed over.
             hand.monitor().wait_until_ready(PATIENCE);
         }
@@ -79,14 +79,13 @@ impl Hand {
 
     /// Whether `spec` says enough to look for the hand. Nothing is opened.
     pub fn check(HandSpec { kind, port }: &HandSpec, calibration: &Calibration) -> Result<(), HandError> {
-        if *kind == HandKind::Custom && calibration.custom.missing_shape().is_some() {
-            return Err(HandError(
-                "a `custom` hand needs the bytes of each shape; put lines such as `rock = \"R\\n\"` for rock, \
-                 paper and scissors under [hands.custom] in the settings file"
-                    .into(),
-            ));
+        if calibration.missing_shape().is_some() {
+            return Err(HandError(format!(
+                "a `{kind}` hand needs the bytes of each shape; put lines such as `rock = \"R\\n\"` for rock, \
+                 paper and scissors under [hands.{kind}] in the settings file"
+            )));
         }
-        if *kind != HandKind::Sim && port.is_none() && calibration.make.usb_vendors.is_empty() {
+        if !calibration.make.is_simulated && port.is_none() && calibration.make.usb_vendors.is_empty() {
             return Err(HandError(format!(
                 "a `{kind}` hand cannot be recognised, so name its port: `--hand {kind}:PORT` \
                  (`roshambot hand list` shows the ports)"
@@ -98,16 +97,17 @@ impl Hand {
     fn spawn(spec: &HandSpec, calibration: Calibration, in_order: bool) -> Result<Self, HandError> {
         Self::check(spec, &calibration)?;
         let calibration = calibration.reached_by(spec);
-        let port: Box<dyn Port + Send> = match (spec.kind, spec.udp_address()) {
-            (HandKind::Sim, _) => Box::new(VirtualPort(calibration.clone())),
-            (_, Some(address)) => Box::new(UdpPort::new(address)),
-            _ => Box::new(Locator::new(spec.clone(), calibration.baud)),
+        let port: Box<dyn Port + Send> = match &calibration.transport {
+            _ if calibration.make.is_simulated => Box::new(VirtualPort(calibration.clone())),
+            Transport::Serial { baud } => Box::new(Locator::new(spec.clone(), *baud)),
+            Transport::Udp { address } => Box::new(UdpPort::new(address)),
         };
         let link = Arc::new(LinkState::new(calibration, in_order, Instant::now()));
         let mut hand = Self::on(Arc::clone(&link));
+        let kind = spec.kind;
         let supervisor = thread::Builder::new().name("hand".into()).spawn(move || {
             link.supervisor.get_or_init(thread::current);
-            let mut logic = supervise(link, port, Instant::now());
+            let mut logic = supervise(kind, link, port, Instant::now());
             while let Some(wait) = logic.advance(Instant::now()) {
                 thread::park_timeout(wait);
             }
@@ -180,7 +180,7 @@ impl Hand {
 
     /// Whether the last shape has failed to reach the hand. It takes no lock.
     pub fn has_missed_shape(&self, now: Instant) -> bool {
-        let is_real = self.link.calibration.make.kind != HandKind::Sim;
+        let is_real = !self.link.calibration.make.is_simulated;
         self.shape.is_some_and(|(order, asked)| {
             is_real && self.link.delivered() < order && (!self.link.is_ready() || now > asked + self.delivery)
         })
@@ -200,13 +200,11 @@ impl Hand {
         self.submit(TRIAL_SLOT, Instant::now());
     }
 
-    /// Switches the LED of a `native` board, in one write. Returns whether it was written.
+    /// Switches the board's LED, if it has one, in one write. Returns whether it was written.
     pub fn set_led(&mut self, on: bool) -> bool {
-        let frame = native::led(on);
+        let Some(packet) = self.link.calibration.make.led.map(|led| led(on)) else { return false };
         let mut line = self.link.line();
-        matches!(self.link.calibration.make.kind, HandKind::Native | HandKind::Sim)
-            && line.takes_poses
-            && line.write(&frame, Instant::now())
+        line.takes_poses && line.write(&packet, Instant::now())
     }
 
     /// Health polls keep off the wire while this is set. It costs one atomic store.
@@ -223,11 +221,6 @@ impl Hand {
     /// How long a pose takes on the wire.
     pub fn wire_time(&self) -> Duration {
         self.link.calibration.pose_wire_time()
-    }
-
-    /// Has `send` write a pose again that the hand already holds, for timing. `native` always does.
-    pub fn write_repeats(&self) {
-        self.link.line().writes_repeats = true;
     }
 
     /// A handle for other threads.

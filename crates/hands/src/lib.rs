@@ -29,6 +29,7 @@ mod inbox;
 mod joint;
 mod line;
 mod link_state;
+mod own_settings;
 mod packets;
 mod port;
 mod probe;
@@ -39,16 +40,18 @@ mod supervisor;
 mod tests;
 mod virtual_hand;
 
-pub use calibration::{Calibration, CustomBytes, LONGEST_WRITE, Make, TRAVEL_MS};
+pub use calibration::{Calibration, LONGEST_WRITE, Make, TRAVEL_MS};
 pub use calibrator::{Calibrator, Key};
 pub use discover::{list_ports, stable_name};
-#[cfg(fuzzing)]
-pub use drivers::catalogue::fuzz;
 pub use hand::{Hand, HandMonitor, RobotHand};
 pub use joint::Joint;
+pub use own_settings::{Form, OwnSettings, Setting};
 pub use port::access::access_remedy;
+pub use port::transport::Transport;
 pub use probe::Probe;
 pub use roshambot_core::rules::Pose;
+#[cfg(fuzzing)]
+pub use spec::fuzz;
 pub use spec::{HandKind, HandSpec};
 pub use status::{HandError, HandState, HandStatus, Relaxing};
 pub use virtual_hand::VirtualHand;

@@ -10,7 +10,6 @@ use crate::calibration::{Calibration, LONGEST_WRITE};
 use crate::glide::{Glide, SERVO_PERIOD};
 use crate::packets::{POSE_NUMBERS, Packets};
 use crate::port::connection::Outlet;
-use crate::spec::HandKind;
 use crate::status::Relaxing;
 use roshambot_core::rules::Pose;
 
@@ -57,7 +56,7 @@ pub struct Line {
     positions: Vec<Vec<u16>>,
     glide: Option<Glide>,
     /// Whether only paper opens the hand.
-    opens_by_paper: bool,
+    pub opens_by_paper: bool,
     outlet: Option<Box<dyn Outlet>>,
     /// The rest of a packet that the port took in part. It goes first, or the device would misread the next.
     tail: Vec<u8>,
@@ -163,7 +162,7 @@ impl Line {
             (true, false) => make.gap,
         };
         if length > 0 {
-            self.free_at = now + self.calibration.wire_time(length) + pause;
+            self.free_at = now + self.calibration.transport.wire_time(length) + pause;
             self.shown = slot;
         }
         if make.acknowledges {
@@ -263,7 +262,7 @@ impl Line {
         let taken = self.offer(bytes);
         if taken > 0 {
             self.tail.extend_from_slice(&bytes[taken..]);
-            self.drained_at = self.drained_at.max(now) + self.calibration.wire_time(bytes.len());
+            self.drained_at = self.drained_at.max(now) + self.calibration.transport.wire_time(bytes.len());
         }
         if taken < bytes.len() {
             self.blocked_since.get_or_insert(now);
@@ -301,8 +300,7 @@ impl Line {
         if !self.is_backed_up() {
             self.blocked_since.take_if(|_| order <= self.done && self.tail.is_empty());
         } else if now > self.drained_at + STALL {
-            // That can cut a packet, and an unknown device may only count its bytes. A datagram is never cut.
-            if self.calibration.make.kind != HandKind::Custom || self.calibration.baud == 0 {
+            if self.calibration.make.survives_cut_packet || !self.calibration.transport.is_stream() {
                 self.outlet.iter_mut().for_each(|outlet| outlet.discard());
                 self.tail.clear();
                 self.repeat();
@@ -333,6 +331,7 @@ mod tests {
     use std::sync::{Arc, Mutex};
 
     use super::*;
+    use crate::Setting;
 
     /// A UART whose queue the test drains, which no pseudo-terminal has.
     #[derive(Clone)]
@@ -361,10 +360,10 @@ mod tests {
         }
     }
 
-    fn line(kind: HandKind, room: usize) -> (Line, Queue, impl Fn(u64) -> Instant) {
+    fn line(kind: &str, room: usize) -> (Line, Queue, impl Fn(u64) -> Instant) {
         let start = Instant::now();
-        let mut calibration = Calibration { calibrated: true, ..Calibration::preset(kind) };
-        calibration.custom.poses = Pose::ALL.map(|pose| pose.name().into());
+        let mut calibration = Calibration { calibrated: true, ..Calibration::preset(kind.parse().unwrap()) };
+        calibration.own.0.extend(Pose::ALL.map(|pose| (pose.name(), Setting::Bytes(pose.name().into()))));
         let (mut line, queue) = (Line::new(calibration, start), Queue(Arc::default(), room));
         line.replace_outlet(Some(Box::new(queue.clone())));
         line.takes_poses = true;
@@ -381,7 +380,7 @@ mod tests {
 
     #[test]
     fn poses_are_not_written_faster_than_the_hand_takes_them() {
-        let (mut line, queue, at) = line(HandKind::Dextra, 99);
+        let (mut line, queue, at) = line("dextra", 99);
         let [rock, paper, scissors] = orders([Pose::Rock, Pose::Paper, Pose::Scissors]);
         assert!(line.serve(rock, at(0)));
         assert!(!line.serve(paper, at(1)));
@@ -391,7 +390,7 @@ mod tests {
 
     #[test]
     fn a_stuck_queue_is_taken_back_and_only_the_newest_pose_follows() {
-        let (mut line, queue, at) = line(HandKind::Dextra, 99);
+        let (mut line, queue, at) = line("dextra", 99);
         let [rock, paper, scissors] = orders([Pose::Rock, Pose::Paper, Pose::Scissors]);
         line.serve(rock, at(0));
         line.serve(paper, at(50));
@@ -405,7 +404,7 @@ mod tests {
 
     #[test]
     fn a_custom_pose_is_finished_even_after_a_stall() {
-        let (mut line, queue, at) = line(HandKind::Custom, 3);
+        let (mut line, queue, at) = line("custom", 3);
         let [rock, paper, scissors] = orders([Pose::Rock, Pose::Paper, Pose::Scissors]);
         line.serve(rock, at(0));
         assert!(!line.serve(paper, at(50)));
@@ -421,7 +420,7 @@ mod tests {
 
     #[test]
     fn a_packet_that_was_taken_in_part_is_finished_before_the_next() {
-        let (mut line, queue, at) = line(HandKind::Maestro, 7);
+        let (mut line, queue, at) = line("maestro", 7);
         let [rock, paper] = orders([Pose::Rock, Pose::Paper]);
         line.serve(rock, at(0));
         let mut bytes = Vec::new();

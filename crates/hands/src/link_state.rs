@@ -48,7 +48,7 @@ impl LinkState {
     pub fn new(calibration: Calibration, in_order: bool, now: Instant) -> Self {
         let mut line = Line::new(calibration.clone(), now);
         line.writes_repeats = in_order || calibration.make.acknowledges;
-        let message = format!("connecting to the {} hand", calibration.make.kind);
+        let message = format!("connecting to the {} hand", calibration.make.name);
         let known = Known { status: HandStatus { message, ..HandStatus::default() }, answers: 0 };
         Self {
             calibration,

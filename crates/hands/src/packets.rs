@@ -41,6 +41,6 @@ impl Calibration {
     /// From the first byte of the longest shape to its last, for a hand that is awake.
     pub fn pose_wire_time(&self) -> Duration {
         let length = |pose| Packets::new(self, pose, &self.positions(pose)).0[0][0].concat().len();
-        self.wire_time(length(Pose::Rock).max(length(Pose::Paper)).max(length(Pose::Scissors)))
+        self.transport.wire_time(length(Pose::Rock).max(length(Pose::Paper)).max(length(Pose::Scissors)))
     }
 }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use crate::discover::ftdi_timer;
 use crate::hand::Hand;
-use crate::spec::HandKind;
 use crate::status::HandStatus;
 
 /// Enough answers for a median, and the longest wait for them.
@@ -32,20 +31,21 @@ impl Probe {
     /// Listens to a hand that is ready for a few health polls.
     pub fn of(hand: &Hand) -> Self {
         let link = hand.monitor().0;
-        let (calibration, kind) = (&link.calibration, link.calibration.make.kind);
-        let heard_enough = |answers| answers == 0 || answers >= ANSWERS || kind == HandKind::Sim;
+        let calibration = &link.calibration;
+        let is_simulated = calibration.make.is_simulated;
+        let heard_enough = |answers| answers == 0 || answers >= ANSWERS || is_simulated;
         let status = link.wait_for(PATIENCE, |known| heard_enough(known.answers)).status.clone();
         let timer = status.port.as_deref().and_then(ftdi_timer);
 
         let mut advice = Vec::from_iter(status.warning.clone());
         // No health question and its answer are longer than this together.
-        let expected = calibration.wire_time(32) + calibration.make.turnaround.unwrap_or_default();
+        let expected = calibration.transport.wire_time(32) + calibration.make.turnaround.unwrap_or_default();
         match (&timer, status.round_trip) {
             (Some((millis @ 2.., file)), _) => advice.push(format!(
                 "the FTDI adapter holds answers for up to {millis} ms; `echo 1 | sudo tee {}` shortens that",
                 file.display()
             )),
-            (None, Some(round_trip)) if kind != HandKind::Sim && round_trip > expected + SLOW_ADAPTER => {
+            (None, Some(round_trip)) if !is_simulated && round_trip > expected + SLOW_ADAPTER => {
                 advice.push(format!(
                     "answers take {} ms, though no move waits for one; if the adapter is an FTDI, set its \
                      latency_timer to 1",
@@ -54,7 +54,7 @@ impl Probe {
             }
             _ => {}
         }
-        if !calibration.calibrated && kind != HandKind::Sim {
+        if !calibration.calibrated && !is_simulated {
             let effect = match calibration.make.cautious_travel {
                 Some(_) => "moves slowly",
                 None if calibration.joints.is_empty() => "is reported with a preset travel time",

@@ -4,41 +4,33 @@ use std::fmt;
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
+use crate::bus::Dialogue;
+use crate::calibration::{Calibration, Make};
+use crate::drivers::DRIVERS;
+use crate::own_settings::{Form, Setting};
+use crate::port::transport::Transport;
 use crate::status::HandError;
 
-/// A make of hand or servo controller.
+/// A make of hand or servo controller, by its place in the list of drivers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum HandKind {
-    #[default]
-    Sim,
-    Native,
-    Dextra,
-    Maestro,
-    Firmata,
-    Lsc,
-    AmazingHand,
-    Leap,
-    Inspire,
-    Custom,
-}
+pub struct HandKind(usize);
 
 impl HandKind {
-    pub const ALL: [Self; 10] = [
-        Self::Sim,
-        Self::Native,
-        Self::Dextra,
-        Self::Maestro,
-        Self::Firmata,
-        Self::Lsc,
-        Self::AmazingHand,
-        Self::Leap,
-        Self::Inspire,
-        Self::Custom,
-    ];
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..DRIVERS.len()).map(Self)
+    }
+
+    /// What this kind is and can do.
+    pub fn make(self) -> &'static Make {
+        DRIVERS[self.0].make
+    }
 
     pub fn name(self) -> &'static str {
-        ["sim", "native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"]
-            [self as usize]
+        self.make().name
+    }
+
+    pub(crate) fn dialogue(self) -> Box<dyn Dialogue> {
+        (DRIVERS[self.0].dialogue)()
     }
 }
 
@@ -53,8 +45,8 @@ impl FromStr for HandKind {
 
     fn from_str(word: &str) -> Result<Self, HandError> {
         let word = word.trim();
-        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(word)).ok_or_else(|| {
-            let kinds = Self::ALL.map(Self::name).join(", ");
+        Self::all().find(|kind| kind.name().eq_ignore_ascii_case(word)).ok_or_else(|| {
+            let kinds = Vec::from_iter(Self::all().map(Self::name)).join(", ");
             HandError(format!(
                 "`{word}` is not a kind of hand; write KIND or KIND:PORT, with KIND one of {kinds}"
             ))
@@ -89,22 +81,24 @@ impl FromStr for HandSpec {
         // Names under /dev/serial/by-path hold colons of their own.
         let (kind, port) =
             text.split_once(':').map_or((text, None), |(kind, port)| (kind, Some(port.trim())));
-        match (kind.parse()?, port) {
-            (HandKind::Sim, Some(_)) => Err(HandError("the `sim` hand has no port; write just `sim`".into())),
-            (kind, Some("")) => Err(HandError(format!(
-                "the port after `{kind}:` is missing; `roshambot hand list` shows the ports"
-            ))),
-            (kind, Some(port)) if port.contains("://") => {
-                let spec = Self { kind, port: Some(port.into()) };
-                (kind == HandKind::Custom && spec.has_sound_address()).then_some(spec).ok_or(HandError(
-                    format!(
-                        "`{text}` is not a port that can be used; the one kind on a network is \
-                     `custom:udp://HOST:PORT`, with PORT from 1 to 65535"
-                    ),
-                ))
+        let kind: HandKind = kind.parse()?;
+        let spec = Self { kind, port: port.map(str::to_owned) };
+        let mistake = match port {
+            Some(_) if kind.make().is_simulated => {
+                format!("the `{kind}` hand has no port; write just `{kind}`")
             }
-            (kind, port) => Ok(Self { kind, port: port.map(str::to_owned) }),
-        }
+            Some("") => format!("the port after `{kind}:` is missing; `roshambot hand list` shows the ports"),
+            Some(port) if port.contains("://") && !(kind.make().takes_udp && spec.has_sound_address()) => {
+                let networked = HandKind::all().filter(|kind| kind.make().takes_udp);
+                let forms: Vec<_> = networked.map(|kind| format!("`{kind}:udp://HOST:PORT`")).collect();
+                format!(
+                    "`{text}` is not a port that can be used; a hand on a network is {}, with PORT from 1 to 65535",
+                    forms.join(" or ")
+                )
+            }
+            _ => return Ok(spec),
+        };
+        Err(HandError(mistake))
     }
 }
 
@@ -113,6 +107,36 @@ impl fmt::Display for HandSpec {
         write!(formatter, "{}", self.kind)?;
         self.port.iter().try_for_each(|port| write!(formatter, ":{port}"))
     }
+}
+
+impl Calibration {
+    /// The values for a hand that has not been calibrated.
+    pub fn preset(kind: HandKind) -> Self {
+        Self::of(kind.make())
+    }
+
+    /// A calibrated hand, for comparing kinds. Bytes that the owner chooses are as short as the example sketch's.
+    pub fn typical(kind: HandKind) -> Self {
+        let mut hand = Self::preset(kind);
+        hand.mark_calibrated();
+        let writes = hand.make.settings.iter().filter(|(_, form)| *form == Form::Bytes);
+        hand.own.0.extend(writes.map(|(key, _)| (*key, Setting::Bytes(b"R\n".into()))));
+        hand
+    }
+
+    /// The same hand on the port of `spec`.
+    pub fn reached_by(self, spec: &HandSpec) -> Self {
+        match spec.udp_address() {
+            Some(address) => Self { transport: Transport::Udp { address: address.into() }, ..self },
+            None => self,
+        }
+    }
+}
+
+/// Runs `data` through every decoder of device bytes.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(data: &[u8]) {
+    HandKind::all().for_each(|kind| kind.dialogue().fuzz(data));
 }
 
 #[cfg(test)]

@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 
 use crate::bus::{Bus, Dialogue, Fault};
 use crate::clock::{Clock, Timed};
-use crate::drivers::catalogue::driver;
 use crate::line::Order;
 use crate::link_state::LinkState;
 use crate::port::connection::{Connection, Port};
 use crate::spec::HandKind;
-use crate::status::{HandState, Relaxing};
+use crate::status::HandState;
 
 /// Between tries at opening, and between health polls. It is well inside the board's watchdog time.
 const PERIOD: Duration = Duration::from_millis(200);
@@ -32,16 +31,16 @@ const WARNING_LIFE: Duration = Duration::from_secs(6);
 const RESTART_WARNING_LIFE: Duration = Duration::from_secs(30);
 
 /// The link's logic, which ends when the hand is dropped.
-pub fn supervise(link: Arc<LinkState>, port: Box<dyn Port>, now: Instant) -> Timed {
-    let subject = format!("the {} hand", link.calibration.make.kind);
+pub fn supervise(kind: HandKind, link: Arc<LinkState>, port: Box<dyn Port>, now: Instant) -> Timed {
+    let subject = format!("the {kind} hand");
     Timed::new(now, async move |clock| {
-        let (link, has_been_ready) = (&*link, false);
         Supervisor {
-            link,
+            kind,
+            link: &link,
             port,
             clock,
             subject,
-            has_been_ready,
+            has_been_ready: false,
             restarted_on: None,
             restarted_at: None,
             warning: None,
@@ -52,6 +51,7 @@ pub fn supervise(link: Arc<LinkState>, port: Box<dyn Port>, now: Instant) -> Tim
 }
 
 struct Supervisor<'a> {
+    kind: HandKind,
     link: &'a LinkState,
     port: Box<dyn Port>,
     clock: Clock,
@@ -82,9 +82,10 @@ impl Supervisor<'_> {
 
     /// Returns when the port has to be closed.
     async fn use_port(&mut self, connection: Connection) -> Result<(), String> {
-        let (make, mut dialogue) = driver(self.link.calibration.make.kind);
+        let make = self.kind.make();
+        let mut dialogue = self.kind.dialogue();
         if let Some(name) = connection.name.clone() {
-            self.subject = format!("the {} hand on {name}", make.kind);
+            self.subject = format!("the {} hand on {name}", self.kind);
             self.link.update(|known| known.status.port = Some(name));
         }
         let mut bus = Bus::new(self.link, connection, self.clock.clone());
@@ -111,7 +112,7 @@ impl Supervisor<'_> {
                     return Ok(());
                 }
                 Fault::Lost(cause) => {
-                    let part = if self.link.calibration.baud == 0 { "the network" } else { "its USB cable" };
+                    let part = self.link.calibration.transport.medium();
                     return Err(format!("{} was disconnected ({cause}); check {part}", self.subject));
                 }
                 Fault::Restarted => {
@@ -228,29 +229,11 @@ impl Supervisor<'_> {
     }
 
     fn stall_message(&self) -> String {
-        match self.link.calibration.baud {
-            0 => format!("{} refuses data; start the program that listens there", self.subject),
-            _ => format!("{} takes no data; check its power, and replug its USB cable", self.subject),
-        }
+        format!("{} {}", self.subject, self.link.calibration.transport.if_stalled())
     }
 
-    /// What was sent, since no device says whether its fingers are limp.
     fn stop_message(&self) -> String {
-        let effect = match (self.link.calibration.make.kind, self.link.calibration.relaxing()) {
-            (HandKind::Dextra, _) => {
-                "was told to open; only its firmware of 2020 then switches the servos off"
-            }
-            (HandKind::Custom, Relaxing::Relax) => "was sent its `relax` bytes",
-            (HandKind::Custom, Relaxing::Open) => {
-                "has no `relax` bytes, so it was sent `rest` and may still be driven"
-            }
-            (_, Relaxing::Paper) => {
-                "has no `relax` or `rest` bytes, so it was sent `paper` and may still be driven"
-            }
-            (_, Relaxing::Relax) => "was told to switch its servos off",
-            (_, Relaxing::Open) => "cannot switch its motors off, so it was told to open and is still driven",
-        };
-        format!("{} {effect}", self.subject)
+        format!("{} {}", self.subject, (self.kind.make().after_stop)(self.link.calibration.relaxing()))
     }
 
     fn publish_state(&self, (stopped, stalled): (bool, bool)) {
@@ -266,7 +249,7 @@ impl Supervisor<'_> {
     fn publish_warning(&mut self) {
         self.warning.take_if(|(_, since)| self.clock.now() - *since > WARNING_LIFE);
         self.restarted_at.take_if(|at| self.clock.now() - *at > RESTART_WARNING_LIFE);
-        let (subject, kind) = (&self.subject, self.link.calibration.make.kind);
+        let (subject, kind) = (&self.subject, self.kind);
         self.link.update(|known| {
             let restarts = known.status.restarts;
             let times = if restarts == 1 { "once".into() } else { format!("{restarts} times") };

@@ -11,7 +11,7 @@ use super::options::Target;
 use super::output::{self, Output};
 use crate::run::Stop;
 use roshambot_core::rules::Pose;
-use roshambot_hands::{Calibration, Hand, HandKind, Probe, list_ports};
+use roshambot_hands::{Hand, HandKind, Probe, list_ports};
 
 /// How long `test` shows each pose after the fingers have arrived.
 const LOOK: Duration = Duration::from_millis(500);
@@ -70,9 +70,7 @@ fn list(output: Output) -> anyhow::Result<()> {
         }
     }
     output::line("\nKinds:")?;
-    HandKind::ALL.iter().try_for_each(|kind| {
-        output::line(format!("  {kind:14} {}", Calibration::preset(*kind).make.description))
-    })?;
+    HandKind::all().try_for_each(|kind| output::line(format!("  {kind:14} {}", kind.make().description)))?;
     output::line("\nTry one with `roshambot hand test --hand KIND:PORT`.")
 }
 

@@ -7,7 +7,6 @@ use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Calibration, Make, Move};
 use crate::joint::Finger::{self, Index, Middle, Ring, Thumb};
 use crate::joint::Joint;
-use crate::spec::HandKind;
 use roshambot_core::rules::Pose;
 
 const BROADCAST: u8 = 0xFE;
@@ -40,7 +39,7 @@ const fn servo(name: &'static str, finger: Finger, id: u8, scissors: Option<u16>
 }
 
 pub static MAKE: Make = Make {
-    kind: HandKind::AmazingHand,
+    name: "amazinghand",
     description: "Pollen Robotics' AmazingHand",
     baud: 1_000_000,
     usb_vendors: ADAPTERS,
@@ -155,5 +154,10 @@ impl Dialogue for AmazingHand {
                 .await?
                 .is_some_and(|status| status.data == [0]);
         if off && bus.is_driven() { Err(Fault::Restarted) } else { Ok(None) }
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        crate::inbox::exercise(parse, data, &[0xFF, 0xFF, 0x01, 0x04, 0x20, 0x03, 0x32, 0xA5]);
     }
 }

@@ -1,7 +1,20 @@
-//! Presets and arithmetic that several makes have in common.
+//! What the makes have in common: their entry in the list, presets and arithmetic.
 
-use crate::bus::Fault;
+use crate::bus::{Dialogue, Fault};
+use crate::calibration::Make;
 use crate::joint::{Finger, Joint};
+
+/// A make's facts, and its side of the talk on a newly opened port.
+pub struct Driver {
+    pub make: &'static Make,
+    pub dialogue: fn() -> Box<dyn Dialogue>,
+}
+
+impl Driver {
+    pub const fn of<D: Dialogue + Default + 'static>(make: &'static Make) -> Self {
+        Self { make, dialogue: || Box::new(D::default()) }
+    }
+}
 
 /// The USB vendors of Arduino boards and their clones: Arduino (twice), WCH, FTDI and Silicon Labs.
 pub const ARDUINOS: &[u16] = &[0x2341, 0x2A03, 0x1A86, 0x0403, 0x10C4];

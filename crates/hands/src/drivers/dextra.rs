@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::Make;
-use crate::spec::HandKind;
 use roshambot_core::rules::Pose;
 
 /// Its firmware reads nothing for 2 s after a reset, and opening the port may cause one.
@@ -16,11 +15,15 @@ const SHOW: Duration = Duration::from_millis(6200);
 const GLANCE: Duration = Duration::from_millis(10);
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Dextra,
+    name: "dextra",
     description: "Dextra, with its rock-paper-scissors firmware",
     baud: 115_200,
     travel: Duration::from_millis(60),
     gap: Duration::from_millis(3),
+    // The firmware that can relax does so by itself.
+    is_relaxed_when_idle: false,
+    is_left_after_replay: |_| true,
+    after_stop: |_| "was told to open; only its firmware of 2020 then switches the servos off",
     encode: |step| match step.pose {
         Pose::Paper | Pose::Rest => b"1".into(),
         Pose::Scissors => b"2".into(),

@@ -7,7 +7,6 @@ use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Make, Move};
 use crate::joint::Finger::{self, Index, Little, Middle, Ring, Thumb};
 use crate::joint::Joint;
-use crate::spec::HandKind;
 
 const ANALOG: u8 = 0xE0;
 const START_SYSEX: u8 = 0xF0;
@@ -30,7 +29,7 @@ const fn servo(finger: Finger, pin: u8) -> Joint {
 }
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Firmata,
+    name: "firmata",
     description: "an Arduino with StandardFirmata and five hobby servos",
     baud: 57_600,
     usb_vendors: ARDUINOS,
@@ -160,5 +159,10 @@ impl Dialogue for Firmata {
 
     fn listen(&mut self, bus: &mut Bus) -> Result<(), Fault> {
         self.read(bus).map(drop)
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        crate::inbox::exercise(parse, data, &[0xF9, 0x02, 0x05]);
     }
 }

@@ -1,10 +1,10 @@
 //! The drivers against packets from the vendors' manuals and libraries, and the decoders against noise.
 
-use super::catalogue::fuzz;
 use super::common::Status;
 use super::*;
 use crate::HandKind;
 use crate::calibration::{Calibration, Move};
+use crate::spec::fuzz;
 use roshambot_core::rules::Pose;
 
 fn packets() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
@@ -31,20 +31,20 @@ fn read<T>(parse: crate::inbox::Parse<T>, words: &str) -> T {
     frame
 }
 
-fn pose(kind: HandKind, pose: Pose) -> Vec<u8> {
-    let calibration = &Calibration::preset(kind);
+fn pose(kind: &str, pose: Pose) -> Vec<u8> {
+    let calibration = &Calibration::preset(kind.parse().unwrap());
     let goals: Vec<_> = calibration.joints.iter().map(|joint| (*joint, joint.position(pose))).collect();
     (calibration.make.encode)(&Move { calibration, pose, goals: &goals, waking: false, number: 0 })
 }
 
-fn relax(kind: HandKind) -> Vec<u8> {
-    let calibration = Calibration::preset(kind);
+fn relax(kind: &str) -> Vec<u8> {
+    let calibration = Calibration::preset(kind.parse().unwrap());
     (calibration.make.relax)(&calibration)
 }
 
 #[test]
 fn every_preset_lies_within_its_mechanism() {
-    for joint in HandKind::ALL.iter().flat_map(|kind| Calibration::preset(*kind).joints) {
+    for joint in HandKind::all().flat_map(|kind| kind.make().joints) {
         let mut positions = [joint.open, joint.closed, joint.ready].into_iter().chain(joint.scissors);
         assert!(positions.all(|position| (joint.range.0..=joint.range.1).contains(&position)), "{joint:?}");
     }
@@ -53,15 +53,15 @@ fn every_preset_lies_within_its_mechanism() {
 #[test]
 fn dextra() {
     for shape in [Pose::Rock, Pose::Paper, Pose::Scissors] {
-        assert_eq!(pose(HandKind::Dextra, shape), golden(&format!("Robot shows {shape}")));
+        assert_eq!(pose("dextra", shape), golden(&format!("Robot shows {shape}")));
     }
-    assert!(pose(HandKind::Dextra, Pose::Ready).is_empty());
+    assert!(pose("dextra", Pose::Ready).is_empty());
 }
 
 #[test]
 fn maestro() {
-    assert_eq!(pose(HandKind::Maestro, Pose::Ready)[8..12], golden("Set Target, compact"));
-    assert_eq!(relax(HandKind::Maestro), golden("Relax on any model"));
+    assert_eq!(pose("maestro", Pose::Ready)[8..12], golden("Set Target, compact"));
+    assert_eq!(relax("maestro"), golden("Relax on any model"));
     assert_eq!(maestro::set_speed(5, 140)[..], golden("Set Speed"));
     assert_eq!([maestro::GET_ERRORS][..], golden("Get Errors request"));
     assert_eq!(maestro::answer(&golden("Get Errors reply")), Some(16));
@@ -76,11 +76,11 @@ fn firmata() {
     assert_eq!([servo_config(9).to_vec(), analog(9, 90)].concat(), golden("Servo config"));
     let five = [(3, 0), (5, 180), (6, 180), (9, 0), (10, 0)].map(|(pin, degrees)| analog(pin, degrees));
     assert_eq!(five.concat(), golden("Five analog"));
-    assert_eq!(pose(HandKind::Firmata, Pose::Ready)[9..12], golden("carrying microseconds"));
+    assert_eq!(pose("firmata", Pose::Ready)[9..12], golden("carrying microseconds"));
     assert_eq!(analog(22, 1500), golden("Extended analog"));
     let detach = golden("firmata: Switch five pins");
     let and_write_low = detach.chunks(3).flat_map(|mode| [mode, &[0xF5, mode[1], 0]].concat());
-    assert_eq!(relax(HandKind::Firmata), and_write_low.collect::<Vec<_>>());
+    assert_eq!(relax("firmata"), and_write_low.collect::<Vec<_>>());
     assert_eq!(read(parse, "Protocol version report"), Message::Version(2, 5));
     assert_eq!(read(parse, "Firmware report"), Message::Firmware("StandardFirmata.ino".into()));
 }
@@ -99,9 +99,9 @@ fn amazinghand() {
     use amazinghand::{PING, READ, packet, parse};
 
     for shape in [Pose::Rock, Pose::Paper, Pose::Scissors] {
-        assert_eq!(pose(HandKind::AmazingHand, shape), golden(&format!("AmazingHand {shape}")));
+        assert_eq!(pose("amazinghand", shape), golden(&format!("AmazingHand {shape}")));
     }
-    assert_eq!(relax(HandKind::AmazingHand), golden("Torque off for ids 1-8"));
+    assert_eq!(relax("amazinghand"), golden("Torque off for ids 1-8"));
     assert_eq!(packet(1, PING, &[]), golden("scs: Ping id 1"));
     assert_eq!(packet(1, READ, &[56, 2]), golden("Read present position"));
     assert_eq!(packet(1, READ, &[62, 4]), golden("Health read"));
@@ -113,8 +113,8 @@ fn amazinghand() {
 fn leap() {
     use leap::{PING, READ, packet, parse};
 
-    assert_eq!(pose(HandKind::Leap, Pose::Scissors), golden("LEAP scissors"));
-    assert_eq!(relax(HandKind::Leap), golden("Torque off for ids 0-15"));
+    assert_eq!(pose("leap", Pose::Scissors), golden("LEAP scissors"));
+    assert_eq!(relax("leap"), golden("Torque off for ids 0-15"));
     assert_eq!(packet(1, PING, &[]), golden("dynamixel2: Ping id 1"));
     assert_eq!(packet(1, READ, &[70, 0, 1, 0]), golden("Read Hardware Error"));
     let stuffed = [0x7A, 0x02, 255, 255, 253, 255, 255, 253, 255, 255, 253, 255];
@@ -129,7 +129,7 @@ fn inspire() {
     use inspire::{Reply, parse, write_axes};
 
     assert_eq!(write_axes(1486, [100, 100, 100, 100, 1000, 0]), golden("Set all six angles"));
-    let calibration = &Calibration::preset(HandKind::Inspire);
+    let calibration = &Calibration::of(&inspire::MAKE);
     let goals: Vec<_> =
         calibration.joints[..5].iter().map(|joint| (*joint, joint.position(Pose::Scissors))).collect();
     let scissors = Move { calibration, pose: Pose::Scissors, goals: &goals, waking: false, number: 0 };

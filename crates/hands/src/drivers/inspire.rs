@@ -7,7 +7,6 @@ use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Make, Move};
 use crate::joint::Finger::{self, Index, Little, Middle, Ring, Thumb};
 use crate::joint::Joint;
-use crate::spec::HandKind;
 
 const HAND_ID: u8 = 1;
 const READ: u8 = 0x11;
@@ -39,7 +38,7 @@ const fn axis(name: &'static str, finger: Finger, axis: u8, closed: u16) -> Join
 }
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Inspire,
+    name: "inspire",
     description: "an Inspire Robots RH56 hand",
     baud: 115_200,
     usb_vendors: ADAPTERS,
@@ -159,5 +158,10 @@ impl Dialogue for Inspire {
             return Err(Fault::Restarted);
         }
         Ok((!faults.is_empty()).then(|| faults.join("; ")))
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        crate::inbox::exercise(parse, data, &[0x90, 0xEB, 0x01, 0x04, 0x12, 0xCE, 0x05, 0x01, 0xEB]);
     }
 }

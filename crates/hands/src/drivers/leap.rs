@@ -9,7 +9,7 @@ use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Calibration, Make, Move};
 use crate::joint::Finger::{self, Index, Middle, Ring, Thumb};
 use crate::joint::Joint;
-use crate::spec::HandKind;
+use crate::own_settings::Form;
 
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_UMTS);
 const HEADER: [u8; 4] = [0xFF, 0xFF, 0xFD, 0x00];
@@ -37,6 +37,10 @@ const PROFILE_VELOCITY: Register = Register(112, 4);
 const GOAL_POSITION: Register = Register(116, 4);
 
 const POSITION_WITH_CURRENT_CAP: u16 = 5;
+/// The cap on each servo's current, once calibrated.
+const CURRENT_MA: &str = "current_ma";
+/// Safe for the Lite as well as for the full hand.
+const USUAL_CURRENT_MA: u16 = 300;
 const CAUTIOUS_CURRENT_MA: u16 = 150;
 /// In 0.229 rpm: about a fifth of full speed.
 const CAUTIOUS_VELOCITY: u16 = 70;
@@ -59,7 +63,7 @@ const fn servo(name: &'static str, finger: Finger, id: u8, range: (u16, u16), cl
 }
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Leap,
+    name: "leap",
     description: "the LEAP Hand, full or Lite",
     baud: 4_000_000,
     usb_vendors: &[0x0403],
@@ -82,6 +86,8 @@ pub static MAKE: Make = Make {
         servo("thumb_middle", Thumb, 14, (1266, 3286), 2637),
         servo("thumb_tip", Thumb, 15, (1175, 3273), 2565),
     ],
+    // Up to LEAP's cap for the full hand.
+    settings: &[(CURRENT_MA, Form::Number(10..=550))],
     unit: "steps",
     address: Some(("id", 252)),
     travel: Duration::from_millis(170),
@@ -121,11 +127,8 @@ fn set_all(calibration: &Calibration, register: Register, value: impl Fn(&Joint)
 }
 
 fn current_ma(calibration: &Calibration) -> u16 {
-    if calibration.calibrated {
-        calibration.current_ma
-    } else {
-        calibration.current_ma.min(CAUTIOUS_CURRENT_MA)
-    }
+    let cap = calibration.own.number(CURRENT_MA).unwrap_or(USUAL_CURRENT_MA);
+    if calibration.calibrated { cap } else { cap.min(CAUTIOUS_CURRENT_MA) }
 }
 
 fn velocity(calibration: &Calibration) -> u16 {
@@ -248,5 +251,11 @@ impl Dialogue for Leap {
         }
         let off = driven && read(bus, id, TORQUE_ENABLE).await? == 0;
         if off && bus.is_driven() { Err(Fault::Restarted) } else { Ok(None) }
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        let status = [0xFF, 0xFF, 0xFD, 0x00, 0x01, 0x05, 0x00, 0x55, 0x80, 0x20, 0x99, 0x21];
+        crate::inbox::exercise(parse, data, &status);
     }
 }

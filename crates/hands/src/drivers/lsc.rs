@@ -7,7 +7,6 @@ use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::Make;
 use crate::joint::Finger::{self, Index, Little, Middle, Ring, Thumb};
 use crate::joint::Joint;
-use crate::spec::HandKind;
 
 const MOVE: u8 = 0x03;
 pub const VOLTAGE: u8 = 0x0F;
@@ -21,7 +20,7 @@ const fn servo(finger: Finger, id: u8, ends: [u16; 2]) -> Joint {
 }
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Lsc,
+    name: "lsc",
     description: "a Hiwonder uHand 2.0, or an LSC controller with five hobby servos",
     baud: 9600,
     usb_vendors: ADAPTERS,
@@ -99,5 +98,10 @@ impl Dialogue for Lsc {
         Ok(sagged.then(|| {
             format!("the supply has fallen from {} to {}; charge or replace it", volts(first), volts(now))
         }))
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        crate::inbox::exercise(parse, data, &[0x55, 0x55, 0x04, 0x0F, 0x4C, 0x1D]);
     }
 }

@@ -6,7 +6,6 @@ use super::common::{FIVE_SERVOS, name_bits, seven_bit_pair};
 use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Calibration, Make, Move};
 use crate::joint::Joint;
-use crate::spec::HandKind;
 
 const SET_TARGET: u8 = 0x84;
 const SET_SPEED: u8 = 0x87;
@@ -24,10 +23,11 @@ const ERRORS: &[(u16, &str)] = &[
 ];
 
 pub static MAKE: Make = Make {
-    kind: HandKind::Maestro,
+    name: "maestro",
     description: "a Pololu Maestro with five hobby servos",
     baud: 115_200,
     usb_vendors: &[0x1FFB],
+    shows_two_ports: true,
     joints: FIVE_SERVOS,
     unit: "µs",
     address: Some(("channel", 23)),
@@ -93,6 +93,7 @@ async fn read_errors(bus: &mut Bus<'_>) -> Result<u16, Fault> {
     Some(ask(bus, &[GET_ERRORS]).await?).filter(|bits| *bits < 0x200).ok_or(Fault::Silent)
 }
 
+#[derive(Default)]
 pub struct Maestro;
 
 #[async_trait::async_trait(?Send)]
@@ -122,5 +123,10 @@ impl Dialogue for Maestro {
             return Ok(Some(format!("the Maestro reports {errors}")));
         }
         if pulse == Some(0) && bus.is_driven() { Err(Fault::Restarted) } else { Ok(None) }
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        assert_eq!(answer(&[data, &[0x10, 0x00]].concat()), Some(16));
     }
 }

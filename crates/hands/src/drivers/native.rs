@@ -11,20 +11,23 @@ use super::common::{ARDUINOS, FIVE_SERVOS};
 use crate::bus::{Bus, Dialogue, Fault};
 use crate::calibration::{Calibration, Make, Move};
 use crate::joint::Joint;
+use crate::own_settings::Form;
 use crate::packets::POSE_NUMBERS;
-use crate::spec::HandKind;
 
 /// The number of commands whose answers nobody waits for. Questions are numbered above it.
 const UNAWAITED: u8 = POSE_NUMBERS;
 /// The most that the protocol's field holds.
 const LONGEST_IDLE: Duration = Duration::from_millis(16_383);
+/// Whether a new pose may cut the servo period short.
+const EARLY_PULSES: &str = "early_pulses";
 
 const BOARD: Make = Make {
-    kind: HandKind::Native,
+    name: "native",
     description: "an Arduino Uno or Nano with roshambot's firmware and five hobby servos",
     baud: BAUD_RATE,
     usb_vendors: ARDUINOS,
     joints: FIVE_SERVOS,
+    settings: &[(EARLY_PULSES, Form::Switch)],
     unit: "µs",
     cautious_travel: Some(Duration::from_millis(300)),
     acknowledges: true,
@@ -32,15 +35,18 @@ const BOARD: Make = Make {
     encode: |step| encode(step).to_vec(),
     glide: Some(|step, bytes| bytes.extend_from_slice(&encode(step))),
     relax: |_| frame(Command::Relax, UNAWAITED).to_vec(),
+    led: Some(|on| frame(Command::Led(on), UNAWAITED).to_vec()),
     ..Make::PLAIN
 };
 
 pub static MAKE: Make = BOARD;
 
 pub static SIMULATED: Make = Make {
-    kind: HandKind::Sim,
+    name: "sim",
     description: "a virtual hand that runs the firmware's logic; needs no hardware",
+    is_simulated: true,
     usb_vendors: &[],
+    settings: &[],
     // As quick as the quickest hand that is supported.
     travel: Duration::from_millis(60),
     cautious_travel: None,
@@ -62,10 +68,6 @@ fn encode(step: &Move) -> Frame {
     pose_frame(step.goals.iter().map(|(_, position)| *position), step.number)
 }
 
-pub fn led(on: bool) -> Frame {
-    frame(Command::Led(on), UNAWAITED)
-}
-
 /// The commands that open a session.
 pub fn handshake(calibration: &Calibration) -> [Command; 2] {
     // The host relaxes the hand first, and keeps longer times alone. The watchdog covers the host.
@@ -78,7 +80,7 @@ pub fn handshake(calibration: &Calibration) -> [Command; 2] {
         } else {
             idle.as_millis() as u16
         },
-        early_pulses: calibration.early_pulses,
+        early_pulses: calibration.own.switch(EARLY_PULSES).unwrap_or(true),
         ..Config::DEFAULT
     };
     for (travel, (low, high)) in config.limits.iter_mut().zip(calibration.joints.iter().map(Joint::limits)) {
@@ -161,5 +163,12 @@ impl Dialogue for Native {
 
     fn listen(&mut self, bus: &mut Bus) -> Result<(), Fault> {
         self.read(bus, None).map(drop)
+    }
+
+    #[cfg(any(test, fuzzing))]
+    fn fuzz(&self, data: &[u8]) {
+        use roshambot_firmware_protocol::{Device, ResetCause};
+
+        crate::inbox::exercise(parse, data, &Device::announcement(ResetCause::BrownOut).encode());
     }
 }

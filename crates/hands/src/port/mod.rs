@@ -4,4 +4,5 @@ pub mod access;
 pub mod connection;
 pub mod listener;
 pub mod serial;
+pub mod transport;
 pub mod udp;

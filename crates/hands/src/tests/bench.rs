@@ -12,21 +12,21 @@ use crate::clock::Timed;
 use crate::link_state::LinkState;
 use crate::port::connection::{Arrival, Connection, Outlet, Port};
 use crate::supervisor::supervise;
-use crate::{Calibration, CustomBytes, Hand, HandKind, HandState, HandStatus};
+use crate::{Calibration, Hand, HandState, HandStatus, Setting};
 
 const LETTERS: [u8; 5] = *b"RPSWP";
 pub const REAL: [&str; 9] =
     ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];
 
 /// The preset, and for a custom hand the bytes that its emulated device takes.
-pub fn preset(kind: HandKind) -> Calibration {
-    let mut calibration = Calibration::preset(kind);
-    if kind == HandKind::Custom {
-        let poses = LETTERS.map(|letter| vec![letter, b'\n']);
-        calibration.custom = CustomBytes { poses, relax: b"X\n".into() };
+pub fn preset(kind: &str) -> Calibration {
+    let mut calibration = Calibration::preset(kind.parse().unwrap());
+    if kind == "custom" {
+        let letters = Pose::ALL.map(Pose::name).into_iter().zip(LETTERS).chain([("relax", b'X')]);
+        calibration.own.0.extend(letters.map(|(key, letter)| (key, Setting::Bytes(vec![letter, b'\n']))));
     }
     // Until then, a Maestro is woken with an extra pose, and the other two get each pose in steps.
-    let calibrated = [HandKind::Maestro, HandKind::Native, HandKind::Firmata].contains(&kind);
+    let calibrated = ["maestro", "native", "firmata"].contains(&kind);
     Calibration { calibrated, ..calibration }
 }
 
@@ -79,12 +79,17 @@ pub struct Bench {
 impl Bench {
     /// No time passes yet, so the board's switches can still be set.
     pub fn start(kind: &'static str, adjust: impl FnOnce(&mut Calibration)) -> Self {
-        let mut calibration = Calibration { relax_after: Duration::ZERO, ..preset(kind.parse().unwrap()) };
+        let mut calibration = Calibration { relax_after: Duration::ZERO, ..preset(kind) };
         adjust(&mut calibration);
         let (board, start) = (Arc::new(Mutex::new(Board::new(kind))), Instant::now());
         let (arrivals, arrived) = crossbeam_channel::unbounded();
         let state = Arc::new(LinkState::new(calibration.clone(), false, start));
-        let link = supervise(Arc::clone(&state), Box::new(Wire(Arc::clone(&board), arrived)), start);
+        let link = supervise(
+            kind.parse().unwrap(),
+            Arc::clone(&state),
+            Box::new(Wire(Arc::clone(&board), arrived)),
+            start,
+        );
         Self { hand: Hand::on(state), calibration, elapsed: Duration::ZERO, start, board, arrivals, link }
     }
 
@@ -160,9 +165,9 @@ impl Bench {
 
 /// What the emulated device holds in `pose`.
 pub fn goals(calibration: &Calibration, pose: Pose) -> Vec<u16> {
-    match calibration.make.kind {
-        HandKind::Dextra => vec![b"312 1"[pose as usize].into()],
-        HandKind::Custom => vec![LETTERS[pose as usize].into()],
+    match calibration.make.name {
+        "dextra" => vec![b"312 1"[pose as usize].into()],
+        "custom" => vec![LETTERS[pose as usize].into()],
         _ => calibration.positions(pose),
     }
 }

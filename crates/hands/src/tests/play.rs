@@ -5,8 +5,8 @@ use std::time::Duration;
 use roshambot_core::rules::Pose;
 
 use super::bench::{Bench, REAL, each, goals, take_poses};
-use crate::HandState;
 use crate::glide::STEP_MICROS;
+use crate::{Calibration, HandState};
 
 /// The kinds that can switch their servos off.
 const LIMP: [&str; 6] = ["native", "maestro", "firmata", "amazinghand", "leap", "custom"];
@@ -164,12 +164,13 @@ fn an_uncalibrated_arduino_gets_every_move_in_small_steps_even_when_it_is_turned
     });
 }
 
+fn keep_only_shapes(hand: &mut Calibration) {
+    hand.own.0.retain(|key, _| ["rock", "paper", "scissors"].contains(key));
+}
+
 #[test]
 fn a_custom_hand_with_only_its_shapes_is_stopped_on_paper_and_says_so() {
-    let mut bench = Bench::start("custom", |hand| {
-        hand.custom.poses[3..].fill(Vec::new());
-        hand.custom.relax.clear();
-    });
+    let mut bench = Bench::start("custom", keep_only_shapes);
     bench.show(Pose::Rock);
     bench.hand.monitor().set_stopped(true);
     assert!(bench.await_state(HandState::Stopped).contains("was sent `paper`"));
@@ -199,10 +200,7 @@ fn an_older_dextra_gets_no_backlog_during_its_show_and_is_relaxed_at_the_end() {
 
 #[test]
 fn a_custom_board_is_given_time_to_boot_and_a_pose_that_is_left_out_sends_nothing() {
-    let mut bench = Bench::start("custom", |hand| {
-        hand.custom.poses[3..].fill(Vec::new());
-        hand.custom.relax.clear();
-    });
+    let mut bench = Bench::start("custom", keep_only_shapes);
     bench.board().has_modem_lines = true;
     bench.send(Pose::Paper);
     bench.pass(1900);

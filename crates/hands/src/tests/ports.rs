@@ -9,12 +9,18 @@ use serialport::{SerialPort, TTYPort};
 
 use super::bench::{REAL, each, goals, preset, take_poses};
 use super::terminal::{Rig, until};
-use crate::{Calibration, Hand, HandKind, HandSpec, HandState, Probe};
+use crate::{Calibration, Hand, HandKind, HandSpec, HandState, Probe, Setting};
+
+/// A hand that keeps nobody waiting.
+fn quick(kind: &str) -> Calibration {
+    let mut calibration = Calibration { travel: Duration::from_millis(1), ..preset(kind) };
+    calibration.own.0.insert("boot_ms", Setting::Number(0));
+    calibration
+}
 
 fn open(rig: &Rig) -> (Hand, Calibration) {
     let spec: HandSpec = rig.spec().parse().unwrap();
-    let calibration =
-        Calibration { travel: Duration::from_millis(1), boot: Duration::ZERO, ..preset(spec.kind) };
+    let calibration = quick(spec.kind.name());
     (Hand::open(&spec, calibration.clone()).unwrap(), calibration)
 }
 
@@ -84,12 +90,8 @@ fn a_hand_that_comes_back_under_another_name_is_found_again() {
 fn a_custom_device_that_prints_without_end_is_drained() {
     let (mut far, near) = TTYPort::pair().unwrap();
     far.set_timeout(Duration::from_secs(60)).unwrap();
-    let spec = HandSpec { kind: HandKind::Custom, port: near.name() };
-    let mut hand = Hand::open(
-        &spec,
-        Calibration { boot: Duration::ZERO, relax_after: Duration::ZERO, ..preset(spec.kind) },
-    )
-    .unwrap();
+    let spec = HandSpec { kind: "custom".parse().unwrap(), port: near.name() };
+    let mut hand = Hand::open(&spec, Calibration { relax_after: Duration::ZERO, ..quick("custom") }).unwrap();
     for (pose, line) in [(Pose::Rock, b"R\n"), (Pose::Paper, b"P\n")] {
         // Far more than a terminal buffers, so this ends only if the host reads.
         (0..20_000).for_each(|_| far.write_all(b"servo 1 at 90\r\n").unwrap());
@@ -113,7 +115,7 @@ fn a_udp_hand_gets_a_datagram_a_pose_and_the_newest_when_its_program_comes_back(
     };
     let socket = listen(0);
     let address = socket.local_addr().unwrap();
-    let calibration = Calibration { relax_after: Duration::ZERO, ..preset(HandKind::Custom) };
+    let calibration = Calibration { relax_after: Duration::ZERO, ..preset("custom") };
     let mut hand = Hand::start(&format!("custom:udp://{address}").parse().unwrap(), calibration).unwrap();
     let monitor = hand.monitor();
     hand.send_in_order(Pose::Ready).unwrap();
@@ -174,7 +176,7 @@ fn an_adapter_that_holds_answers_back_is_measured_and_its_setting_named() {
 
 #[test]
 fn the_virtual_hand_acknowledges_the_poses_and_arrival_is_wire_plus_travel() {
-    let mut hand = Hand::open(&HandSpec::default(), Calibration::preset(HandKind::Sim)).unwrap();
+    let mut hand = Hand::open(&HandSpec::default(), Calibration::preset(HandKind::default())).unwrap();
     // Fourteen bytes at 500,000 baud, then half a stroke or a whole one.
     for (pose, micros) in [(Pose::Ready, 0), (Pose::Rock, 30_280), (Pose::Scissors, 60_280)] {
         hand.send_in_order(pose).unwrap();
