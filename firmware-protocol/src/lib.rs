@@ -18,11 +18,15 @@
 
 mod device;
 mod frame;
+#[cfg(any(test, fuzzing))]
+mod invariants;
 mod message;
 mod wire;
 
 pub use device::{Device, Outputs};
 pub use frame::{DecodeError, Decoder, Frame, MAX_FRAME_LEN, Message, Packet, Sequence};
+#[cfg(fuzzing)]
+pub use invariants::fuzz;
 pub use message::{
     Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause, Travel,
 };

@@ -1,6 +1,3 @@
 #![no_main]
 
-#[path = "../../firmware-protocol/tests/protocol/invariants.rs"]
-mod invariants;
-
-libfuzzer_sys::fuzz_target!(|data: &[u8]| invariants::check(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| roshambot_firmware_protocol::fuzz(data));

@@ -103,8 +103,8 @@ fn time_stages(args: Args) -> anyhow::Result<()> {
         None => Capture::open(&args.camera),
     })?;
     let exports = [
-        csv.map(|csv| csv.write(|out| latency::write_csv(&measurement.samples, out))),
-        trace.map(|trace| trace.write(|out| latency::write_trace(&measurement.samples, out))),
+        csv.map(|csv| csv.write(|out| latency::write_csv(&measurement.timed, out))),
+        trace.map(|trace| trace.write(|out| latency::write_trace(&measurement.timed, out))),
     ];
     let summary = Summary::new(&measurement, is_rendered, spin)?;
     args.output.print(&summary, &summary)?;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::figures::micros;
-use super::sample::{Sample, Stage};
+use super::timed_frame::{Stage, TimedFrame};
 use crate::outfile::{Kind, start_of};
 
 /// The CSV of frames, or of round trips.
@@ -27,44 +27,44 @@ pub(crate) const TRACE: Kind = Kind {
 };
 
 /// A row a frame, and a column a stage; a stage that the frame did not have is empty.
-pub(crate) fn write_csv(samples: &[Sample], out: impl Write) -> anyhow::Result<()> {
+pub(crate) fn write_csv(timed: &[TimedFrame], out: impl Write) -> anyhow::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let leading = ["frame", "t_us", "searched", "command", "frame_to_serial_us"].map(String::from);
     table
         .write_record(leading.into_iter().chain(Stage::ALL.map(|stage| format!("{}_us", stage.words().0))))?;
     let cell = |span: Option<Duration>| span.map_or(String::new(), |span| format!("{:.1}", micros(span)));
-    for sample in samples {
-        let step = sample.turn.step;
+    for frame in timed {
+        let step = frame.turn.step;
         let leading = [
-            sample.journey.index.to_string(),
-            cell(Some(sample.journey.captured - samples[0].journey.captured)),
+            frame.journey.index.to_string(),
+            cell(Some(frame.journey.captured - timed[0].journey.captured)),
             step.searched.to_string(),
             step.command.map_or(String::new(), |command| command.pose.to_string()),
-            cell(sample.frame_to_serial()),
+            cell(frame.frame_to_serial()),
         ];
-        let stages = Stage::ALL.map(|stage| cell(sample.span(stage).map(|(_, length)| length)));
+        let stages = Stage::ALL.map(|stage| cell(frame.span(stage).map(|(_, length)| length)));
         table.write_record(leading.into_iter().chain(stages))?;
     }
     Ok(table.flush()?)
 }
 
 /// The Trace Event format, which Perfetto and Chrome open.
-pub(crate) fn write_trace(samples: &[Sample], mut out: impl Write) -> anyhow::Result<()> {
+pub(crate) fn write_trace(timed: &[TimedFrame], mut out: impl Write) -> anyhow::Result<()> {
     let name =
         |kind, tid, name| json!({"name": kind, "ph": "M", "pid": 1, "tid": tid, "args": {"name": name}});
     write!(out, "{{\"traceEvents\":[\n{}", name("process_name", 1, "roshambot"))?;
     write!(out, ",\n{}", name("thread_name", 1, "deciding thread"))?;
     write!(out, ",\n{}", name("thread_name", 2, "parts of compute (totals)"))?;
-    for sample in samples {
-        let clock = |moment: Instant| micros(moment - samples[0].journey.captured);
-        let frame = sample.journey.index;
+    for frame in timed {
+        let clock = |moment: Instant| micros(moment - timed[0].journey.captured);
+        let index = frame.journey.index;
         for stage in Stage::ALL {
-            let Some((start, length)) = sample.span(stage) else { continue };
-            let (name, args) = (stage.words().0, json!({"frame": frame}));
+            let Some((start, length)) = frame.span(stage) else { continue };
+            let (name, args) = (stage.words().0, json!({"frame": index}));
             if matches!(stage, Stage::Camera | Stage::Handover | Stage::Line | Stage::Acknowledge) {
                 // These can overlap the same stage of the next frame, which slices of a thread may not.
                 for (phase, at) in [("b", start), ("e", start + length)] {
-                    let event = json!({"name": name, "cat": name, "ph": phase, "id": frame, "pid": 1, "tid": 1,
+                    let event = json!({"name": name, "cat": name, "ph": phase, "id": index, "pid": 1, "tid": 1,
                         "ts": clock(at), "args": args});
                     write!(out, ",\n{event}")?;
                 }

@@ -8,10 +8,10 @@ mod figures;
 mod machine;
 mod rigs;
 mod round_trip;
-mod sample;
 mod scene;
 mod stages;
 mod summary;
+mod timed_frame;
 
 pub(crate) use export::{TABLE, TRACE, write_csv, write_trace};
 pub(crate) use rigs::{RealRig, Signal, SimulatedRig};

@@ -8,11 +8,12 @@ use anyhow::{bail, ensure};
 #[cfg(unix)]
 use super::far_end::FarEnd;
 use super::machine::Machine;
-use super::sample::Sample;
+use super::timed_frame::TimedFrame;
 use crate::booth::Booth;
 use crate::camera::{Capture, Description};
 use crate::run::{Advance, Delivery, Game, Live, Parts, RealtimeArgs, Stop};
 use roshambot_core::models::Models;
+use roshambot_core::rules::Pose;
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Calibration, Hand, HandMonitor, HandSpec};
 
@@ -40,7 +41,7 @@ pub(crate) struct Bench {
 }
 
 pub(crate) struct Measurement {
-    pub samples: Vec<Sample>,
+    pub timed: Vec<TimedFrame>,
     pub(super) source: Description,
     pub(super) hand: HandSpec,
     pub(super) wire_time: Duration,
@@ -61,23 +62,30 @@ impl Bench {
         // Before pinning hides the other cores.
         let machine = Machine::here();
         let (spec, calibration, heard) = target.connect()?;
-        let travel = calibration.travel;
-        let hand = Hand::open(&spec, calibration)?;
+        let hand = Hand::open(&spec, calibration.clone())?;
         let (monitor, wire_time) = (hand.monitor(), hand.wire_time());
         let mut ignore = |_| Ok(());
         let parts = Parts { models, tuning, hand, booth, recorder: None };
         let mut live = Live::start(Game::new(parts, Delivery::EveryFrame, &mut ignore), realtime, open)?;
-        let mut samples = collect(&mut live, &monitor, frames, stop)?;
+        let mut timed = collect(&mut live, &monitor, &calibration, frames, stop)?;
         let source = live.capture().description().cloned().unwrap_or_default();
         thread::sleep(LAST_POSE);
-        note_acknowledgement(&mut samples, &monitor);
+        note_acknowledgement(&mut timed, &monitor);
         live.finish()?;
 
         let heard = heard();
-        for sample in &mut samples {
-            sample.heard = heard.get(heard.partition_point(|&at| at < sample.turn.decided)).copied();
+        for frame in &mut timed {
+            frame.heard = heard.get(heard.partition_point(|&at| at < frame.turn.decided)).copied();
         }
-        Ok(Measurement { samples, source, hand: spec, wire_time, travel, realtime, machine })
+        Ok(Measurement {
+            timed,
+            source,
+            hand: spec,
+            wire_time,
+            travel: calibration.travel,
+            realtime,
+            machine,
+        })
     }
 }
 
@@ -91,7 +99,7 @@ impl Target {
             #[cfg(unix)]
             Self::Terminal => {
                 let far_end = FarEnd::start()?;
-                let spec = HandSpec { kind: "native".parse()?, port: Some(far_end.port.clone()) };
+                let spec = HandSpec { kind: "native".parse()?, port: Some(far_end.terminal.port.clone()) };
                 let mut calibration = Calibration::preset(spec.kind);
                 calibration.mark_calibrated();
                 Ok((spec, calibration, Box::new(move || far_end.heard())))
@@ -109,17 +117,23 @@ impl Target {
 fn collect(
     live: &mut Live<'_>,
     hand: &HandMonitor,
+    calibration: &Calibration,
     frames: usize,
     stop: &Stop,
-) -> anyhow::Result<Vec<Sample>> {
-    let (mut samples, mut warm_up, mut last_frame) = (Vec::with_capacity(frames), WARM_UP, Instant::now());
-    while samples.len() < frames && !stop.is_set() {
+) -> anyhow::Result<Vec<TimedFrame>> {
+    let (mut timed, mut warm_up, mut last_frame) = (Vec::with_capacity(frames), WARM_UP, Instant::now());
+    let has_pose = Pose::ALL.map(|pose| calibration.has_pose(pose));
+    let mut pose = Pose::Rest;
+    while timed.len() < frames && !stop.is_set() {
         match live.advance()? {
-            Advance::Played(journey, turn) => {
+            Advance::Played(journey, mut turn) => {
                 last_frame = Instant::now();
+                // Each frame repeats the last command, and nothing is written for a pose that the hand lacks.
+                pose = turn.step.command.map_or(pose, |command| command.pose);
+                turn.written = turn.written.filter(|_| has_pose[pose as usize]);
                 match warm_up.checked_sub(1) {
                     Some(left) => warm_up = left,
-                    None => samples.push(Sample {
+                    None => timed.push(TimedFrame {
                         journey,
                         turn,
                         finished: last_frame,
@@ -127,22 +141,22 @@ fn collect(
                         acknowledged: None,
                     }),
                 }
-                note_acknowledgement(&mut samples, hand);
+                note_acknowledgement(&mut timed, hand);
             }
             Advance::Waited if last_frame.elapsed() < PATIENCE => {}
             Advance::Waited => bail!("no frame came for {PATIENCE:?}; `roshambot doctor` checks the camera"),
             Advance::End => break,
         }
     }
-    ensure!(!samples.is_empty(), "no frame was timed, as the first {WARM_UP} only warm up; give it more");
-    Ok(samples)
+    ensure!(!timed.is_empty(), "no frame was timed, as the first {WARM_UP} only warm up; give it more");
+    Ok(timed)
 }
 
 /// Gives the hand's newest answer to the frame whose pose it answers.
-fn note_acknowledgement(samples: &mut [Sample], hand: &HandMonitor) {
+fn note_acknowledgement(timed: &mut [TimedFrame], hand: &HandMonitor) {
     let Some(answer) = hand.status().last_acknowledgement else { return };
-    let decided_before = samples.partition_point(|sample| sample.turn.decided <= answer.sent);
-    if let Some(sample) = samples[..decided_before].last_mut() {
-        sample.acknowledged.get_or_insert(answer.sent + answer.round_trip);
+    let decided_before = timed.partition_point(|frame| frame.turn.decided <= answer.sent);
+    if let Some(frame) = timed[..decided_before].last_mut() {
+        frame.acknowledged.get_or_insert(answer.sent + answer.round_trip);
     }
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::figures::{Bin, Spread, histogram, micros};
 use super::machine::Machine;
-use super::sample::{Sample, Stage};
 use super::stages::Measurement;
+use super::timed_frame::{Stage, TimedFrame};
 
 const BAR_WIDTH: usize = 40;
 
@@ -60,31 +60,33 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn new(measurement: &Measurement, is_rendered: bool, spin: bool) -> anyhow::Result<Self> {
-        let Measurement { samples, source, hand, wire_time, travel, realtime, machine } = measurement;
-        let totals = |wanted: fn(&Sample) -> bool| {
-            samples
+        let Measurement { timed, source, hand, wire_time, travel, realtime, machine } = measurement;
+        let totals = |wanted: fn(&TimedFrame) -> bool| {
+            timed
                 .iter()
-                .filter(move |sample| wanted(sample))
-                .filter_map(Sample::frame_to_serial)
+                .filter(move |frame| wanted(frame))
+                .filter_map(TimedFrame::frame_to_serial)
                 .map(micros)
         };
         let Some(frame_to_serial_us) = Spread::of(totals(|_| true)) else {
-            anyhow::bail!("the {hand} hand took no pose; `roshambot hand test` checks it")
+            anyhow::bail!(
+                "no timed frame wrote a pose to the {hand} hand; time more frames with a throw in them, \
+                 or check it with `roshambot hand test`"
+            )
         };
-        let spread =
-            |stage| Spread::of(samples.iter().filter_map(|sample| Some(micros(sample.span(stage)?.1))));
+        let spread = |stage| Spread::of(timed.iter().filter_map(|frame| Some(micros(frame.span(stage)?.1))));
         let stages: BTreeMap<_, _> =
             Stage::ALL.into_iter().filter_map(|stage| Some((stage, spread(stage)?))).collect();
         let rate = source.granted_fps.map_or(String::new(), |fps| format!(" at {fps:.0} fps"));
         let is_terminal = stages.contains_key(&Stage::Line);
         Ok(Self {
-            frames: samples.len(),
-            dropped: samples.windows(2).map(|pair| pair[1].journey.index - pair[0].journey.index - 1).sum(),
+            frames: timed.len(),
+            dropped: timed.windows(2).map(|pair| pair[1].journey.index - pair[0].journey.index - 1).sum(),
             frame_to_serial_us,
-            tracking_us: Spread::of(totals(|sample| !sample.turn.step.searched)),
-            searching_us: Spread::of(totals(|sample| sample.turn.step.searched)),
-            committing_us: Spread::of(totals(|sample| {
-                sample.turn.step.command.is_some_and(|command| command.pose.shape().is_some())
+            tracking_us: Spread::of(totals(|frame| !frame.turn.step.searched)),
+            searching_us: Spread::of(totals(|frame| frame.turn.step.searched)),
+            committing_us: Spread::of(totals(|frame| {
+                frame.turn.step.command.is_some_and(|command| command.pose.shape().is_some())
             })),
             histogram: histogram(totals(|_| true)),
             wire_us: wire_time.as_micros(),

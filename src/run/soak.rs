@@ -1,22 +1,13 @@
 //! The soak's longest part, which `scripts/soak` starts: tracker, forecaster, round, game, the round log and the
 //! serial link, with scripted readings in place of the detector, which would take many times as long.
 
-#[path = "../../tests/play/firmware_emulator.rs"]
-#[expect(dead_code, reason = "the whole-program tests use the rest")]
-mod firmware_emulator;
-#[path = "../../tests/play/soak/resources.rs"]
-mod resources;
-#[path = "../../tests/play/soak/run.rs"]
-mod run;
-
 use std::io::{BufWriter, Write};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, FromArgMatches};
 use serde_json::Value;
 
-use self::firmware_emulator::Board;
-use self::run::{Run, setting};
 use super::events::GameEvent;
 use super::game::{Delivery, Game, Parts};
 use crate::booth::{Booth, BoothArgs};
@@ -31,6 +22,8 @@ use roshambot_core::track::{Detection, Find, Reading};
 use roshambot_core::tracker::Tracker;
 use roshambot_core::tuning::Tuning;
 use roshambot_core::vision::Sighting;
+use roshambot_emulator::soak::{Resources, Run, setting};
+use roshambot_emulator::{Move, Rig};
 use roshambot_hands::{Calibration, Hand};
 
 const FRAME: Duration = Duration::from_micros(33_333);
@@ -74,8 +67,8 @@ fn nonsense(random: &mut fastrand::Rng) -> Reading {
 #[ignore = "run by scripts/soak"]
 fn scripted() -> anyhow::Result<()> {
     let (folder, run, tuning) = (tempfile::tempdir()?, Run::default(), Tuning::default());
-    let [log, events, link] = ["rounds.jsonl", "events.jsonl", "hand"].map(|name| folder.path().join(name));
-    let board = Board::start(link, None);
+    let [log, events] = ["rounds.jsonl", "events.jsonl"].map(|name| folder.path().join(name));
+    let rig = Arc::new(Rig::naming_poses());
     let flags = BoothArgs::augment_args(clap::Command::new("soak"));
     let flags = flags.get_matches_from(["soak".as_ref(), "--log".as_ref(), log.as_os_str()]);
     let models = crate::models::load(None)?;
@@ -83,7 +76,7 @@ fn scripted() -> anyhow::Result<()> {
         models: models.clone(),
         tuning,
         hand: Hand::open(
-            &board.flag().parse()?,
+            &rig.spec().parse()?,
             Calibration { calibrated: true, ..Calibration::preset("native".parse()?) },
         )?,
         booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning, &Default::default())?,
@@ -92,12 +85,12 @@ fn scripted() -> anyhow::Result<()> {
     // The events go to a file and the board's notes get their room now, as both share the memory being watched.
     let (mut out, wanted) = (BufWriter::new(std::fs::File::create(&events)?), setting("SOAK_SCRIPTED"));
     let mut sink = |report: GameEvent| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
-    let room = firmware_emulator::Move { pose: "", between: [Instant::now(); 2] };
-    board.state().moves.resize(4 * wanted as usize, room);
-    board.state().moves.clear();
+    let room = Move { pose: "", between: [Instant::now(); 2] };
+    rig.poses().moves.resize(4 * wanted as usize, room);
+    rig.poses().moves.clear();
     let mut game = Game::new(parts, Delivery::InOrder, &mut sink);
 
-    let (troubler, mut resources) = (run.trouble(&board, 800), resources::Resources::of(std::process::id()));
+    let (troubler, mut resources) = (run.trouble(&rig, 800), Resources::of(std::process::id()));
     let (mut responder, mut random) =
         (Responder::new(&models, tuning), fastrand::Rng::with_seed(setting("SOAK_SEED")));
     let mut tracker = Tracker::new(Rect::WHOLE.in_pixels(640, 480));
@@ -153,12 +146,12 @@ fn scripted() -> anyhow::Result<()> {
 
     let events: Vec<Value> =
         std::fs::read_to_string(events)?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-    board.check_order(&events);
+    rig.poses().check_order(&events);
     let rounds: Vec<_> = events.into_iter().filter(|event| event["event"] == "round").collect();
     println!(
         "scripted, {:.1} simulated hours: {}",
         time.as_millis() / 3.6e6,
-        run.check(&rounds, &log, &board, resources)
+        run.check(&rounds, &log, &rig, resources)
     );
     Ok(())
 }

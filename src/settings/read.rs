@@ -23,14 +23,14 @@ const MAX_BYTES: u64 = 64 * 1024;
 /// It is read first, since a newer file may have keys that are unknown here.
 #[derive(Deserialize)]
 struct Versioned {
-    version: Option<i64>,
+    version: Option<Number>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(rename = "version")]
-    _version: Option<i64>,
+    _version: Option<Number>,
     camera: Option<Camera>,
     hand: Option<String>,
     mode: Option<String>,
@@ -82,10 +82,10 @@ pub(super) fn parse_over(mut settings: Settings, text: &str, path: &Path) -> Res
     })?;
     let top = Place::top(path, text, document.get_ref());
     let Versioned { version } = top.read(Deserializer::from(document.clone()))?;
-    match version.unwrap_or(VERSION) {
-        1..=VERSION => {}
-        ..1 => return Err(top.at("version").must_be("a whole number such as 1")),
-        newer => {
+    match version.map_or(Some(VERSION), Number::whole) {
+        Some(1..=VERSION) => {}
+        None | Some(..1) => return Err(top.at("version").must_be("a whole number such as 1")),
+        Some(newer) => {
             let problem = format!("is {newer}, but this roshambot reads {VERSION}; update it");
             return Err(top.at("version").error(problem));
         }

@@ -1,8 +1,9 @@
 use std::fs::{self, File};
 use std::io::Write;
 
+use roshambot_emulator::{Rig, until};
+
 use crate::common::{Pty, Running, Sandbox};
-use crate::hands::rig::{Rig, until};
 
 const USERS: &str = ".config/roshambot/roshambot.toml";
 
@@ -17,7 +18,7 @@ fn a_calibration_holds_in_every_folder_and_under_other_settings() {
     for (flags, nearer) in [(&[][..], "roshambot.toml"), (&["--settings", "other.toml"], "other.toml")] {
         until("the last run's end", || rig.board().unread.is_empty());
         rig.board().device.moves.clear();
-        let mut command = sandbox.command(&[&["hand", "test"], flags].concat());
+        let mut command = sandbox.command(&[&["hand", "test", "--hold-ms=0"], flags].concat());
         command.current_dir(sandbox.path("booth"));
         Running::start(command).finish().fails(0, &format!("{USERS}, and over them {nearer}\n"));
         let thumb = rig.board().device.moves.iter().filter(|step| step.0 == 1).map(|step| step.1).min();
@@ -47,7 +48,10 @@ fn arrow_keys_on_a_terminal_move_the_finger_past_its_preset_and_the_result_is_us
     assert!(saved.starts_with("# the stand by the door\nstrokes = 4\n"), "{saved}");
     assert!(saved.contains("thumb = { open = 940, closed = 2050, ready = 1505 }"), "{saved}");
     rig.board().device.moves.clear();
-    assert_eq!(sandbox.run(&["hand", "test", "--json"]).ok().events("connected")[0]["travel_ms"], 130.0);
+    assert_eq!(
+        sandbox.run(&["hand", "test", "--hold-ms=0", "--json"]).ok().events("connected")[0]["travel_ms"],
+        130.0
+    );
     assert!([940, 1505, 2050].iter().all(|&micros| rig.board().device.moves.contains(&(0, micros))));
 }
 

@@ -1,9 +1,12 @@
 //! A hand of the user's own, with the settings and the script from `examples`.
 
+use std::io::Write;
 use std::process::{Command, Stdio};
 
+use roshambot_emulator::{Rig, until};
+
 use crate::common::{Pty, Running, Sandbox, fixture};
-use crate::hands::rig::{Rig, until};
+use crate::play::grey_clip::GreyClip;
 
 /// What the emulated device takes.
 pub const SETTINGS: &str = r#"[hands.custom]
@@ -47,7 +50,7 @@ fn live_play_leaves_a_hand_with_only_its_shapes_on_paper_and_says_so() {
 }
 
 #[test]
-fn what_is_missing_is_wrong_usage_and_a_udp_port_that_refuses_is_a_failure() {
+fn what_is_missing_is_wrong_usage_and_a_udp_port_that_refuses_is_reported() {
     let sandbox = Sandbox::new();
     let test = |hand: &str| sandbox.run(&["hand", "test", "--hand", hand]);
     test("custom:./port").fails(2, "under [hands.custom]");
@@ -59,8 +62,10 @@ fn what_is_missing_is_wrong_usage_and_a_udp_port_that_refuses_is_a_failure() {
     // A socket that listens only to itself holds the port, and refuses everyone else.
     let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     socket.connect(socket.local_addr().unwrap()).unwrap();
-    test(&format!("custom:udp://{}", socket.local_addr().unwrap()))
-        .fails(1, "start the program that listens");
+    let hand = format!("custom:udp://{}", socket.local_addr().unwrap());
+    let mut play = sandbox.spawn(&["play", "--mode=react", "--camera=-", "--hand", &hand]);
+    play.stdin().write_all(&GreyClip::paper().bytes()[..200_000]).unwrap();
+    play.message("start the program that listens");
 }
 
 #[test]
@@ -71,7 +76,10 @@ fn calibration_stores_the_travel_time_and_keeps_the_bytes() {
     assert!(std::fs::read_to_string(&path).unwrap().contains(SETTINGS));
     // The user's own file now knows the whole hand.
     std::fs::remove_file(path).unwrap();
-    assert_eq!(sandbox.run(&["hand", "test", "--json"]).ok().events("connected")[0]["travel_ms"], 130.0);
+    assert_eq!(
+        sandbox.run(&["hand", "test", "--hold-ms=0", "--json"]).ok().events("connected")[0]["travel_ms"],
+        130.0
+    );
 }
 
 #[test]
@@ -82,14 +90,15 @@ fn the_python_example_gets_the_poses_and_latency_times_the_way_to_it() {
     let hand = format!("custom:{}", script.line().rsplit(' ').next().unwrap());
     let flags = ["--json", "--settings", &example("udp_hand/roshambot.toml"), "--hand", &hand];
     let run = |command: &[&str]| Sandbox::new().run(&[command, &flags].concat()).ok();
-    assert_eq!(run(&["hand", "test"]).events("connected")[0]["wire_ms"], 0.0);
+    assert_eq!(run(&["hand", "test", "--hold-ms=0"]).events("connected")[0]["wire_ms"], 0.0);
     // The script passes over a pose that a newer one has overtaken.
     let mut sent = ["ready", "rock", "scissors", "paper", "relax"].into_iter();
     while sent.len() > 0 {
         let line = script.line();
         assert!(sent.any(|pose| pose == line), "{line} is out of turn");
     }
-    let report = run(&["latency", "--frames", "20", "--camera-fps", "30"]).json().pop().unwrap();
+    let report =
+        run(&["latency", "--frames=20", "--scene=empty", "--camera-size=64x48"]).json().pop().unwrap();
     assert!(report["frame_to_serial_us"]["p50"].as_f64().unwrap() > 0.0, "{report}");
 }
 
@@ -97,7 +106,9 @@ fn the_python_example_gets_the_poses_and_latency_times_the_way_to_it() {
 fn the_aero_hands_settings_give_whole_frames_that_set_positions() {
     let mut port = Pty::new();
     let (settings, hand) = (example("aero_hand/roshambot.toml"), format!("custom:{}", port.path));
-    Sandbox::new().run(&["hand", "test", "--settings", &settings, "--hand", &hand]).ok();
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/roshambot/roshambot.toml", "hands.custom.boot_ms = 0");
+    sandbox.run(&["hand", "test", "--hold-ms=0", "--settings", &settings, "--hand", &hand]).ok();
     let bytes = port.read_until(|bytes| bytes.len() >= 4 * 16);
     let values: Vec<_> = bytes.chunks(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
     // The opcode, the thumb's three values, and the four fingers.

@@ -2,30 +2,18 @@
 
 #![cfg(target_os = "linux")]
 
-// The hands crate's own tests throw the fault switches that these leave alone.
-#[allow(dead_code)]
-#[path = "../../crates/hands/src/tests/devices.rs"]
-mod devices;
-#[allow(dead_code)]
-#[path = "../../crates/hands/src/tests/emulator.rs"]
-mod emulator;
-#[allow(dead_code)]
-#[path = "../../crates/hands/src/tests/terminal.rs"]
-mod rig;
-
 mod calibrate;
 mod custom;
 mod play;
 
+use roshambot_emulator::{KINDS, Rig, until};
+
 use crate::common::Sandbox;
-use rig::Rig;
 
 #[test]
 fn list_names_every_kind() {
     let listed = Sandbox::new().run(&["hand", "list"]).ok().stdout;
-    for kind in
-        ["sim", "native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"]
-    {
+    for kind in KINDS.into_iter().chain(["sim"]) {
         assert!(listed.contains(&format!("\n  {kind} ")), "{listed}");
     }
 }
@@ -35,10 +23,10 @@ fn test_cycles_the_poses_within_the_stored_limits_and_relaxes() {
     let (sandbox, rig) = (Sandbox::new(), Rig::new("firmata"));
     let settings = "hand = 'leap:nowhere'\n[hands.firmata]\ncalibrated = true\nindex = { pin = 7, open = 1800, closed = 900, ready = 1000 }";
     sandbox.write("roshambot.toml", settings);
-    let run = sandbox.run(&["hand", "test", "--json", "--hand", &rig.spec()]).ok();
+    let run = sandbox.run(&["hand", "test", "--hold-ms=0", "--json", "--hand", &rig.spec()]).ok();
     assert_eq!(run.events("connected")[0]["device"], "Firmata, protocol 2.5");
     assert_eq!(run.events("pose").len(), 4);
-    rig::until("a limp hand", || rig.goals().is_empty());
+    until("a limp hand", || rig.goals().is_empty());
     let mut index: Vec<_> =
         rig.board().device.moves.iter().filter(|(pin, _)| *pin == 7).map(|step| step.1).collect();
     index.dedup();
@@ -56,8 +44,8 @@ fn a_port_that_cannot_be_opened_gets_its_remedy() {
     test("dextra").fails(2, "--hand dextra:PORT");
     test("claw").fails(2, "`claw` is not a kind of hand");
 
-    let mut holder = sandbox.spawn(&["hand", "test", "--cycles", "999", "--hand", &rig.spec()]);
-    holder.line();
+    let _holder = sandbox.spawn(&["hand", "test", "--cycles", "999", "--hand", &rig.spec()]);
+    until("the first command", || !rig.board().received.is_empty());
     test(&rig.spec()).fails(1, "is busy; close the program that holds it");
 }
 
@@ -87,7 +75,7 @@ fn the_udev_rules_cover_every_usb_vendor_that_a_hand_is_looked_for_behind() {
 fn a_stored_position_past_the_makers_limit_is_used_and_warned_of() {
     let (sandbox, rig) = (Sandbox::new(), Rig::new("lsc"));
     sandbox.write("roshambot.toml", "[hands.lsc]\ntravel_ms = 1\nring.closed = 700");
-    let run = sandbox.run(&["hand", "test", "--hand", &rig.spec()]).ok();
+    let run = sandbox.run(&["hand", "test", "--hold-ms=0", "--hand", &rig.spec()]).ok();
     assert!(run.stderr.contains("`hands.lsc.ring` goes to 700"), "{}", run.stderr);
-    rig::until("the fist", || rig.board().device.moves.contains(&(4, 700)));
+    until("the fist", || rig.board().device.moves.contains(&(4, 700)));
 }

@@ -2,31 +2,23 @@
 
 use std::io::Write;
 
+use roshambot_emulator::{KINDS, Rig, each, until};
+
 use crate::common::{Running, Sandbox, fixture};
 use crate::hands::custom::SETTINGS;
-use crate::hands::rig::{Rig, until};
+use crate::play::grey_clip::GreyClip;
 
-const KINDS: [&str; 9] =
-    ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];
 const CLIP: &str = "paper-small.y4m";
 
 fn play(sandbox: &Sandbox, rig: &Rig) -> Running {
-    let mut play =
-        sandbox.spawn(&["play", "--json", "--mode", "react", "--camera", "-", "--hand", &rig.spec()]);
-    let clip = std::fs::read(fixture(CLIP)).unwrap();
-    let header = clip.split_inclusive(|&byte| byte == b'\n').next().unwrap();
-    play.stdin().write_all(header).unwrap();
-    play
+    sandbox.spawn(&["play", "--json", "--mode", "react", "--camera", "-", "--hand", &rig.spec()])
 }
 
-/// Feeds the clip until the robot has answered its paper, and leaves the camera open.
+/// Feeds the end of the clip, waits until the robot has answered its paper, and leaves the camera open.
 fn throw_paper(play: &mut Running) {
-    let clip = std::fs::read(fixture(CLIP)).unwrap();
-    let starts: Vec<_> = (0..clip.len()).filter(|&at| clip[at..].starts_with(b"FRAME\n")).collect();
-    for frame in clip[starts[0]..].chunks(starts[1] - starts[0]) {
-        play.stdin().write_all(frame).unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(33));
-    }
+    let mut clip = GreyClip::paper();
+    clip.frames.drain(..GreyClip::LAST_STROKE);
+    play.stdin().write_all(&clip.bytes()).unwrap();
     while play.event("command")["move"] != "scissors" {}
 }
 
@@ -59,7 +51,8 @@ fn a_round_says_when_the_fingers_arrive() {
 
 #[test]
 fn a_signal_relaxes_every_kind_of_hand() {
-    for (kind, signal) in KINDS.into_iter().zip([libc::SIGINT, libc::SIGTERM].into_iter().cycle()) {
+    let signals = [libc::SIGINT, libc::SIGTERM].into_iter().cycle();
+    each(&Vec::from_iter(KINDS.into_iter().zip(signals)), |(kind, signal)| {
         let (sandbox, rig) = (Sandbox::new(), Rig::new(kind));
         sandbox.write("roshambot.toml", SETTINGS);
         let mut play = play(&sandbox, &rig);
@@ -80,16 +73,16 @@ fn a_signal_relaxes_every_kind_of_hand() {
         let open =
             [("native", 1000), ("firmata", 1000), ("maestro", 1000), ("leap", 2048), ("custom", b'P'.into())];
         assert!(open.iter().all(|&(of, goal)| of != kind || last == goal), "{kind}: {last:?}");
-    }
+    });
 }
 
 #[test]
 fn play_waits_for_a_missing_hand_and_follows_it_to_its_next_name() {
-    let (sandbox, mut rig) = (Sandbox::new(), Rig::unplugged("native"));
+    let (sandbox, rig) = (Sandbox::new(), Rig::unplugged("native"));
     sandbox.write("roshambot.toml", "[hands.native]\nrelax_after_s = 0");
     let mut play = play(&sandbox, &rig);
-    play.message("does not exist; check the hand's USB cable");
     throw_paper(&mut play);
+    play.message("does not exist; check the hand's USB cable");
     for name in ["ttyUSB0", "ttyUSB1"] {
         rig.plug_in(name);
         play.message("is ready");

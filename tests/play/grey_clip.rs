@@ -14,6 +14,8 @@ pub struct GreyClip {
 
 impl GreyClip {
     pub const FPS: f64 = 30.0;
+    /// A frame of [`Self::paper`] shortly before the fist opens.
+    pub const LAST_STROKE: usize = 58;
 
     /// One throw of paper.
     pub fn paper() -> Self {

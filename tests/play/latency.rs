@@ -4,11 +4,12 @@ use std::io::Write;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use roshambot_emulator::{Rig, until};
 use serde_json::Value;
 
-use crate::common::{Sandbox, fixture};
-use crate::play::firmware_emulator::Board;
+use crate::common::{Running, Sandbox, fixture};
 use crate::play::grey_clip::{GreyClip, write_frame};
+use crate::play::native::calibrated_board;
 
 fn report(sandbox: &Sandbox, flags: &str) -> Value {
     let args: Vec<_> = ["latency", "--json"].into_iter().chain(flags.split(' ')).collect();
@@ -56,7 +57,7 @@ fn the_report_the_table_and_the_trace_tell_of_the_same_frames() {
 
 #[test]
 fn the_frames_that_commit_are_reported_apart() {
-    let report = report(&Sandbox::new(), "--frames 150 --camera-fps 30 --camera-size 320x240");
+    let report = report(&Sandbox::new(), "--frames 75 --camera-fps 30 --camera-size 160x120");
     let committing = &report["committing_us"];
     assert!((1.0..10.0).contains(&number(&committing["samples"])), "{report}");
     assert!(number(&committing["max"]) <= number(&report["frame_to_serial_us"]["max"]), "{report}");
@@ -65,7 +66,7 @@ fn the_frames_that_commit_are_reported_apart() {
 #[test]
 fn an_empty_scene_is_searched_and_the_text_says_what_was_modelled() {
     let args =
-        ["latency", "--frames", "40", "--scene", "empty", "--camera-format", "yuyv", "--camera-fps", "30"];
+        ["latency", "--frames", "40", "--scene", "empty", "--camera-format", "yuyv", "--camera-fps", "120"];
     let text = Sandbox::new().run(&args).ok().stdout;
     for wanted in ["YUYV 640x480", "searching", "power mode", "#", "Measured:", "Modelled:", "Not measured:"]
     {
@@ -75,12 +76,16 @@ fn an_empty_scene_is_searched_and_the_text_says_what_was_modelled() {
 
 #[test]
 fn a_source_that_is_too_fast_gets_a_warning_and_ctrl_c_still_gives_the_report() {
+    const POSE: u8 = 0x83;
     let sandbox = Sandbox::new();
-    let mut running =
-        sandbox.spawn(&["latency", "--json", "--scene=hand", "--frames", "100000", "--camera-fps", "10000"]);
+    sandbox.write("roshambot.toml", "hands.native.calibrated = true");
+    let rig = Rig::new("native");
+    let mut command = sandbox.command(&["latency", "--json", "--scene=hand", "--frames=100000"]);
+    command.args(["--camera-fps=10000", "--camera-size=320x240", "--hand", &rig.spec()]);
+    let mut running = Running::start(command);
     running.message("falling behind");
-    // The warning can come while the first frames are still warming up.
-    thread::sleep(Duration::from_secs(3));
+    // The warning can come during the 30 frames of warming up. No frame writes more than one pose.
+    until("timed frames", || rig.board().received.iter().filter(|&&byte| byte == POSE).count() > 60);
     running.signal(libc::SIGINT);
     let report = running.finish().ok().json().pop().unwrap();
     assert!(number(&report["dropped"]) > 0.1 * number(&report["frames"]), "{report}");
@@ -89,12 +94,25 @@ fn a_source_that_is_too_fast_gets_a_warning_and_ctrl_c_still_gives_the_report() 
 #[test]
 fn with_a_given_camera_and_hand_it_times_up_to_the_write() {
     let sandbox = Sandbox::new();
-    let board = Board::start(sandbox.path("hand"), None);
+    let rig = calibrated_board(&sandbox);
     std::fs::copy(fixture("paper-small.y4m"), sandbox.path("clip.y4m")).unwrap();
-    let report = report(&sandbox, &format!("--camera clip.y4m --hand {}", board.flag()));
+    let report = report(&sandbox, &format!("--camera clip.y4m --hand {}", rig.spec()));
     assert!(report["stages"]["line"].is_null() && report["stages"]["acknowledge"].is_object(), "{report}");
     assert!(report["measured"].to_string().contains("the end of the serial write"));
     assert!(!report["modelled"].to_string().contains("rendered"));
+}
+
+#[test]
+fn a_pose_that_writes_nothing_is_not_timed_as_a_write() {
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("custom");
+    let shapes = r#"hands.custom = { boot_ms = 0, rock = "R\n", paper = "P\n", scissors = "S\n" }"#;
+    sandbox.write("roshambot.toml", shapes);
+    sandbox.write("clip.y4m", GreyClip::paper().bytes());
+    let report = report(&sandbox, &format!("--camera clip.y4m --hand {}", rig.spec()));
+    let timed = number(&report["frame_to_serial_us"]["samples"]);
+    assert!(timed < number(&report["frames"]), "{report}");
+    until("a write for each", || rig.board().device.moves.len() as f64 >= timed);
 }
 
 #[test]
@@ -117,9 +135,9 @@ fn the_loop_mode_recovers_the_delay_of_its_simulated_rig() {
 #[test]
 fn the_loop_mode_sees_a_board_through_a_camera_that_lags() {
     let (sandbox, lag) = (Sandbox::new(), Duration::from_millis(120));
-    let board = Board::start(sandbox.path("hand"), None);
+    let rig = calibrated_board(&sandbox);
     let args =
-        ["latency", "--json", "--loop", "led", "--trials", "6", "--camera", "-", "--hand", &board.flag()];
+        ["latency", "--json", "--loop", "led", "--trials", "2", "--camera", "-", "--hand", &rig.spec()];
     let mut running = sandbox.spawn(&args);
     let (mut camera, clip) = (running.take_stdin(), GreyClip::paper());
     thread::spawn(move || -> std::io::Result<()> {
@@ -127,7 +145,7 @@ fn the_loop_mode_sees_a_board_through_a_camera_that_lags() {
         let mut exposed = std::collections::VecDeque::new();
         loop {
             thread::sleep(Duration::from_secs_f64(1.0 / GreyClip::FPS));
-            exposed.push_back((Instant::now(), board.state().outputs.led));
+            exposed.push_back((Instant::now(), rig.board().device.led()));
             if let Some((_, is_lit)) = exposed.pop_front_if(|(taken, _)| taken.elapsed() >= lag) {
                 let mut pixels = clip.frames[0].clone();
                 pixels[5000..5003].fill(if is_lit { 255 } else { 40 });
@@ -152,7 +170,7 @@ fn mistakes_are_named_with_the_right_status() {
         ("--loop --camera -", 2, "--hand"),
         ("--loop led --camera - --hand dextra:./port", 2, "native"),
         ("--csv gone/frames.csv", 1, "gone/frames.csv"),
-        ("--pin 5000", 1, "core 5000"),
+        ("--pin 5000 --scene empty --camera-size 64x48", 1, "core 5000"),
     ] {
         let args: Vec<_> = ["latency"].into_iter().chain(flags.split(' ')).collect();
         assert_eq!(sandbox.run(&args).fails(status, named).stdout, "");

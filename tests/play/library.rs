@@ -59,7 +59,9 @@ fn a_robot_can_be_used_again_and_on_another_thread() {
 
 #[test]
 fn a_fair_robot_does_not_peek_but_learns_a_habit() {
-    let (clip, mut options) = (GreyClip::paper(), Options::default());
+    let (mut clip, mut options) = (GreyClip::paper(), Options::default());
+    // The last stroke is enough to keep time by, and half the work.
+    clip.frames.drain(..42);
     options.mode = Mode::Fair;
     let mut robots = (0..8).map(|seed| {
         options.seed = Some(seed);
@@ -111,7 +113,8 @@ fn a_camera_alone_lends_the_frames_of_its_source_up_to_the_last() {
 fn a_serial_hand_alone_writes_what_its_settings_say() {
     // The library reads the user's configuration, so this runs again in a process with a home of its own.
     if std::env::var_os("IS_SANDBOXED").is_none() {
-        let (home, name) = (Sandbox::new(), "library::a_serial_hand_alone_writes_what_its_settings_say");
+        let (home, name) =
+            (Sandbox::new(), "play::library::a_serial_hand_alone_writes_what_its_settings_say");
         let mut again = home.command_of(std::env::current_exe().unwrap(), &["--exact", name]);
         again.env("IS_SANDBOXED", "1");
         return assert!(crate::common::Running::start(again).finish().ok().stdout.contains("1 passed"));

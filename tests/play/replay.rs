@@ -1,6 +1,6 @@
-use crate::common::{Pty, Running, Sandbox, fixture};
-use crate::play::firmware_emulator::Board;
+use crate::common::{Running, Sandbox, fixture};
 use crate::play::grey_clip::GreyClip;
+use crate::play::native::calibrated_board;
 
 #[test]
 fn a_throw_is_beaten_the_same_way_on_every_run_and_from_a_pipe() {
@@ -43,20 +43,11 @@ fn a_decision_never_uses_a_later_frame() {
 #[test]
 fn every_command_reaches_the_hand_in_order_and_it_ends_limp() {
     let sandbox = Sandbox::new();
-    let board = Board::start(sandbox.path("hand"), None);
-    let run = sandbox.run(&["replay", &fixture("paper-small.y4m"), "--json", "--hand", &board.flag()]).ok();
-    assert!(board.state().poses().contains(&"scissors"));
-    board.check_order(&run.json());
-    crate::common::wait_for("a limp hand", || board.state().pose().is_none().then_some(()));
-}
-
-#[test]
-fn a_dextra_gets_one_byte_for_the_answer() {
-    let mut pty = Pty::new();
-    Sandbox::new()
-        .run(&["replay", &fixture("paper-small.y4m"), "--hand", &format!("dextra:{}", pty.path)])
-        .ok();
-    pty.read_until(|bytes| bytes.contains(&b'2'));
+    let rig = calibrated_board(&sandbox);
+    let run = sandbox.run(&["replay", &fixture("paper-small.y4m"), "--json", "--hand", &rig.spec()]).ok();
+    assert!(rig.poses().count("scissors") > 0);
+    rig.poses().check_order(&run.json());
+    crate::common::wait_for("a limp hand", || rig.poses().held.is_none().then_some(()));
 }
 
 #[test]

@@ -169,10 +169,14 @@ impl Hand {
 
     /// Sends a pose and waits until it has been delivered, so that none is skipped.
     pub fn send_in_order(&mut self, pose: Pose) -> Result<(), HandError> {
+        self.deliver(pose, PATIENCE)
+    }
+
+    pub(crate) fn deliver(&mut self, pose: Pose, patience: Duration) -> Result<(), HandError> {
         self.link.is_scripted.store(true, SeqCst);
         self.send(pose);
         self.link.wake_supervisor();
-        let known = self.link.wait_for(PATIENCE, |_| self.link.delivered() >= self.order);
+        let known = self.link.wait_for(patience, |_| self.link.delivered() >= self.order);
         let cause = known.status.warning.as_ref().unwrap_or(&known.status.message);
         let lost = || HandError(format!("the pose `{pose}` did not reach the hand: {cause}"));
         (self.link.delivered() >= self.order).then_some(()).ok_or_else(lost)

@@ -47,6 +47,8 @@ pub use hand::{Hand, HandMonitor, RobotHand};
 pub use joint::Joint;
 pub use own_settings::{Form, OwnSettings, Setting};
 pub use port::access::access_remedy;
+#[cfg(unix)]
+pub use port::pseudo_terminal::PseudoTerminal;
 pub use port::transport::Transport;
 pub use probe::Probe;
 pub use roshambot_core::rules::Pose;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use roshambot_firmware_protocol::{BoardMicros, Device, Frame, MAX_FRAME_LEN};
+use roshambot_firmware_protocol::{BoardMicros, Device, MAX_FRAME_LEN};
 
 use crate::calibration::Calibration;
 use crate::drivers::native;
@@ -44,13 +44,14 @@ impl VirtualHand {
     }
 
     /// Takes bytes from the host, and gives the board's replies.
-    fn receive(&mut self, bytes: &[u8], at: Timestamp) -> Vec<Frame> {
+    pub fn receive(&mut self, bytes: &[u8], at: Timestamp) -> Vec<u8> {
         // The board's clock wraps.
         let now = BoardMicros(at.as_micros() as u32);
         self.board.tick(now);
-        let replies =
-            bytes.iter().filter_map(|&byte| self.board.receive(byte, now)).map(|reply| reply.encode());
-        let replies = replies.collect();
+        let mut replies = Vec::new();
+        for reply in bytes.iter().filter_map(|&byte| self.board.receive(byte, now)) {
+            replies.extend_from_slice(&reply.encode());
+        }
         // A finger without pulses stays where it is.
         let mut curls = self.fingers.curls(at);
         for ((curl, pulse), joint) in
@@ -114,7 +115,6 @@ impl Read for Board {
             Err(RecvTimeoutError::Disconnected) => return Ok(0),
         };
         let replies = self.hand.receive(&bytes, Timestamp::ZERO + (at - self.started));
-        let replies: Vec<u8> = replies.iter().flat_map(|reply| reply.iter().copied()).collect();
         if replies.is_empty() { Err(ErrorKind::TimedOut.into()) } else { replies.as_slice().read(buffer) }
     }
 }

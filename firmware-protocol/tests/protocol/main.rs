@@ -1,6 +1,5 @@
 //! The protocol through its public API, in pretend time.
 
 mod device;
-mod invariants;
 mod noise;
 mod worked_session;

@@ -1,8 +1,6 @@
-//! Damaged and random input.
+//! Damaged input.
 
 use roshambot_firmware_protocol::*;
-
-use crate::invariants;
 
 fn pose() -> Frame {
     let message = Command::Pose([1000, 1250, 1500, 1750, 2000].map(PulseMicros));
@@ -15,21 +13,8 @@ fn errors(bytes: &[u8]) -> Vec<DecodeError> {
 }
 
 #[test]
-fn seeded_noise_breaks_nothing() {
-    let mut state = 1u32;
-    let mut byte = || {
-        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        (state >> 24) as u8
-    };
-    for len in 0..600 {
-        invariants::check(&(0..len).map(|_| byte()).collect::<Vec<_>>());
-    }
-}
-
-#[test]
 fn a_frame_cut_anywhere_costs_only_itself() {
     for len in 1..pose().len() {
-        invariants::check(&pose()[..len]);
         assert_eq!(errors(&[&pose()[..len], &pose()[..1]].concat()), [DecodeError::Truncated]);
     }
 }

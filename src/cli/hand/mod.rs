@@ -13,9 +13,6 @@ use crate::run::Stop;
 use roshambot_core::rules::Pose;
 use roshambot_hands::{Hand, HandKind, Probe, list_ports};
 
-/// How long `test` shows each pose after the fingers have arrived.
-const LOOK: Duration = Duration::from_millis(500);
-
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -39,6 +36,9 @@ struct TestArgs {
     /// How often to go through the poses
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     cycles: u32,
+    /// How long to hold each pose after the fingers have arrived
+    #[arg(long, value_name = "MS", default_value_t = 500)]
+    hold_ms: u16,
     #[command(flatten)]
     output: Output,
 }
@@ -78,7 +78,7 @@ fn millis(span: Duration) -> f64 {
     span.as_micros() as f64 / 1000.0
 }
 
-fn test(TestArgs { target, cycles, output }: TestArgs) -> anyhow::Result<()> {
+fn test(TestArgs { target, cycles, hold_ms, output }: TestArgs) -> anyhow::Result<()> {
     let settings = target.settings.load()?;
     let spec = settings.choose_hand(target.hand.hand);
     let stop = Stop::on_signals()?;
@@ -107,7 +107,7 @@ fn test(TestArgs { target, cycles, output }: TestArgs) -> anyhow::Result<()> {
     for pose in poses.take_while(|_| !stop.is_set()) {
         hand.send_in_order(pose)?;
         output.print(&json!({"event": "pose", "move": pose}), pose)?;
-        let end = Instant::now() + travel + LOOK;
+        let end = Instant::now() + travel + Duration::from_millis(hold_ms.into());
         while Instant::now() < end && !stop.is_set() {
             std::thread::sleep(Duration::from_millis(20));
         }

@@ -1,6 +1,7 @@
 //! Endless rendered throws from a camera that keeps failing.
 
-use super::run::{Run, setting};
+use roshambot_emulator::soak::{Run, setting};
+
 use crate::common::Sandbox;
 use crate::play::grey_clip::GreyClip;
 

@@ -6,28 +6,26 @@
 //! `outdated_inside_a_stalled_board`. V4L2 and viewers of the page are left out.
 
 mod camera;
-mod resources;
-mod run;
 
 use std::io::Write;
+use std::sync::Arc;
 use std::thread;
 
-use resources::Resources;
-use run::{Run, setting};
+use roshambot_emulator::soak::{Resources, Run, setting};
 
 use crate::common::Sandbox;
-use crate::play::firmware_emulator::{self, Board};
 use crate::play::grey_clip::write_frame;
+use crate::play::native::calibrated_board;
 
 /// `replay` on the frames' own clock, which sends every pose in order.
 #[test]
 #[ignore = "run by scripts/soak"]
 fn replayed() {
     let (sandbox, run) = (Sandbox::new(), Run::default());
-    let board = Board::start(sandbox.path("hand"), None);
+    let rig = Arc::new(calibrated_board(&sandbox));
     let mut footage = camera::Footage::new(&sandbox, "160x120", run.clone());
     let mut program =
-        sandbox.spawn(&["replay", "-", "--json", "--log", "rounds.jsonl", "--hand", &board.flag()]);
+        sandbox.spawn(&["replay", "-", "--json", "--log", "rounds.jsonl", "--hand", &rig.spec()]);
     let (mut pipe, feeding) = (program.take_stdin(), run.clone());
     let feeder = thread::spawn(move || {
         pipe.write_all(footage.header().as_bytes()).unwrap();
@@ -35,7 +33,7 @@ fn replayed() {
             footage.damaged_throw().iter().for_each(|frame| write_frame(&mut pipe, frame).unwrap());
         }
     });
-    let (troubler, mut resources) = (run.trouble(&board, 800), Resources::of(program.id()));
+    let (troubler, mut resources) = (run.trouble(&rig, 800), Resources::of(program.id()));
     let rounds = setting("SOAK_REPLAYED");
     for round in 1..=rounds {
         program.event("round");
@@ -51,9 +49,9 @@ fn replayed() {
     [feeder, troubler].into_iter().for_each(|thread| thread.join().unwrap());
 
     let commands = finished.events("command");
-    board.check_order(&commands);
+    rig.poses().check_order(&commands);
     let hours = commands.last().unwrap()["t_ms"].as_f64().unwrap() / 3.6e6;
-    let figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &board, resources);
+    let figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &rig, resources);
     println!("replayed, {hours:.1} simulated hours: {figures}");
 }
 
@@ -64,6 +62,7 @@ fn replayed() {
 fn live() {
     use std::time::{Duration, Instant};
 
+    use roshambot_emulator::{Move, pose_of};
     use serde_json::Value;
 
     /// How far apart in time an event and the hand's move may be seen, on a busy computer.
@@ -72,20 +71,20 @@ fn live() {
     const RECOVERY: Duration = Duration::from_secs(2);
 
     let (sandbox, run) = (Sandbox::new(), Run::default());
-    let board = Board::start(sandbox.path("hand"), None);
+    let rig = Arc::new(calibrated_board(&sandbox));
     let address = camera::Footage::new(&sandbox, "320x240", run.clone()).serve();
-    let mut command = sandbox.command(&["play", "--json", "--camera", &address, "--hand", &board.flag()]);
+    let mut command = sandbox.command(&["play", "--json", "--camera", &address, "--hand", &rig.spec()]);
     command.args("--log rounds.jsonl --web 0 --record recording --record-max-mb 20".split(' '));
     command.env("no_proxy", "127.0.0.1");
     let mut program = crate::common::Running::start(command);
-    let (troubler, mut resources) = (run.trouble(&board, 3000), Resources::of(program.id()));
+    let (troubler, mut resources) = (run.trouble(&rig, 3000), Resources::of(program.id()));
 
     let (started, length) = (Instant::now(), Duration::from_secs(setting("SOAK_LIVE")));
     let (mut wanted, mut held, mut last_round) = (Vec::new(), Vec::new(), started);
     let mut follow = |program: &mut crate::common::Running| {
         for line in program.lines_within(Duration::from_millis(100)) {
             let event: Value = serde_json::from_str(&line).unwrap();
-            match firmware_emulator::pose_of(&event) {
+            match pose_of(&event) {
                 Some(pose) => wanted.push((Instant::now(), pose.to_owned())),
                 None => last_round = Instant::now(),
             }
@@ -95,11 +94,8 @@ fn live() {
     while started.elapsed() < length {
         follow(&mut program);
         resources.sample();
-        let state = board.state();
-        if state.trouble.is_none() && state.well_since.elapsed() > RECOVERY {
-            held.extend(
-                state.pose().map(|pose| firmware_emulator::Move { pose, between: [Instant::now(); 2] }),
-            );
+        if run.has_been_well_for(RECOVERY) {
+            held.extend(rig.poses().held.map(|pose| Move { pose, between: [Instant::now(); 2] }));
         }
     }
     run.end();
@@ -116,13 +112,13 @@ fn live() {
         let mut current = wanted[first..].iter().take_while(|(since, _)| *since < to + SLACK);
         to > ended || current.any(|(_, wanted)| wanted == pose)
     };
-    let (moves, mut in_transit) = (board.state().moves.clone(), 0);
-    for &firmware_emulator::Move { pose, between } in held.iter().chain(&moves) {
+    let (moves, mut in_transit) = (rig.poses().moves.clone(), 0);
+    for &Move { pose, between } in held.iter().chain(&moves) {
         assert!(was_wanted(pose, between), "a stale {pose} after {:?}", between[1] - started);
         // What a stalled board has been handed already, the host cannot take back.
         in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));
     }
-    let mut figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &board, resources);
+    let mut figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &rig, resources);
     assert!(figures["rounds"].as_u64() >= Some(length.as_secs() / 20) && !held.is_empty(), "{figures}");
     figures["outdated_inside_a_stalled_board"] = in_transit.into();
     figures["message_lines"] = finished.stderr.lines().count().into();

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 use roshambot_core::rules::Pose;
+use roshambot_emulator::Board;
 
-use super::emulator::Board;
 use crate::clock::Timed;
 use crate::link_state::LinkState;
 use crate::port::connection::{Arrival, Connection, Outlet, Port};
@@ -15,8 +15,6 @@ use crate::supervisor::supervise;
 use crate::{Calibration, Hand, HandState, HandStatus, Setting};
 
 const LETTERS: [u8; 5] = *b"RPSWP";
-pub const REAL: [&str; 9] =
-    ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];
 
 /// The preset, and for a custom hand the bytes that its emulated device takes.
 pub fn preset(kind: &str) -> Calibration {
@@ -28,15 +26,6 @@ pub fn preset(kind: &str) -> Calibration {
     // Until then, a Maestro is woken with an extra pose, and the other two get each pose in steps.
     let calibrated = ["maestro", "native", "firmata"].contains(&kind);
     Calibration { calibrated, ..calibration }
-}
-
-/// Runs `test` for each kind at once, on a thread with the kind's name.
-pub fn each(kinds: &[&'static str], test: impl Fn(&'static str) + Sync) {
-    std::thread::scope(|scope| {
-        for kind in kinds {
-            std::thread::Builder::new().name((*kind).into()).spawn_scoped(scope, || test(kind)).unwrap();
-        }
-    });
 }
 
 #[derive(Clone)]

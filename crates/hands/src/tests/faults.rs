@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use roshambot_core::rules::Pose;
+use roshambot_emulator::{KINDS, each};
 
-use super::bench::{Bench, REAL, each, take_poses};
+use super::bench::{Bench, take_poses};
 use crate::HandState;
 
 /// The kinds whose devices answer.
@@ -47,7 +48,7 @@ fn a_board_that_is_deaf_after_opening_and_then_prints_noise_gets_the_newest_pose
 
 #[test]
 fn a_blocked_port_holds_nobody_up_and_plays_no_backlog() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let mut bench = Bench::ready(kind);
         bench.board().blocked = true;
         bench.send_backlog();
@@ -71,7 +72,7 @@ fn a_board_that_stops_reading_is_sent_no_more_poses_until_it_answers() {
 
 #[test]
 fn a_hand_that_is_unplugged_or_appears_late_is_waited_for() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         for (mut bench, reconnects) in [(Bench::ready(kind), 1), (Bench::start(kind, |_| {}), 0)] {
             bench.board().plugged = false;
             bench.board().device.restart();

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use roshambot_core::rules::Pose;
+use roshambot_emulator::{KINDS, each};
 
-use super::bench::{Bench, REAL, each, goals, take_poses};
+use super::bench::{Bench, goals, take_poses};
 use crate::glide::STEP_MICROS;
 use crate::{Calibration, HandState};
 
@@ -13,7 +14,7 @@ const LIMP: [&str; 6] = ["native", "maestro", "firmata", "amazinghand", "leap", 
 
 #[test]
 fn the_operators_stop_relaxes_the_hand_and_drops_poses_until_it_is_released() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let mut bench = Bench::ready(kind);
         bench.show(Pose::Rock);
         bench.hand.monitor().set_stopped(true);
@@ -32,7 +33,7 @@ fn the_operators_stop_relaxes_the_hand_and_drops_poses_until_it_is_released() {
 
 #[test]
 fn every_stop_is_sent_whatever_the_link_believes_and_says_only_what_it_sent() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let mut bench = Bench::ready(kind);
         let relaxed = if LIMP.contains(&kind) { Vec::new() } else { goals(&bench.calibration, Pose::Paper) };
         let relax = (bench.calibration.make.relax)(&bench.calibration);
@@ -53,7 +54,7 @@ fn every_stop_is_sent_whatever_the_link_believes_and_says_only_what_it_sent() {
 
 #[test]
 fn an_unplugged_hand_misses_its_shape_and_gets_the_stop_when_it_is_back() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let mut bench = Bench::ready(kind);
         bench.show(Pose::Rock);
         bench.pass(300);
@@ -101,7 +102,7 @@ fn a_fist_has_time_to_open_before_its_servos_are_switched_off() {
             assert_eq!(bench.board().goals(), goals(&bench.calibration, Pose::Paper));
             bench.until("a limp hand", |bench| bench.board().goals().is_empty());
             bench.board().run(bench.elapsed);
-            assert_eq!(bench.board().goals(), []);
+            assert_eq!(bench.board().goals(), [0u16; 0]);
         }
     });
 }
@@ -112,7 +113,7 @@ fn a_position_that_is_being_tried_out_is_not_followed_by_an_untried_one() {
     bench.hand.try_out(&[1500; 5]);
     bench.await_pose(Pose::Ready);
     bench.end();
-    assert_eq!(bench.board().goals(), []);
+    assert_eq!(bench.board().goals(), [0u16; 0]);
     assert_eq!(take_poses(&mut bench.board(), &bench.calibration), [Pose::Ready]);
 }
 
@@ -153,7 +154,7 @@ fn an_uncalibrated_arduino_gets_every_move_in_small_steps_even_when_it_is_turned
             bench.show(Pose::Rock);
             bench.end();
             let board = bench.board();
-            assert_eq!(board.goals(), []);
+            assert_eq!(board.goals(), [0u16; 0]);
             for joint in &bench.calibration.joints {
                 let moves = board.device.moves.iter().filter(|(servo, _)| *servo == joint.address);
                 let path: Vec<_> = [joint.open].into_iter().chain(moves.map(|&(_, micros)| micros)).collect();
@@ -256,7 +257,7 @@ fn errors_that_a_device_reports_become_warnings_while_play_goes_on() {
         "leap" => (0x01, "reports a wrong supply voltage"),
         _ => (0x04, "reports overheating"),
     };
-    each(&REAL[2..8], |kind| {
+    each(&KINDS[2..8], |kind| {
         let mut bench = Bench::ready(kind);
         bench.board().device.errors = reported(kind).0;
         bench.board().device.millivolts = Some(5900);

@@ -5,10 +5,10 @@ use std::net::UdpSocket;
 use std::time::Duration;
 
 use roshambot_core::rules::Pose;
+use roshambot_emulator::{KINDS, Rig, each, until};
 use serialport::{SerialPort, TTYPort};
 
-use super::bench::{REAL, each, goals, preset, take_poses};
-use super::terminal::{Rig, until};
+use super::bench::{goals, preset, take_poses};
 use crate::{Calibration, Hand, HandKind, HandSpec, HandState, Probe, Setting};
 
 /// A hand that keeps nobody waiting.
@@ -26,7 +26,7 @@ fn open(rig: &Rig) -> (Hand, Calibration) {
 
 #[test]
 fn a_replay_delivers_every_pose_in_order_and_relaxes_at_its_end() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let rig = Rig::new(kind);
         let (mut hand, calibration) = open(&rig);
         let mut poses = [Pose::Ready, Pose::Paper, Pose::Scissors, Pose::Rock].repeat(10);
@@ -52,7 +52,7 @@ fn a_replay_delivers_every_pose_in_order_and_relaxes_at_its_end() {
 
 #[test]
 fn a_new_link_stops_a_hand_that_a_killed_program_left_in_a_fist() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let first = Rig::new(kind);
         let (mut hand, calibration) = open(&first);
         hand.send_in_order(Pose::Rock).unwrap();
@@ -60,7 +60,7 @@ fn a_new_link_stops_a_hand_that_a_killed_program_left_in_a_fist() {
         until("a fist", || first.goals() == fist);
 
         // A second device gets the same bytes, and none of those with which the link ends.
-        let mut rig = Rig::unplugged(kind);
+        let rig = Rig::unplugged(kind);
         rig.board().unread = first.board().received.clone();
         rig.board().run(Duration::ZERO);
         assert_eq!(rig.goals(), fist);
@@ -76,7 +76,7 @@ fn a_new_link_stops_a_hand_that_a_killed_program_left_in_a_fist() {
 #[test]
 fn a_hand_that_comes_back_under_another_name_is_found_again() {
     each(&["maestro", "custom"], |kind| {
-        let mut rig = Rig::new(kind);
+        let rig = Rig::new(kind);
         let (mut hand, calibration) = open(&rig);
         rig.unplug();
         until("the remedy", || hand.monitor().status().message.contains("USB cable"));
@@ -135,8 +135,21 @@ fn a_udp_hand_gets_a_datagram_a_pose_and_the_newest_when_its_program_comes_back(
 }
 
 #[test]
+fn a_pose_that_is_awaited_in_vain_is_an_error_with_the_remedy() {
+    // A socket that listens only to itself holds the port, and refuses everyone else.
+    let deaf = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = deaf.local_addr().unwrap();
+    deaf.connect(address).unwrap();
+    let mut hand = Hand::open(&format!("custom:udp://{address}").parse().unwrap(), quick("custom")).unwrap();
+    hand.send(Pose::Rock);
+    until("the refusal", || hand.monitor().status().state == HandState::Unresponsive);
+    let error = hand.deliver(Pose::Paper, Duration::from_millis(300)).unwrap_err().0;
+    assert!(error.contains("`paper` did not reach") && error.contains("start the program"), "{error}");
+}
+
+#[test]
 fn sending_allocates_nothing_and_a_blocked_port_does_not_keep_the_program_from_ending() {
-    each(&REAL, |kind| {
+    each(&KINDS, |kind| {
         let (rig, mut poses) = (Rig::new(kind), [Pose::Rock, Pose::Paper].into_iter().cycle());
         let (mut hand, _) = open(&rig);
         until("a pose that is written at once", || {
@@ -144,7 +157,7 @@ fn sending_allocates_nothing_and_a_blocked_port_does_not_keep_the_program_from_e
             assert_eq!(allocation_counter::measure(|| written = hand.send(pose)).count_total, 0);
             written
         });
-        rig.block_writes(true);
+        rig.block_writes();
         assert!(!hand.send(Pose::Scissors));
         drop(hand);
     });

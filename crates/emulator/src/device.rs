@@ -6,6 +6,10 @@ use std::time::Duration;
 
 use roshambot_firmware_protocol::{BoardMicros, Device as Firmware, ResetCause};
 
+/// The kinds of hand that have a device.
+pub const KINDS: [&str; 9] =
+    ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];
+
 #[derive(Default)]
 pub struct Device {
     kind: &'static str,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::devices::Device;
+use crate::device::Device;
 
 #[derive(Default)]
 pub struct Board {
@@ -11,14 +11,16 @@ pub struct Board {
     pub deaf: bool,
     /// Leaves what it is sent in the port.
     pub hung: bool,
-    /// Takes no bytes, in pretend time. A terminal has `block_writes`.
+    /// Takes no bytes, in pretend time. A rig has `block_writes`.
     pub blocked: bool,
-    /// In pretend time. A terminal has none.
+    /// In pretend time. A pseudo-terminal has none.
     pub has_modem_lines: bool,
     /// The adapter returns every byte that it is sent.
     pub echoes: bool,
     /// One answer in this many has a bit flipped.
     pub damages_one_in: Option<u8>,
+    /// One byte in twenty is replaced, in both directions.
+    pub noisy: bool,
     /// The adapter releases answers on this timer.
     pub latency_timer: Duration,
     /// Restarts when three servos start together.
@@ -29,6 +31,7 @@ pub struct Board {
     pub received: Vec<u8>,
     /// Those of them that the device has yet to read.
     pub unread: Vec<u8>,
+    /// In pretend time. A rig has `unplug`.
     pub plugged: bool,
     released: Duration,
     random: fastrand::Rng,
@@ -51,10 +54,9 @@ impl Board {
 
     /// Lets the device read, and gives the bytes that leave for the host.
     pub fn run(&mut self, now: Duration) -> Vec<u8> {
-        if !self.hung {
-            let bytes = std::mem::take(&mut self.unread);
-            self.take(&bytes, now);
-        }
+        let mut bytes = if self.hung { Vec::new() } else { std::mem::take(&mut self.unread) };
+        self.add_noise(&mut bytes);
+        self.take(&bytes, now);
         if now < self.released + self.latency_timer {
             return Vec::new();
         }
@@ -64,6 +66,14 @@ impl Board {
 
     pub fn restart(&mut self) {
         self.outgoing = self.device.restart();
+    }
+
+    fn add_noise(&mut self, bytes: &mut [u8]) {
+        for byte in bytes {
+            if self.noisy && self.random.u8(..20) == 0 {
+                *byte = self.random.u8(..);
+            }
+        }
     }
 
     fn take(&mut self, bytes: &[u8], now: Duration) {
@@ -79,6 +89,7 @@ impl Board {
             let at = random.usize(..answer.len());
             answer[at] ^= 1 << random.u8(..8);
         }
+        self.add_noise(&mut answer);
         self.outgoing.extend(answer);
         let starting = self.device.goals.iter().filter(|(servo, goal)| before.get(servo) != Some(goal));
         if self.weak_supply && starting.count() >= 3 {

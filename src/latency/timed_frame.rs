@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::run::{Journey, Turn};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Sample {
+pub(crate) struct TimedFrame {
     pub(super) journey: Journey,
     pub(super) turn: Turn,
     /// When the deciding thread was free for the next frame.
@@ -78,7 +78,7 @@ impl From<Stage> for &str {
     }
 }
 
-impl Sample {
+impl TimedFrame {
     /// When the stage began and how long it took, if this frame had it. The parts of `Compute` can
     /// alternate within a frame, so each is a total, placed after the one before.
     pub(super) fn span(&self, stage: Stage) -> Option<(Instant, Duration)> {

@@ -1,14 +1,18 @@
-//! What must hold for any bytes at all. The fuzz target includes this file.
+//! What must hold for any bytes at all.
 
-use std::fmt::Debug;
+use core::fmt::Debug;
 
-use roshambot_firmware_protocol::*;
+use crate::VERSION;
+use crate::device::Device;
+use crate::frame::{Decoder, Message, Packet, Sequence};
+use crate::message::{BoardMicros, Command, Config, FINGERS, PulseMicros, Reply, Travel};
 
-pub fn check(data: &[u8]) {
+/// Feeds `data` to the decoders and the board, and panics if one of them breaks.
+pub fn fuzz(data: &[u8]) {
     is_in_step_after(data, Command::Pose([PulseMicros(1234); FINGERS]));
     is_in_step_after(data, Reply::Welcome { version: VERSION });
-    stays_in_range(data);
-    stays_in_range(&with_checksums(data));
+    stays_in_range(data.iter().copied());
+    stays_in_range(with_checksums(data));
 }
 
 fn is_in_step_after<M: Message + Debug + PartialEq>(noise: &[u8], message: M) {
@@ -18,11 +22,11 @@ fn is_in_step_after<M: Message + Debug + PartialEq>(noise: &[u8], message: M) {
     assert_eq!(last, Some(Ok(packet)));
 }
 
-fn stays_in_range(data: &[u8]) {
+fn stays_in_range(data: impl Iterator<Item = u8>) {
     let mut board = Device::new();
     let mut now = BoardMicros(u32::MAX - 5000);
     let hello = Packet { sequence: Sequence::new(0), message: Command::Hello { version: VERSION } };
-    for &byte in hello.encode().iter().chain(data) {
+    for byte in hello.encode().iter().copied().chain(data) {
         now.0 = now.0.wrapping_add(byte.into());
         board.receive(byte, now);
         board.tick(now);
@@ -33,7 +37,7 @@ fn stays_in_range(data: &[u8]) {
 }
 
 /// Reads `data` as commands with wild fields, which noise alone would never get past the checksum.
-fn with_checksums(data: &[u8]) -> Vec<u8> {
+fn with_checksums(data: &[u8]) -> impl Iterator<Item = u8> {
     let command = |bytes: &[u8; 7]| {
         let widths = [1, 2, 3, 4, 5].map(|at| PulseMicros(u16::from(bytes[at]) * 12));
         match bytes[0] % 4 {
@@ -48,6 +52,33 @@ fn with_checksums(data: &[u8]) -> Vec<u8> {
             _ => Command::Pose(widths),
         }
     };
-    let encode = |message| Packet { sequence: Sequence::new(0), message }.encode().to_vec();
-    data.as_chunks().0.iter().map(command).flat_map(encode).collect()
+    data.as_chunks().0.iter().map(command).flat_map(|message| {
+        let frame = Packet { sequence: Sequence::new(0), message }.encode();
+        (0..frame.len()).map(move |at| frame[at])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seeded_noise_breaks_nothing() {
+        let mut state = 1u32;
+        let mut noise = [0; 600];
+        for length in 0..noise.len() {
+            noise[..length].fill_with(|| {
+                state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                (state >> 24) as u8
+            });
+            fuzz(&noise[..length]);
+        }
+    }
+
+    #[test]
+    fn a_pose_cut_anywhere_breaks_nothing() {
+        let message = Command::Pose([1000, 1250, 1500, 1750, 2000].map(PulseMicros));
+        let pose = Packet { sequence: Sequence::new(42), message }.encode();
+        (1..pose.len()).for_each(|length| fuzz(&pose[..length]));
+    }
 }
