@@ -6,9 +6,9 @@ pub mod grey_clip;
 mod latency;
 mod library;
 #[cfg(unix)]
-mod native;
+mod live;
 #[cfg(unix)]
-mod play;
+mod native;
 #[cfg(unix)]
 mod replay;
 #[cfg(target_os = "linux")]

@@ -8,13 +8,13 @@ mod common;
 mod custom;
 mod dextra;
 mod firmata;
-#[cfg(test)]
-mod golden;
 mod inspire;
 mod leap;
 mod lsc;
 mod maestro;
 pub mod native;
+#[cfg(test)]
+mod tests;
 
 use common::Driver;
 
