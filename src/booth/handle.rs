@@ -25,7 +25,7 @@ use roshambot_core::pipeline::Step;
 use roshambot_core::round::Progress;
 use roshambot_core::rules::Pose;
 use roshambot_core::tuning::Tuning;
-use roshambot_hands::{HandKind, HandSpec};
+use roshambot_hands::HandSpec;
 
 const HOW_TO_RESUME: &str = "press Resume in the operator's view of `play --web`, or start with --resume";
 
@@ -68,7 +68,7 @@ impl Booth {
         hand: &HandSpec,
     ) -> anyhow::Result<Self> {
         let (usual, log, monitor) = (args.setup(tuning)?, args.log(live.is_some()), Monitor::default());
-        let stop_file = (live.is_some() || hand.kind != HandKind::Sim)
+        let stop_file = (live.is_some() || !hand.kind.make().is_simulated)
             .then(|| StopFile::new(folders::state().join("stops"), hand.clone(), monitor.clone()));
         // A log that is a device, such as /dev/null, has no state file.
         let log_file =

@@ -15,7 +15,7 @@ use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
-use roshambot_hands::{Calibration, Hand, HandKind, HandSpec};
+use roshambot_hands::{Calibration, Hand, HandSpec};
 use roshambot_render::{Animation, Optics};
 
 const FPS: f64 = 30.0;
@@ -80,7 +80,7 @@ fn start<'a>(camera: Lockstep, hand: &HandSpec, sink: game::Sink<'a>) -> Live<'a
 #[test]
 fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
     let (mut far, near) = TTYPort::pair().unwrap();
-    let hand = HandSpec { kind: HandKind::Dextra, port: near.name() };
+    let hand = HandSpec { kind: "dextra".parse().unwrap(), port: near.name() };
     let camera = Lockstep::new(u64::MAX);
     let (warm, on_capture_thread) = (camera.frame_of_landing(1), Arc::clone(&camera.allocations));
     let printer = Printer::start(|_| Ok(())).unwrap();

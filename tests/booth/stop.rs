@@ -15,7 +15,7 @@ fn starts_stopped(sandbox: &Sandbox, flags: &[&str]) -> bool {
 
 #[test]
 fn a_stop_of_any_kind_of_hand_outlives_the_sources_end_other_logs_other_programs_and_a_failed_resume() {
-    for kind in roshambot_hands::HandKind::ALL.map(|kind| kind.name()) {
+    for kind in roshambot_hands::HandKind::all().map(|kind| kind.name()) {
         let (sandbox, line) = (Sandbox::new(), Pty::new());
         sandbox.write("roshambot.toml", "[hands.custom]\nrock = 'R'\npaper = 'P'\nscissors = 'S'");
         let hand = if kind == "sim" { kind.into() } else { format!("{kind}:{}", line.path) };

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use roshambot_core::rules::Pose;
-use roshambot_hands::{Calibration, HandKind};
+use roshambot_hands::Calibration;
 
 /// Fingers start to open 100 to 170 ms before the hand lands.
 const HEAD_START_MS: f64 = 135.0;
@@ -81,7 +81,7 @@ impl Budget {
         let fast_frame_ms = 1000.0 / FAST_FPS;
         let camera_saving =
             [exposure - fast_frame_ms / 2.0, transfer - fast_frame_ms, frame_ms - fast_frame_ms];
-        let is_simulated = hand.make.kind == HandKind::Sim;
+        let is_simulated = hand.make.is_simulated;
         let is_known = hand.calibrated || is_simulated;
         let quicker_fingers = match is_known {
             true => "faster servos, or a shorter stroke from a half-open ready pose",
@@ -173,7 +173,8 @@ mod tests {
 
     fn hand(travel_ms: u64) -> Calibration {
         let travel = std::time::Duration::from_millis(travel_ms);
-        Calibration { calibrated: true, travel, baud: 140_000, ..Calibration::preset(HandKind::Native) }
+        let transport = roshambot_hands::Transport::Serial { baud: 140_000 };
+        Calibration { travel, transport, ..Calibration::typical("native".parse().unwrap()) }
     }
 
     #[test]
@@ -193,8 +194,8 @@ mod tests {
     #[test]
     fn an_uncalibrated_hand_is_sent_to_calibration_and_not_to_the_shop() {
         let camera = CameraDelays { fps: Some(120.0), ..CameraDelays::default() };
-        for kind in [HandKind::Native, HandKind::Maestro, HandKind::Leap, HandKind::Custom] {
-            let advice = Budget::of(camera, &Calibration::preset(kind)).advice;
+        for kind in ["native", "maestro", "leap", "custom"] {
+            let advice = Budget::of(camera, &Calibration::preset(kind.parse().unwrap())).advice;
             assert!(advice.contains("hand calibrate") && !advice.contains("servos"), "{advice}");
         }
     }

@@ -28,12 +28,7 @@ struct Row {
 impl Comparison {
     pub fn new() -> Self {
         let row = |kind: HandKind| {
-            let mut hand = Calibration::preset(kind);
-            hand.mark_calibrated();
-            if kind == HandKind::Custom {
-                // As for the example sketch.
-                hand.custom.poses.fill(b"R\n".into());
-            }
+            let hand = Calibration::typical(kind);
             let budgets = RATES
                 .map(|fps| Budget::of(CameraDelays { fps: Some(fps), ..CameraDelays::default() }, &hand));
             let leads = |lead: fn(&Budget) -> f64| budgets.each_ref().map(lead);
@@ -43,7 +38,7 @@ impl Comparison {
                 rock_lead_ms: leads(|budget| budget.rock_lead_ms),
             }
         };
-        let hands = HandKind::ALL.into_iter().filter(|kind| *kind != HandKind::Sim).map(row).collect();
+        let hands = HandKind::all().filter(|kind| !kind.make().is_simulated).map(row).collect();
         Self { fps: RATES, hands, modelled: true }
     }
 

@@ -17,7 +17,7 @@ use super::output::Output;
 use crate::camera::{CameraArgs, list_devices};
 use crate::run::Stop;
 use roshambot_core::pipeline::Pipeline;
-use roshambot_hands::{Calibration, Hand, HandKind, HandSpec, Probe};
+use roshambot_hands::{Calibration, Hand, HandSpec, Probe};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,7 +81,7 @@ fn check_hand(spec: &HandSpec, calibration: &Calibration) -> Vec<Finding> {
     };
     let port = probe.status.port.map(|port| format!(" on {port}")).unwrap_or_default();
     let fact = match probe.status.round_trip {
-        _ if spec.kind == HandKind::Sim => "simulated; name a real one with --hand".to_owned(),
+        _ if calibration.make.is_simulated => "simulated; name a real one with --hand".to_owned(),
         Some(round_trip) => format!("{}{port} answers in {:.1} ms", spec.kind, millis(round_trip)),
         None => format!("{}{port} is open; it sends no answers, so it has no round trip", spec.kind),
     };
