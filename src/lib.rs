@@ -19,9 +19,6 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
-#[cfg(test)]
-#[allow(unsafe_code)]
-mod allocations;
 mod api;
 mod booth;
 mod camera;

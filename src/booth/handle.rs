@@ -239,7 +239,7 @@ mod tests {
         let picture = GreyImage::new(640, 480);
         let (human, robot) = (Seen::Rock, Seen::Paper);
         let round = Round::new(0.0, human, robot);
-        let allocations = crate::allocations::count(|| {
+        let allocations = allocation_counter::measure(|| {
             for index in 0..2000 {
                 let step = Step {
                     command: (index % 20 == 5).then_some(Command::new(0.0, index, human, Pose::Paper)),
@@ -260,6 +260,6 @@ mod tests {
                 booth.publish(Pose::Paper, step.progress);
             }
         });
-        assert_eq!(allocations, 0);
+        assert_eq!(allocations.count_total, 0);
     }
 }

@@ -1,6 +1,8 @@
 //! The deciding thread's end of a recording. It never waits for the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -72,6 +74,10 @@ pub(crate) struct Recorder {
     /// A frame of this stretch was lost, so the rest of it could not be replayed.
     broken: bool,
     fell_behind: bool,
+    /// Frame indexes: the newest, the newest when trouble was last told, and the end of the last round on the disk.
+    newest: u64,
+    troubled_at: Option<u64>,
+    last_round: Arc<AtomicU64>,
     /// When a hand was last in view, and when the game was last under way.
     quiet_since: Option<(Timestamp, Timestamp)>,
 }
@@ -93,9 +99,10 @@ impl Recorder {
         let (announce, notices) = bounded(16);
         let writer = Writer::new(folder, u64::from(cap.record_max_mb) * 1_000_000, keep, announce)
             .with_context(|| format!("cannot record in {}; choose another folder", folder.display()))?;
+        let last_round = Arc::clone(&writer.last_round);
         let thread = thread::Builder::new().name("recorder".into());
         thread.spawn(move || writer.run(&queue, &returns)).context("cannot start the recorder's thread")?;
-        Ok(Self::with_channels(Some(jobs), spares, notices, tuning))
+        Ok(Self { last_round, ..Self::with_channels(Some(jobs), spares, notices, tuning) })
     }
 
     pub(super) fn with_channels(
@@ -115,6 +122,9 @@ impl Recorder {
             plan: FIRST_PLAN,
             broken: false,
             fell_behind: false,
+            newest: 0,
+            troubled_at: None,
+            last_round: Arc::default(),
             quiet_since: None,
         }
     }
@@ -132,6 +142,7 @@ impl Recorder {
 
     /// Copies a frame that the pipeline has used. It allocates only when the backlog reaches a new height.
     pub fn record(&mut self, frame: Frame<'_>, step: &Step) -> Next {
+        self.newest = frame.index;
         if self.jobs.is_some() && !self.broken && self.queue(frame, step).is_none() {
             (self.broken, self.fell_behind) = (true, true);
         }
@@ -183,7 +194,13 @@ impl Recorder {
         let behind = std::mem::take(&mut self.fell_behind).then(|| {
             "the disk is too slow, so the recording has a gap; use a faster disk or a smaller --camera-size".into()
         });
-        behind.or_else(|| self.failure())
+        behind.or_else(|| self.failure()).inspect(|_| self.troubled_at = Some(self.newest))
+    }
+
+    /// True once after a notice, when a later round has reached the disk. A few idle frames prove nothing, as they
+    /// may fit where a round does not.
+    pub fn has_recovered(&mut self) -> bool {
+        self.troubled_at.take_if(|index| self.last_round.load(Ordering::Relaxed) > *index).is_some()
     }
 
     /// The notice, if it is of a write that failed or that the cap forbade.

@@ -10,7 +10,7 @@ use super::{Cues, Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
 use crate::footage::tests::{assert_hues, drawn, hues, mangled, owned_colour};
 use crate::footage::{Clip, StoredFrame};
 use roshambot_core::colour::{ColourImage, ColourView};
-use roshambot_core::event::{Command, Event};
+use roshambot_core::event::{Command, Event, Round};
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::{GreyImage, Rect};
 use roshambot_core::pipeline::Step;
@@ -132,6 +132,29 @@ fn the_cap_holds_across_runs_and_is_reported_once() {
 }
 
 #[test]
+fn trouble_clears_when_a_later_round_is_on_the_disk_and_is_told_again_when_it_returns() {
+    fn wait_until(mut is_done: impl FnMut() -> bool) {
+        let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+        assert!(tries.any(|_| is_done()));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut recorder =
+        Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::Eventful).unwrap();
+    let (over_the_cap, small) = (noise(1100, 0), noise(8, 0));
+    let round = Step { round: Some(Round::new(0.0, Seen::Rock, Seen::Paper)), ..step(Phase::Idle) };
+    for index in [0, 2] {
+        recorder.restart(TUNING);
+        let _ = recorder.record(frame(&over_the_cap, index), &round);
+        wait_until(|| recorder.notice().is_some());
+        assert!(!recorder.has_recovered());
+        recorder.restart(TUNING);
+        let _ = recorder.record(frame(&small, index + 1), &round);
+        wait_until(|| recorder.has_recovered());
+        assert!(!recorder.has_recovered(), "it is told once");
+    }
+}
+
+#[test]
 fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
     let ((jobs, queue), (returns, spares)) = (unbounded(), bounded(99));
     let mut recorder = Recorder::with_channels(Some(jobs), spares, never(), TUNING);
@@ -148,10 +171,10 @@ fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
             (Next::Continue, 0)
         );
     }
-    let allocations = crate::allocations::count(|| {
+    let allocations = allocation_counter::measure(|| {
         assert_eq!(recorder.record(frame(&picture, 43), &in_view(Phase::Idle)), Next::Continue)
     });
-    assert_eq!((allocations, queue.recv().unwrap().restart), (0, Some(TUNING)));
+    assert_eq!((allocations.count_total, queue.recv().unwrap().restart), (0, Some(TUNING)));
 }
 
 /// A square of noise whose chroma has `chroma_side`.

@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crossbeam_channel::{Receiver, Sender};
 
@@ -57,6 +59,8 @@ pub(super) struct Writer {
     encoder: Encoder,
     notices: Sender<String>,
     last_cause: String,
+    /// The index of the frame that ended the last round on the disk.
+    pub last_round: Arc<AtomicU64>,
 }
 
 impl Writer {
@@ -79,6 +83,7 @@ impl Writer {
             encoder: Encoder::default(),
             notices,
             last_cause: String::new(),
+            last_round: Arc::default(),
         })
     }
 
@@ -119,6 +124,10 @@ impl Writer {
         stretch.file.write_all(&self.encoder.bytes)?;
         stretch.bytes += size;
         stretch.eventful |= events.iter().any(Option::is_some);
+        if job.round.is_some() {
+            self.last_cause.clear();
+            self.last_round.store(job.index, Ordering::Relaxed);
+        }
         Ok(())
     }
 

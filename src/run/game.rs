@@ -113,8 +113,12 @@ impl<'a> Game<'a> {
             }
         }
         self.publish();
-        if let Some(notice) = self.recorder.as_mut().and_then(Recorder::notice) {
-            self.booth.monitor().report(Part::Recording, Health::warning(notice));
+        if let Some(recorder) = &mut self.recorder {
+            if let Some(notice) = recorder.notice() {
+                self.booth.monitor().report(Part::Recording, Health::warning(notice));
+            } else if recorder.has_recovered() {
+                self.booth.monitor().report(Part::Recording, Health::good("rounds are being recorded again"));
+            }
         }
         Ok(())
     }

@@ -1,15 +1,12 @@
 //! The live loop, with real threads, networks and a real port.
 
 use std::io::Read;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use serialport::{SerialPort, TTYPort};
 
 use super::printer::Printer;
 use super::*;
-use crate::allocations;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
 use roshambot_core::rules::Pose;
@@ -26,18 +23,11 @@ struct Lockstep {
     next: u64,
     /// Before this frame the computer sleeps for twelve hours.
     night: u64,
-    /// How many allocations the capture thread has made.
-    allocations: Arc<AtomicU64>,
 }
 
 impl Lockstep {
     fn new(night: u64) -> Self {
-        Self {
-            animation: Animation::demo(Optics::new(320, 240, FPS)),
-            next: 0,
-            night,
-            allocations: Arc::default(),
-        }
+        Self { animation: Animation::demo(Optics::new(320, 240, FPS)), next: 0, night }
     }
 
     fn frame_of_landing(&self, throw: usize) -> u64 {
@@ -51,16 +41,21 @@ impl Source for Lockstep {
     }
 
     fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {
-        self.allocations.store(allocations::made(), Ordering::Relaxed);
         if self.next == self.animation.frames() {
             return Ok(Grab::End);
         }
-        let frame = self.animation.frame(self.next);
         let slept = Duration::from_secs(if self.next >= self.night { 12 * 3600 } else { 0 });
-        buffer.copy_from(frame.picture);
+        let mut time = Timestamp::ZERO;
+        let made = allocation_counter::measure(|| {
+            let frame = self.animation.frame(self.next);
+            buffer.copy_from(frame.picture);
+            time = frame.time + slept;
+        });
+        let is_warm = self.next >= self.frame_of_landing(1);
+        assert!(!is_warm || made.count_total == 0, "on the capture thread, in frame {}", self.next);
         self.next += 1;
         let due = Some(Instant::now() + Duration::from_secs(60));
-        Ok(Grab::Frame(Shot { time: Some(frame.time + slept), due, ..Shot::now() }))
+        Ok(Grab::Frame(Shot { time: Some(time), due, ..Shot::now() }))
     }
 }
 
@@ -82,7 +77,7 @@ fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
     let (mut far, near) = TTYPort::pair().unwrap();
     let hand = HandSpec { kind: "dextra".parse().unwrap(), port: near.name() };
     let camera = Lockstep::new(u64::MAX);
-    let (warm, on_capture_thread) = (camera.frame_of_landing(1), Arc::clone(&camera.allocations));
+    let warm = camera.frame_of_landing(1);
     let printer = Printer::start(|_| Ok(())).unwrap();
     let mut sink = |report| {
         printer.offer(report);
@@ -90,14 +85,12 @@ fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
     };
     let mut live = start(camera, &hand, &mut sink);
 
-    let (mut moves, mut rounds, mut when_warm) = (0, 0, 0);
+    let (mut moves, mut rounds) = (0, 0);
     loop {
         let mut advance = Advance::End;
-        let made = allocations::count(|| advance = live.advance().unwrap());
+        let made = allocation_counter::measure(|| advance = live.advance().unwrap()).count_total;
         match advance {
-            Advance::Played(journey, _) if journey.index < warm => {
-                when_warm = on_capture_thread.load(Ordering::Relaxed);
-            }
+            Advance::Played(journey, _) if journey.index < warm => {}
             Advance::Played(journey, Turn { step, .. }) => {
                 assert_eq!(made, 0, "on the deciding thread, in frame {}", journey.index);
                 moves += usize::from(step.command.is_some_and(|command| command.pose.shape().is_some()));
@@ -107,7 +100,6 @@ fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
             Advance::End => break,
         }
     }
-    assert_eq!(on_capture_thread.load(Ordering::Relaxed), when_warm, "on the capture thread");
     live.finish().unwrap();
     let mut bytes = Vec::new();
     let _ = far.read_to_end(&mut bytes);

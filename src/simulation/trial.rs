@@ -139,10 +139,10 @@ mod tests {
     #[test]
     fn a_rendered_frame_allocates_nothing() {
         let mut animation = clip(Kind::SecondHand).animation(roshambot_render::Props::default());
-        let made = crate::allocations::count(|| {
+        let made = allocation_counter::measure(|| {
             (0..animation.frames()).for_each(|index| _ = animation.frame(index))
         });
-        assert_eq!(made, 0);
+        assert_eq!(made.count_total, 0);
     }
 
     #[test]

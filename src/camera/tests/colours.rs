@@ -46,7 +46,7 @@ fn each_camera_format_gives_its_colour() {
         assert_hues(buffer.view().unwrap(), form);
         if format != Mjpeg {
             assert_eq!(
-                crate::allocations::count(|| pixels.convert(&bytes, &mut buffer).unwrap()),
+                allocation_counter::measure(|| pixels.convert(&bytes, &mut buffer).unwrap()).count_total,
                 0,
                 "{form}"
             );

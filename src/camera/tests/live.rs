@@ -1,17 +1,16 @@
 //! The capture thread, with scripted cameras.
 
 use std::io::Cursor;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::{PATIENCE, next_frame, next_status, wait_for};
-use crate::allocations;
 use crate::camera::devices::{busy, unplugged};
 use crate::camera::pipe::Pipe;
-use crate::camera::worker::Patience;
+use crate::camera::worker::{Parcel, Patience, Worker, rehearse};
 use crate::camera::{Arrival, Buffer, Capture, Condition, Description, Fault, Grab, Shot, Source};
 use crate::footage::buffer::Lender;
 use crate::footage::layout::Layout;
@@ -190,30 +189,41 @@ fn a_stream_faster_than_its_rate_loses_nothing_even_before_an_error() {
     }
 }
 
-/// Notes the capture thread's allocations at every frame.
-struct Counted<S>(S, Sender<u64>);
+#[test]
+fn the_deciding_thread_allocates_for_no_frame() {
+    let mut capture = Capture::start(numbered_stream(250, b""), false).unwrap();
+    let mut next = || while !matches!(capture.next(PATIENCE), Ok(Arrival::Frame(_))) {};
+    let made: Vec<_> = (0..250).map(|_| allocation_counter::measure(&mut next).count_total).collect();
+    // Buffers grow on first use, and news of the source and of its rate is made of strings.
+    assert!(made[10..].iter().filter(|&&count| count > 0).count() <= 2, "{made:?}");
+}
 
-impl<S: Source> Source for Counted<S> {
-    fn describe(&self) -> Description {
-        self.0.describe()
+/// How often the capture thread allocates in its whole life, over a stream of so many frames.
+fn capture_thread_allocations(frames: u8) -> u64 {
+    let ends = bounded(1);
+    rehearse(&ends);
+    let (slot, parcels) = ends;
+    let (returns, spares) = bounded(3);
+    (0..2).for_each(|_| returns.send(Buffer::default()).unwrap());
+    let (news, _news) = bounded(16);
+    let (_running, stop) = bounded(0);
+    let stream = Mutex::new(Some(numbered_stream(frames, b"")));
+    let opener = Arc::new(move || Ok(Box::new(stream.lock().unwrap().take().unwrap()) as Box<dyn Source>));
+    let worker =
+        Worker { opener, patience: PATIENT, slot, unread: parcels.clone(), spares, news, stop, last: None };
+    let thread = std::thread::spawn(|| allocation_counter::measure(|| worker.run()).count_total);
+    let mut received = 0;
+    for parcel in parcels {
+        if let Parcel::Frame(buffer, _) = parcel {
+            received += 1;
+            let _ = returns.try_send(buffer);
+        }
     }
-
-    fn grab(&mut self, buffer: &mut Buffer, arriving: &dyn Fn()) -> Result<Grab, Fault> {
-        let _ = self.1.try_send(allocations::made());
-        self.0.grab(buffer, arriving)
-    }
+    assert_eq!(received, frames);
+    thread.join().unwrap()
 }
 
 #[test]
-fn neither_thread_allocates_for_a_frame() {
-    let (notes, noted) = bounded(256);
-    let mut capture = Capture::start(Counted(numbered_stream(250, b""), notes), false).unwrap();
-    let mut ours = Vec::with_capacity(250);
-    for _ in 0..250 {
-        ours.push(allocations::count(|| while !matches!(capture.next(PATIENCE), Ok(Arrival::Frame(_))) {}));
-    }
-    // Buffers grow on first use, and news of the source and of its rate is made of strings.
-    let theirs: Vec<u64> = noted.try_iter().skip(10).collect();
-    assert!(ours[10..].iter().filter(|&&count| count > 0).count() <= 2, "{ours:?}");
-    assert_eq!(theirs.first(), theirs.last(), "{theirs:?}");
+fn the_capture_thread_allocates_for_no_frame() {
+    assert_eq!(capture_thread_allocations(250), capture_thread_allocations(10));
 }
