@@ -20,6 +20,5 @@ pub const ROUND_LOG: Parser = crate::booth::fuzz_log;
 pub const SETTINGS: Parser = crate::settings::fuzz;
 pub const STORED_RUN: Parser = crate::run::fuzz_expected;
 pub const TRACKS: Parser = crate::tracks::fuzz;
-pub const VIDEO_CONTAINER: Parser = crate::footage::fuzz_container;
 pub const WEB_REQUEST: Parser = crate::booth::fuzz_request;
 pub const Y4M: Parser = crate::footage::y4m::fuzz;

@@ -11,7 +11,8 @@ use super::modes::Wish;
 use super::pipe::Pace;
 use super::source::{Condition, Description, Fault, Grab, Shot, Source};
 use crate::footage::buffer::Buffer;
-use crate::footage::decoder::{Decoder, quieten_ffmpeg};
+use crate::footage::decoder::Decoder;
+use crate::footage::ffmpeg;
 
 /// How long a camera may take to answer, and then over each frame.
 const OPENING: Duration = Duration::from_secs(10);
@@ -37,7 +38,7 @@ pub(super) struct Network {
     decoder: Decoder,
     deadline: Arc<Deadline>,
     description: Description,
-    /// The decoder stands at a frame that has not been given yet.
+    /// The decoder is at a frame that has not been given yet.
     is_ahead: bool,
     last_ms: Option<f64>,
     backlog: Backlog,
@@ -46,7 +47,7 @@ pub(super) struct Network {
 
 impl Network {
     pub fn open(url: &str, wish: Wish) -> Result<Self, Fault> {
-        quieten_ffmpeg();
+        ffmpeg::start();
         let name = without_secrets(url);
         let deadline = Arc::new(Deadline { origin: Instant::now(), millis: AtomicU64::new(0) });
         deadline.allow(OPENING);

@@ -1,12 +1,11 @@
 //! Compressed video, from a file or the network, decoded by FFmpeg's libraries. Each frame has its own size
 //! and rotation, and damage is told apart from the end.
 
-use std::sync::Once;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use ffmpeg_next::format::context::Input;
-use ffmpeg_next::{Error, Packet, Rational, codec, decoder, ffi, format, frame, log, media, packet};
+use ffmpeg_next::{Error, Packet, Rational, codec, decoder, ffi, frame, media, packet};
 
 use super::frames::check_frame_size;
 use super::upright::{Turn, Upright};
@@ -16,18 +15,6 @@ pub(crate) const NOT_A_VIDEO: &str = "it is not a video, or its codec is not ins
 
 /// A file in which this many reads in a row fail has nothing more to give.
 const MOST_FAILED_READS: u32 = 1000;
-
-/// Readies FFmpeg, and stops its log, which has a line for each frame of a bad stream. OpenCV turns that log on
-/// again whenever it opens a file.
-pub(crate) fn quieten_ffmpeg() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // It only fills in a table of messages.
-        let _ = ffmpeg_next::init();
-        format::network::init();
-    });
-    log::set_level(log::Level::Quiet);
-}
 
 /// What has gone wrong so far.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +27,7 @@ pub(crate) struct Flaws {
     pub broken_off: bool,
 }
 
-/// A video, standing at one of its frames.
+/// A video, positioned at one of its frames.
 pub(crate) struct Decoder {
     input: Input,
     stream: usize,
@@ -60,7 +47,7 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    /// Stands at the first frame. A source that `is_live` is given up at its first failed read.
+    /// Goes to the first frame. A source that `is_live` is given up at its first failed read.
     pub fn open(input: Input, is_live: bool) -> anyhow::Result<Self> {
         let stream = input.streams().best(media::Type::Video).context(NOT_A_VIDEO)?;
         let parameters = stream.parameters();
@@ -211,6 +198,10 @@ impl Decoder {
         let stream = self.input.stream(self.stream)?;
         let frames = u64::try_from(stream.frames()).ok().filter(|&frames| frames > 0)?;
         Some((frames, stream.duration() as f64 * self.seconds_a_tick * 1000.0))
+    }
+
+    pub(super) fn input(&self) -> &Input {
+        &self.input
     }
 
     /// The video's packets that have been read.

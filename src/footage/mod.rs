@@ -4,12 +4,13 @@
 
 pub(crate) mod buffer;
 mod clip;
-#[cfg(any(feature = "opencv", fuzzing))]
-mod container;
 pub(crate) mod darkness;
 #[cfg(feature = "opencv")]
 #[allow(unsafe_code)]
 pub(crate) mod decoder;
+#[cfg(feature = "opencv")]
+#[allow(unsafe_code)]
+pub(crate) mod ffmpeg;
 mod folder;
 pub(crate) mod frames;
 pub(crate) mod layout;
@@ -26,8 +27,6 @@ mod video;
 pub(crate) mod y4m;
 
 pub(crate) use clip::{Clip, StoredFrame};
-#[cfg(fuzzing)]
-pub(crate) use container::fuzz as fuzz_container;
 #[cfg(fuzzing)]
 pub(crate) use names::fuzz as fuzz_names;
 pub(crate) use photo::load_photo;

@@ -1,20 +1,27 @@
 //! Video files: every frame that can be read, on a clock that always advances, and then what was wrong.
 
 use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use ffmpeg_next::format::context::{Input, StreamIo};
+use ffmpeg_next::{Dictionary, format};
 
-use super::container;
-use super::decoder::{Decoder, NOT_A_VIDEO, quieten_ffmpeg};
+use super::decoder::{Decoder, NOT_A_VIDEO};
+use super::ffmpeg;
 use super::frames::DEFAULT_FPS;
 use roshambot_core::colour::ColourView;
 use roshambot_core::time::Timestamp;
 
+/// The count of frames that FFmpeg gives an AVI whose writer could not go back to fill it in.
+const UNCOUNTED: u64 = 1 << 30;
+
 pub(super) struct VideoFile {
     decoder: Decoder,
-    facts: container::Facts,
+    /// Whether the file is shorter than it says.
+    cut_short: bool,
     /// The stored time of the first frame.
     first_ms: f64,
     /// Of the last frame given.
@@ -26,19 +33,10 @@ pub(super) struct VideoFile {
 
 impl VideoFile {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        quieten_ffmpeg();
-        let mut file = File::open(path)?;
-        let facts = container::inspect(&mut file)?;
-        let Ok(input) = ffmpeg_next::format::input(&name_for_ffmpeg(path, &file)?) else {
-            ensure!(
-                !facts.is_mp4 && !facts.cut_short,
-                "the video is truncated or damaged, and the index of its frames is lost; copy or record it again"
-            );
-            bail!(NOT_A_VIDEO);
-        };
-        let decoder = Decoder::open(input, false)?;
+        let (decoder, cut_short) = ffmpeg::noting_truncation(|| Decoder::open(demuxer(path)?, false));
+        let decoder = decoder?;
         let first_ms = decoder.stored_ms().unwrap_or_default();
-        Ok(Self { decoder, facts, first_ms, time: Timestamp::ZERO, frames: 0, damage: None })
+        Ok(Self { decoder, cut_short, first_ms, time: Timestamp::ZERO, frames: 0, damage: None })
     }
 
     /// Whether the file says how fast its frames come.
@@ -53,7 +51,8 @@ impl VideoFile {
 
     /// The next frame, its time, and whether it follows a cut.
     pub fn read(&mut self) -> anyhow::Result<Option<(ColourView<'_>, Timestamp, bool)>> {
-        let has_frame = self.frames == 0 || self.decoder.advance();
+        let (has_frame, cut_short) = ffmpeg::noting_truncation(|| self.frames == 0 || self.decoder.advance());
+        self.cut_short |= cut_short;
         if self.decoder.flaws.damaged > 0 {
             self.damage.get_or_insert((self.frames.saturating_sub(1), self.time));
         }
@@ -79,12 +78,16 @@ impl VideoFile {
 
     fn check_whole(&self) -> anyhow::Result<()> {
         let (frames, flaws, end_ms) = (self.frames, self.decoder.flaws, self.time.as_millis());
+        let is_mp4 = self.decoder.input().format().name().starts_with("mov");
         // An edit can hide listed frames, and a last frame can be shown for long, so neither sign is enough alone.
-        let ends_early =
-            self.decoder.listed().filter(|_| self.facts.is_mp4).is_some_and(|(listed, listed_ms)| {
-                self.decoder.packets() < listed && end_ms + 2.5 * end_ms / (frames as f64) < listed_ms
-            });
-        let is_truncated = self.facts.cut_short || flaws.torn;
+        let ends_early = self.decoder.listed().filter(|_| is_mp4).is_some_and(|(listed, listed_ms)| {
+            self.decoder.packets() < listed && end_ms + 2.5 * end_ms / (frames as f64) < listed_ms
+        });
+        // What was written to a pipe states no size to fall short of.
+        let states_size = self.decoder.length().is_some()
+            && self.decoder.listed().is_none_or(|(listed, _)| listed < UNCOUNTED);
+        let is_truncated =
+            self.cut_short && states_size || ffmpeg::ends_inside_a_packet(self.decoder.input()) || flaws.torn;
         // The torn last frames of a truncated file are no second fault.
         if let Some((frame, time)) = self.damage.filter(|&(frame, _)| !is_truncated || frame + 16 < frames) {
             bail!(
@@ -102,13 +105,23 @@ impl VideoFile {
     }
 }
 
-/// FFmpeg takes a relative name with a colon for a URL, and its bindings take only UTF-8.
-fn name_for_ffmpeg(path: &Path, _file: &File) -> anyhow::Result<String> {
-    match std::path::absolute(path)?.into_os_string().into_string() {
-        Ok(name) => Ok(name),
-        #[cfg(target_os = "linux")]
-        Err(_) => Ok(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(_file))),
-        #[cfg(not(target_os = "linux"))]
-        Err(_) => bail!("its name is not valid Unicode; rename it"),
+/// FFmpeg gets the open file and may use no protocol, so a playlist can reach no other file and no host.
+fn demuxer(path: &Path) -> anyhow::Result<Input> {
+    ffmpeg::start();
+    let file = StreamIo::from_read_seek(File::open(path)?)?;
+    let options = Dictionary::from_iter([("protocol_whitelist", "none")]);
+    if let Ok(input) = format::input_from_stream(file, Some(&path.to_string_lossy()), Some(options)) {
+        return Ok(input);
+    }
+    let mut start = Vec::new();
+    File::open(path)?.take(4096).read_to_end(&mut start)?;
+    match ffmpeg::probe(start).unwrap_or_default().split(',').next() {
+        Some("mov" | "matroska" | "avi" | "mpegts") => bail!(
+            "the video is truncated or damaged, and the index of its frames is lost; copy or record it again"
+        ),
+        Some("hls" | "dash" | "concat") => {
+            bail!("it is a playlist; name one of its videos, or join them with ffmpeg")
+        }
+        _ => bail!(NOT_A_VIDEO),
     }
 }

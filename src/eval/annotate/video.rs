@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::notes::Notes;
 use super::overlay::{Overlay, has_panel};
 use crate::footage::Clip;
-use crate::footage::decoder::quieten_ffmpeg;
+use crate::footage::ffmpeg;
 use crate::outfile::{Guard, Kind, OutFile};
 use crate::usage_error::UsageError;
 use roshambot_core::frame::Frame;
@@ -94,6 +94,7 @@ impl Annotator {
             None => {
                 let fps = (self.waiting.len() - 1) as f64 / (*last - *first).as_secs_f64();
                 let fps = if fps.is_finite() { fps.round().clamp(1.0, MAX_FPS) } else { MAX_FPS };
+                ffmpeg::start();
                 let writer = VideoWriter::new_with_backend(
                     self.draft.path(),
                     CAP_FFMPEG,
@@ -102,7 +103,6 @@ impl Annotator {
                     picture.size()?,
                     true,
                 )?;
-                quieten_ffmpeg();
                 ensure!(
                     writer.is_opened()?,
                     "cannot write {}; check that its disk has room, or try an .avi file",

@@ -141,6 +141,20 @@ fn a_truncated_video_gives_its_frames_and_then_an_error() {
 }
 
 #[test]
+fn a_video_that_lacks_only_its_last_bytes_is_truncated_too() {
+    let folder = studio(&quarters(96, 64));
+    for name in ["a.mkv", "b.avi", "c.ts", "d.m2ts"] {
+        ffmpeg(folder.path(), &format!("{STILL} -pix_fmt yuv420p {name}"));
+        let path = folder.path().join(name);
+        let whole = fs::read(&path).unwrap();
+        assert_eq!(read_clip(&path, None).1, None, "{name}");
+        fs::write(&path, &whole[..whole.len() - 5]).unwrap();
+        let error = read_clip(&path, None).1;
+        assert!(error.as_ref().is_some_and(|error| error.contains("truncated")), "{name}: {error:?}");
+    }
+}
+
+#[test]
 fn other_files_are_not_taken_for_video() {
     let folder = tempfile::tempdir().unwrap();
     ffmpeg(folder.path(), "-f lavfi -i sine=d=0.2 sound.m4a");
@@ -148,7 +162,11 @@ fn other_files_are_not_taken_for_video() {
     for name in ["notes.txt", "notes.mp4"] {
         fs::write(folder.path().join(name), "rock paper scissors\n".repeat(500)).unwrap();
     }
+    ffmpeg(folder.path(), "-f lavfi -i color=s=16x16:d=0.2 list.m3u8");
+    fs::write(folder.path().join("list.txt"), "ffconcat version 1.0\nfile list0.ts\n").unwrap();
     for (name, named) in [
+        ("list.m3u8", "playlist"),
+        ("list.txt", "playlist"),
         ("notes.txt", "not a video"),
         ("notes.mp4", "not a video"),
         ("sound.m4a", "not a video"),
