@@ -1,7 +1,7 @@
 //! Text as people save it: UTF-8, or UTF-16 with a byte-order mark. A byte that is neither becomes [`UNREAD`].
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs::UTF_8;
@@ -32,4 +32,26 @@ pub(crate) fn read(path: &Path, most_bytes: u64, kind: &str) -> anyhow::Result<S
 /// `input` as UTF-8, decoded as it comes. Line ends stay as they are.
 pub(crate) fn stream(input: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytes::new(input))
+}
+
+/// The lines of UTF-8 `input`, each as soon as it ends in `\n`, `\r` or both. One that reaches `most_bytes` comes
+/// in pieces of that size.
+pub(crate) fn lines(input: impl BufRead, most_bytes: usize) -> impl Iterator<Item = io::Result<String>> {
+    let (mut bytes, mut previous) = (input.bytes(), 0);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        while line.len() < most_bytes {
+            match bytes.next() {
+                None if line.is_empty() => return None,
+                None => break,
+                Some(Err(error)) => return Some(Err(error)),
+                Some(Ok(byte)) => match (std::mem::replace(&mut previous, byte), byte) {
+                    (b'\r', b'\n') => {}
+                    (_, b'\r' | b'\n') => break,
+                    _ => line.push(byte),
+                },
+            }
+        }
+        Some(Ok(String::from_utf8_lossy(&line).into_owned()))
+    })
 }

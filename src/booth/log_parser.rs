@@ -1,7 +1,7 @@
 //! Reads the round log, whatever a kill, a full disk or an editor has done to it.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use anyhow::Context;
@@ -13,7 +13,7 @@ use crate::usage_error::UsageError;
 use roshambot_core::rules::Shape;
 
 /// Far above any real line. A longer one is read in pieces, none of which parses.
-const MAX_LINE_BYTES: u64 = 4096;
+const MAX_LINE_BYTES: usize = 4096;
 /// A file with no round in this many bytes is something else, however long it is.
 const MAX_BAD_START: usize = 16 << 20;
 
@@ -40,7 +40,7 @@ pub(crate) fn read_log(
 }
 
 pub(super) fn read_lines(
-    mut input: impl BufRead,
+    input: impl BufRead,
     visit: &mut impl FnMut(Entry) -> anyhow::Result<()>,
 ) -> anyhow::Result<u64> {
     #[derive(Deserialize)]
@@ -48,36 +48,36 @@ pub(super) fn read_lines(
         version: u32,
     }
     let (mut good, mut damaged, mut only_stumps) = (0_u64, 0, true);
-    let (mut bytes, mut read) = (Vec::new(), 0);
-    while read_line(&mut input, &mut bytes)? {
-        read += bytes.len();
-        // A power cut can leave zeros. And as a log is ASCII, without them UTF-16 is too.
-        bytes.retain(|byte| !matches!(byte, 0 | 0xFE | 0xFF));
-        for line in text::decode(&bytes).lines().map(str::trim).filter(|line| !line.is_empty()) {
-            let parsed = serde_json::from_str::<Entry>(line);
-            let version = match &parsed {
-                Ok(entry) => entry.version,
-                Err(_) => serde_json::from_str::<Versioned>(line).map_or(0, |line| line.version),
-            };
-            anyhow::ensure!(
-                version <= VERSION,
-                "the log has version {version}, and this roshambot reads up to version {VERSION}; upgrade it"
-            );
-            match parsed {
-                Ok(entry) if is_sound(&entry) => {
-                    good += 1;
-                    visit(entry)?;
-                }
-                other => {
-                    damaged += 1;
-                    only_stumps &= line.starts_with("{\"") && other.is_err_and(|error| error.is_eof());
-                }
-            }
-        }
-        bytes.clear();
+    let mut read = 0;
+    for line in text::lines(input, MAX_LINE_BYTES) {
         if good == 0 && read > MAX_BAD_START {
             only_stumps = false;
             break;
+        }
+        let line = line?;
+        read += line.len() + 1;
+        let line = without_padding(&line);
+        if line.is_empty() {
+            continue;
+        }
+        let parsed = serde_json::from_str::<Entry>(&line);
+        let version = match &parsed {
+            Ok(entry) => entry.version,
+            Err(_) => serde_json::from_str::<Versioned>(&line).map_or(0, |line| line.version),
+        };
+        anyhow::ensure!(
+            version <= VERSION,
+            "the log has version {version}, and this roshambot reads up to version {VERSION}; upgrade it"
+        );
+        match parsed {
+            Ok(entry) if is_sound(&entry) => {
+                good += 1;
+                visit(entry)?;
+            }
+            other => {
+                damaged += 1;
+                only_stumps &= line.starts_with("{\"") && other.is_err_and(|error| error.is_eof());
+            }
         }
     }
     if good == 0 && !only_stumps {
@@ -88,15 +88,11 @@ pub(super) fn read_lines(
     Ok(damaged)
 }
 
-/// Appends a line that ends in either of the two line-end characters. `false` at the end of the input.
-fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> std::io::Result<bool> {
-    for byte in input.take(MAX_LINE_BYTES).bytes() {
-        line.push(byte?);
-        if matches!(line.last(), Some(b'\n' | b'\r')) {
-            break;
-        }
-    }
-    Ok(!line.is_empty())
+/// A power cut can leave zeros. A round is ASCII, so without them and a byte-order mark it is the same in UTF-16.
+/// No one decoder would do: `play` appends UTF-8 to a log that an editor has saved as UTF-16.
+fn without_padding(line: &str) -> String {
+    let is_padding = |letter: char| letter.is_whitespace() || ['\u{FEFF}', text::UNREAD].contains(&letter);
+    line.replace('\0', "").trim_matches(is_padding).to_owned()
 }
 
 /// Checks the free text, so that nothing a spreadsheet would run reaches the CSV export.

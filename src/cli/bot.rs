@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::output;
 use super::resolve::{quoted, shape_named, words};
@@ -33,22 +33,13 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Passes on each line's move as soon as the line ends, since the input may never end.
 fn for_each_move(input: impl Read, mut play: impl FnMut(Shape) -> Result<()>) -> Result<()> {
-    let (mut line, mut number, mut previous) = (Vec::new(), 1u64, b'\n');
-    for byte in text::stream(input).bytes().chain([Ok(b'\r')]) {
-        let byte = byte.context("cannot read standard input")?;
-        match (std::mem::replace(&mut previous, byte), byte) {
-            (b'\r', b'\n') => {}
-            (_, b'\r' | b'\n') => {
-                move_on(&text::decode(&line), number)?.map_or(Ok(()), &mut play)?;
-                line.clear();
-                number += 1;
-            }
-            _ if line.len() < MAX_LINE_BYTES => line.push(byte),
-            _ => {
-                let start = quoted(&text::decode(&line));
-                Err(UsageError(format!("line {number}: {start} is too long for a move")))?;
-            }
-        }
+    for (line, number) in text::lines(text::stream(input), MAX_LINE_BYTES + 1).zip(1..) {
+        let line = line.context("cannot read standard input")?;
+        ensure!(
+            line.len() <= MAX_LINE_BYTES,
+            UsageError(format!("line {number}: {} is too long for a move", quoted(&line)))
+        );
+        move_on(&line, number)?.map_or(Ok(()), &mut play)?;
     }
     Ok(())
 }

@@ -5,13 +5,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use encoding_rs::UTF_8;
 use serde::Serialize;
 use serde_json::json;
 
 use super::jpeg;
 use super::prompted::{Landing, PromptedThrow, Still};
 use super::stretches::{stretch_name, stretches_in};
-use crate::outfile::{self, Force, Guard, Kind, start_of};
+use crate::outfile::{self, Force, Guard, Kind};
 use roshambot_core::colour::ColourView;
 use roshambot_core::rules::{Seen, Shape};
 
@@ -22,9 +23,9 @@ const SET: &str = "venue";
 const LABELS: Kind = Kind {
     name: "a file of labels in UTF-8, one to a line",
     is_in: |path| {
-        let start = start_of(path);
-        let is_narrow = fs::read(path).is_ok_and(|bytes| !bytes.contains(&0));
-        is_narrow && start.contains("\"file\"") && !start.trim_start().starts_with('[')
+        let bytes = fs::read(path).unwrap_or_default();
+        let text = UTF_8.decode_with_bom_removal(&bytes).0;
+        text.contains("\"file\"") && !text.trim_start().starts_with('[')
     },
 };
 

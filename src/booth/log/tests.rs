@@ -41,6 +41,21 @@ fn a_disk_that_fills_at_any_byte_neither_loses_nor_repeats_a_round() {
 }
 
 #[test]
+fn rounds_are_added_to_a_log_that_was_saved_as_utf16() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rounds.jsonl");
+    let saved = format!("\u{FEFF}{}\r\n", serde_json::to_string(&numbered(0)).unwrap());
+    for encode in [u16::to_le_bytes, u16::to_be_bytes] {
+        fs::write(&path, Vec::from_iter(saved.encode_utf16().flat_map(encode))).unwrap();
+        assert!(is_log(&path));
+        let mut log = RoundLog::new(path.clone(), None);
+        log.push(&numbered(1));
+        log.flush().unwrap();
+        assert_eq!(numbers_in(&path), [0, 1]);
+    }
+}
+
+#[test]
 fn the_cap_drops_the_oldest_rounds_only() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new folder/rounds.jsonl");
