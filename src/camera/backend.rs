@@ -14,11 +14,11 @@ use super::source::{Condition, Fault, Opener, Source, Wrapped};
 use crate::usage_error::UsageError;
 
 /// The computer's cameras, with their modes.
-pub(crate) fn list_devices() -> Vec<Device> {
+pub(crate) fn list_devices() -> Result<Vec<Device>, Fault> {
     std::cfg_select! {
-        target_os = "linux" => super::v4l2::list(),
+        target_os = "linux" => Ok(super::v4l2::list()),
         feature = "nokhwa" => super::portable::list(),
-        _ => Vec::new(),
+        _ => Ok(Vec::new()),
     }
 }
 
@@ -101,7 +101,7 @@ fn device(args: &CameraArgs, choice: Choice) -> anyhow::Result<Opener> {
     let (picker, wish, exposure_ms) =
         (Arc::new(Mutex::new(Picker::new(choice))), args.wish(), args.exposure_ms);
     Ok(Arc::new(move || {
-        let devices = list_devices();
+        let devices = list_devices()?;
         let device = picker.lock().unwrap_or_else(PoisonError::into_inner).pick(&devices)?;
         let picker = Arc::clone(&picker);
         let keep = move || picker.lock().unwrap_or_else(PoisonError::into_inner).keep();

@@ -31,12 +31,15 @@ pub(crate) struct Device {
     pub stable_path: Option<PathBuf>,
     pub role: Role,
     pub modes: Vec<Mode>,
+    /// Why its modes could not be listed, in the camera library's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 impl Device {
     pub(super) fn new(index: u32, name: String, bus: String, modes: Vec<Mode>) -> Self {
         let role = if modes.is_empty() { Role::Other } else { Role::Camera };
-        Self { index, name, bus, stable_path: None, role, modes }
+        Self { index, name, bus, stable_path: None, role, modes, error: None }
     }
 
     /// The mode with the least delay.
@@ -154,7 +157,11 @@ impl Picker {
         match device.role {
             Role::Camera | Role::Infrared => Ok(device),
             Role::Other => {
-                Err(waiting(format!("{} gives no pictures that can be read; {remedy}", device.label())))
+                let cause = device.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
+                Err(waiting(format!(
+                    "{} gives no pictures that can be read{cause}; {remedy}",
+                    device.label()
+                )))
             }
             // Just after it is plugged in, a camera is forbidden until udev has seen to it.
             Role::Forbidden => Err(waiting(format!(

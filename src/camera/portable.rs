@@ -74,18 +74,24 @@ fn granted(asked: Mode, reported: CameraFormat) -> Mode {
 
 /// Linux has a better list of its own, but compiles this one too so that it is checked.
 #[cfg_attr(target_os = "linux", expect(dead_code))]
-pub(super) fn list() -> Vec<Device> {
+pub(super) fn list() -> Result<Vec<Device>, Fault> {
     // On macOS this asks the user for the camera. Until they agree, no camera opens and it is tried again.
     nokhwa::nokhwa_initialize(|_| ());
+    let found = nokhwa::query(nokhwa::utils::ApiBackend::Auto).map_err(|error| {
+        let message = format!("the cameras cannot be listed: {error}; check that this program may use them");
+        Fault::new(Condition::Waiting, message)
+    })?;
     let mut devices = Vec::new();
-    for about in nokhwa::query(nokhwa::utils::ApiBackend::Auto).unwrap_or_default() {
+    for about in found {
         let Ok(index) = about.index().as_index() else { continue };
-        let modes = native_modes(index).unwrap_or_default().into_iter().filter_map(mode_of).collect();
-        devices.push(Device::new(index, about.human_name(), about.misc(), modes));
+        let natives = native_modes(index);
+        let error = natives.as_ref().err().map(NokhwaError::to_string);
+        let modes = natives.unwrap_or_default().into_iter().filter_map(mode_of).collect();
+        devices.push(Device { error, ..Device::new(index, about.human_name(), about.misc(), modes) });
     }
     devices.sort_by_key(|device| device.index);
     super::devices::mark_infrared(&mut devices);
-    devices
+    Ok(devices)
 }
 
 pub(super) struct Camera {

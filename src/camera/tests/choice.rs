@@ -35,6 +35,13 @@ fn six_nodes() -> Vec<Device> {
 }
 
 #[test]
+fn a_camera_whose_modes_cannot_be_listed_is_reported_with_the_cause() {
+    let refused = Device { error: Some("not authorised".into()), ..six_nodes().remove(1) };
+    let fault = Picker::new(Choice::Index(1)).pick(&[refused]).unwrap_err();
+    assert!(fault.message.contains("can be read: not authorised; "), "{fault}");
+}
+
+#[test]
 fn metadata_and_infrared_nodes_are_passed_over() {
     let nodes = six_nodes();
     assert_eq!(

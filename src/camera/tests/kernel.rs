@@ -42,7 +42,7 @@ fn assert_bars(capture: &mut Capture, is_grey: bool, what: &str) {
 #[test]
 #[ignore = "run by scripts/test-camera"]
 fn nodes_and_modes_are_listed() {
-    let devices = list_devices();
+    let devices = list_devices().unwrap();
     let roles: Vec<_> = devices.iter().map(|device| &device.role).collect();
     assert_eq!(roles, [&Role::Camera, &Role::Other, &Role::Camera]);
     assert_eq!(devices[0].best_mode().unwrap().to_string(), "NV12 640x360 at 40 fps");

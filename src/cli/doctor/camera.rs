@@ -36,7 +36,7 @@ impl<'a> Listing<'a> {
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Device { index, name, stable_path, role, modes, .. } = self.device;
+        let Device { index, name, stable_path, role, modes, error, .. } = self.device;
         let remark = match role {
             Role::Camera => "",
             Role::Infrared => " (infrared)",
@@ -44,6 +44,9 @@ impl fmt::Display for Listing<'_> {
             Role::Forbidden => " (no permission)",
         };
         write!(formatter, "camera {index}: {name}{remark}")?;
+        if let Some(error) = error {
+            write!(formatter, "\n  {error}")?;
+        }
         if let Some(path) = stable_path {
             write!(formatter, "\n  lasting name: {}", path.display())?;
         }

@@ -42,8 +42,15 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         output.print(&finding, &finding)
     };
 
-    for listing in list_devices().iter().map(camera::Listing::of) {
-        output.print(&listing, format_args!("{listing}\n"))?;
+    match list_devices() {
+        Ok(devices) => {
+            for listing in devices.iter().map(camera::Listing::of) {
+                output.print(&listing, format_args!("{listing}\n"))?;
+            }
+        }
+        Err(fault) => {
+            report(Finding { check: "camera", status: Status::Warning, message: fault.to_string() })?
+        }
     }
     let pipeline = Pipeline::new(&models, settings.tuning);
     let watched = match camera::watch(&args.camera, pipeline, Duration::from_secs(args.seconds), &stop) {
