@@ -25,6 +25,7 @@ mod camera;
 #[doc(hidden)]
 pub mod cli;
 mod console;
+mod delays;
 mod eval;
 mod folders;
 mod footage;

@@ -1,4 +1,4 @@
-//! The command line: one file for each subcommand.
+//! The command line: one file or folder for each subcommand.
 
 mod bot;
 mod classify;
@@ -17,8 +17,6 @@ mod referee;
 mod replay;
 mod resolve;
 mod simulate;
-mod simulate_referee;
-mod simulate_write;
 mod stats;
 mod tally;
 mod tracks;

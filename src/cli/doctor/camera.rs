@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 
-use super::budget::CameraDelays;
 use super::finding::{Finding, millis};
 use super::repeats::Repeats;
 use crate::camera::{Arrival, CameraArgs, Capture, Description, Device, LiveFrame, Mode, Role};
+use crate::delays::CameraDelays;
 use crate::run::{POLL, Stop};
 use crate::statistics::median;
 use roshambot_core::picture::GreyView;

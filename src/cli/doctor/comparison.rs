@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::budget::{Budget, CameraDelays};
+use crate::delays::{Budget, CameraDelays};
 use roshambot_hands::{Calibration, HandKind};
 
 const RATES: [f64; 5] = [30.0, 60.0, 120.0, 187.0, 500.0];

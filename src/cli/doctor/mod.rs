@@ -1,6 +1,5 @@
 //! `roshambot doctor`: checks the rig part by part, and adds up its delays.
 
-mod budget;
 mod camera;
 mod comparison;
 mod computer;
@@ -9,12 +8,12 @@ mod repeats;
 
 use std::time::Duration;
 
-use self::budget::{Budget, CameraDelays};
 use self::comparison::Comparison;
 use self::finding::{Finding, Status, millis};
 use super::options::GameOptions;
 use super::output::Output;
 use crate::camera::{CameraArgs, list_devices};
+use crate::delays::{Budget, CameraDelays};
 use crate::run::Stop;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_hands::{Calibration, Hand, HandSpec, Probe};

@@ -1,4 +1,4 @@
-//! The race: the human's head start against the sum of this rig's delays.
+//! The model of delay: the human's head start against the sum of a rig's delays.
 
 use std::fmt;
 
@@ -24,7 +24,7 @@ const FAST_COMPUTE_MS: f64 = 1.0;
 
 /// What is known of the camera. The rest is modelled from its rate.
 #[derive(Clone, Copy, Default)]
-pub(super) struct CameraDelays {
+pub(crate) struct CameraDelays {
     /// Without one, it is a webcam's 30.
     pub fps: Option<f64>,
     pub exposure_ms: Option<f64>,
@@ -44,7 +44,7 @@ struct Stage {
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename = "budget")]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     stages: Vec<Stage>,
     total_ms: f64,
     head_start_ms: f64,

@@ -2,21 +2,32 @@
 
 use roshambot_core::models::Models;
 use roshambot_core::tuning::Tuning;
+use roshambot_render::Party;
 use serde_json::json;
 
-use super::output::{self, Output};
+use crate::cli::options::TuningOptions;
+use crate::cli::output::{self, Output};
 use crate::eval::map_on_all_cores;
 use crate::referee::{Figures, Trial};
 use crate::simulation::{Cast, Clip, PropRoom};
-use roshambot_render::Party;
+
+#[derive(clap::Args)]
+pub(super) struct RefereeArgs {
+    /// Score the referee on rounds between these parties, with commas between
+    #[arg(id = "referee", long = "referee", value_name = "PARTY", value_delimiter = ',', ignore_case = true,
+        conflicts_with_all = ["kind", "from_tracks", "per_frame"])]
+    pub parties: Vec<Party>,
+}
 
 /// Prints the misses, then the figures for each party and for all together.
-pub fn score(
+pub(super) fn run(
     rounds: &[Clip],
     props: &PropRoom,
-    (models, tuning): (&Models, Tuning),
+    models: &Models,
+    tuning: &TuningOptions,
     output: Output,
 ) -> anyhow::Result<()> {
+    let tuning = tuning.over(Tuning::default());
     let run = |clip: &Clip| Ok(Trial::run(props.stage(clip)?, models, tuning));
     let trials: Vec<_> = map_on_all_cores(rounds, run).into_iter().collect::<anyhow::Result<_>>()?;
     let fps = rounds.first().map_or(0.0, |clip| clip.optics.fps);
