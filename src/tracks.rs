@@ -122,13 +122,13 @@ impl Recorded {
 }
 
 /// The events of one clip's samples, as a pipeline would have given them. With no `plans`, the robot
-/// tries to win, or in fair mode chooses as a replay does. `heard` gets every forecast.
+/// tries to win, or in fair mode chooses as a replay does. `on_forecast` gets every forecast.
 pub(crate) fn play(
     samples: &[Sample],
     models: &Models,
     tuning: Tuning,
     plans: &[(u64, Plan)],
-    mut heard: impl FnMut(&Sample, &Forecast),
+    mut on_forecast: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
     let (mut responder, mut events) = (Responder::new(models, tuning), Vec::new());
     let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
@@ -140,7 +140,7 @@ pub(crate) fn play(
         let (mut round, mut command) = (None, None);
         for sample in frame {
             let (forecast, outputs) = responder.hear(sample);
-            heard(sample, &forecast);
+            on_forecast(sample, &forecast);
             (round, command) = (round.or(outputs.0), command.or(outputs.1));
         }
         if let Some(fair) = &mut fair {

@@ -7,7 +7,7 @@ use super::log::{ROUND_LOG, RoundLog, default_log_path, older_half};
 use super::open_hours::OpenHours;
 use super::setup::{Aim, Choices, Setup};
 use super::words;
-use crate::outfile::{Force, Guard};
+use crate::outfile::{Force, Outputs};
 use crate::usage_error::UsageError;
 use crate::web::{Listener, WebArgs};
 use roshambot_core::rules::Mode;
@@ -107,12 +107,12 @@ impl BoothArgs {
         self.seed.unwrap_or_else(|| if live { fastrand::u64(..) } else { 0 })
     }
 
-    /// The guard of a command that reads `inputs`, once it has allowed the log. Call it before `Booth::start`.
-    pub fn guard(&self, live: bool, inputs: Vec<PathBuf>) -> anyhow::Result<Guard> {
-        let mut guard = Guard::new(self.force, inputs.into_iter().chain(self.page.words.clone()));
+    /// The outputs of a command that reads `inputs`, once it has allowed the log. Call it before `Booth::start`.
+    pub fn outputs(&self, live: bool, inputs: Vec<PathBuf>) -> anyhow::Result<Outputs> {
+        let mut outputs = Outputs::new(self.force, inputs.into_iter().chain(self.page.words.clone()));
         if let Some(log) = self.log(live) {
-            guard.allow(log.path(), ROUND_LOG)?;
-            guard.allow(&older_half(log.path()), ROUND_LOG)?;
+            outputs.allow(log.path(), ROUND_LOG)?;
+            outputs.allow(&older_half(log.path()), ROUND_LOG)?;
             // The log is opened anew for each round, and a named pipe forgets what nobody has read by then.
             #[cfg(unix)]
             if let Ok(found) = log.path().canonicalize().and_then(std::fs::metadata)
@@ -124,7 +124,7 @@ impl BoothArgs {
                 )))?;
             }
         }
-        Ok(guard)
+        Ok(outputs)
     }
 
     pub(super) fn log(&self, live: bool) -> Option<RoundLog> {

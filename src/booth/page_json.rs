@@ -163,12 +163,12 @@ fn finished(Played { round, void_reason, seal, .. }: &Played) -> Value {
 /// The throw of round `number`, if the frame of its command is among the stills.
 fn slow_motion(stills: &mut RecentStills, number: u64, round: &Round) -> Option<Value> {
     let (knew_ms, lead_ms) = round.commit_ms.zip(round.lead_ms)?;
-    let settled_ms = knew_ms + lead_ms;
-    let frames = stills.slow_motion(knew_ms, settled_ms);
+    let landed_ms = knew_ms + lead_ms;
+    let frames = stills.slow_motion(knew_ms, landed_ms);
     // Event times may be rounded to a tenth of a millisecond.
     let knew = frames.iter().rposition(|frame| frame["t_ms"].as_f64() <= Some(knew_ms + 0.1))?;
     Some(
-        json!({"round": number, "knew": knew, "settled_ms": settled_ms, "lead_ms": lead_ms, "frames": frames}),
+        json!({"round": number, "knew": knew, "settled_ms": landed_ms, "lead_ms": lead_ms, "frames": frames}),
     )
 }
 

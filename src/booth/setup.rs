@@ -33,7 +33,7 @@ pub(crate) struct Choices {
     pub(super) mode: Option<Mode>,
     pub(super) outcome: Option<Aim>,
     pub(super) best_of: Option<u8>,
-    /// Left, top, right and bottom, in shares of the picture.
+    /// Left, top, right and bottom, in fractions of the picture.
     pub(super) play_area: Option<[f32; 4]>,
 }
 

@@ -50,14 +50,14 @@ impl CameraStatus {
                 .filter(|rates| !rates.is_empty())
                 .map(|rates| format!(", {rates}")),
         );
-        let share =
+        let fraction =
             measured_fps.zip(source.granted_fps).map_or(1.0, |(measured, granted)| measured / granted);
         if slow && source.reconnects {
             message += "; it is slower than it claims: add light, fix the exposure with --exposure-ms, \
                         or give it a USB port of its own";
         } else if slow {
             message += "; frames come more slowly than the stream claims";
-        } else if share > 1.5 && !source.reconnects {
+        } else if fraction > 1.5 && !source.reconnects {
             message += "; frames are timed at the stream's own rate, so if this is a live camera, \
                         give its true rate with --camera-fps";
         }

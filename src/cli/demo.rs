@@ -26,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let tuning = args.game.tuning.over(Tuning::default());
     let spec = if args.game.hand.hand.is_some() { settings.hand.clone() } else { HandSpec::default() };
     let output = args.output;
-    args.booth.guard(false, args.game.inputs(None))?;
+    args.booth.outputs(false, args.game.inputs(None))?;
     let stop = Stop::on_signals()?;
     let booth = Booth::for_demo(&args.booth, tuning, &spec)?;
     let hand = Hand::open(&spec, settings.for_opening(&spec)?)?;
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let throws = animation.script().throws().len();
     output.summary(format_args!(
         "{throws} rendered throws at {width}x{height} and {fps} fps, against the {} hand. Early and late are \
-         measured from the moment that the human's shape settles; finger travel is modelled.",
+         measured from the moment that the human's shape lands; finger travel is modelled.",
         spec.kind
     ))?;
     let is_show = booth.has_page() && !output.json;

@@ -127,9 +127,9 @@ fn describe(number: u32, round: &Round) -> String {
     };
     let lead = match round.lead_ms.map(|ms| ms.round() as i64) {
         None => String::new(),
-        Some(0) => "Blue threw as Amber settled".into(),
+        Some(0) => "Blue threw as Amber landed".into(),
         Some(ms) => {
-            format!("Blue threw {} ms {} Amber settled", ms.abs(), if ms < 0 { "after" } else { "before" })
+            format!("Blue threw {} ms {} Amber landed", ms.abs(), if ms < 0 { "after" } else { "before" })
         }
     };
     let line =

@@ -12,7 +12,7 @@ use super::output::{self, Output};
 use crate::console::say;
 use crate::eval::labels::{self, Label};
 use crate::eval::{Case, JUNIT, Need, REPORT, Report, Scored, Summary, map_on_all_cores, score, write_junit};
-use crate::outfile::{Force, Guard};
+use crate::outfile::{Force, Outputs};
 use crate::usage_error::UsageError;
 
 #[derive(clap::Args)]
@@ -57,9 +57,9 @@ pub fn run(args: Args) -> Result<()> {
 
     let known = Summary::figures_for(&labels);
     args.need.iter().try_for_each(|need| need.check_known(&known))?;
-    let mut guard = Guard::new(args.force, inputs(&args, &labels));
-    let report_file = guard.claim(&args.report, REPORT)?;
-    let junit_file = args.junit.as_deref().map(|path| guard.claim(path, JUNIT)).transpose()?;
+    let mut outputs = Outputs::new(args.force, inputs(&args, &labels));
+    let report_file = outputs.claim(&args.report, REPORT)?;
+    let junit_file = args.junit.as_deref().map(|path| outputs.claim(path, JUNIT)).transpose()?;
 
     for path in labels::unlabelled(&labels) {
         say(format_args!("{} has no label, so it is not scored", path.display()));

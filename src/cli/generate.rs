@@ -8,7 +8,7 @@ use anyhow::Context;
 use clap::Command;
 use clap_complete::Shell;
 
-use crate::outfile::{Force, Guard, Kind, start_of};
+use crate::outfile::{Force, Kind, Outputs, start_of};
 
 const MANUAL_PAGE: Kind = Kind {
     name: "a manual page of roshambot",
@@ -57,10 +57,10 @@ fn write_manual(program: Command, folder: &Path, force: Force) -> anyhow::Result
     let drafts =
         fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)).with_context(failure)?;
     clap_mangen::generate_to(program, &drafts).with_context(failure)?;
-    let (mut guard, mut pages) = (Guard::new(force, []), Vec::new());
+    let (mut outputs, mut pages) = (Outputs::new(force, []), Vec::new());
     for draft in drafts.path().read_dir()? {
         let draft = draft?;
-        pages.push((guard.claim(&folder.join(draft.file_name()), MANUAL_PAGE)?, fs::read(draft.path())?));
+        pages.push((outputs.claim(&folder.join(draft.file_name()), MANUAL_PAGE)?, fs::read(draft.path())?));
     }
     pages.into_iter().try_for_each(|(file, page)| file.write(|out| Ok(out.write_all(&page)?)))
 }

@@ -73,7 +73,7 @@ pub struct TuningOptions {
 /// Where and how people throw, which a referee needs to know as a robot does.
 #[derive(clap::Args)]
 pub struct PlayerOptions {
-    /// Where hands count, in shares of the picture; 0.5,0,1,1 is the right half
+    /// Where hands count, in fractions of the picture; 0.5,0,1,1 is the right half
     #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = play_area)]
     pub play_area: Option<Rect>,
     /// The stroke on which players usually throw; other counts are answered too [default: 3]
@@ -173,7 +173,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_play_area_is_four_ordered_shares() {
+    fn a_play_area_is_four_ordered_fractions() {
         assert_eq!(play_area("0.5, 0, 1,1").unwrap(), Rect { x0: 0.5, y0: 0.0, x1: 1.0, y1: 1.0 });
         for (text, named) in
             [("0,0,1", "four"), ("1,0,0,1", "in that order"), ("0,0,640,480", "640"), ("0,0,1,NaN", "NaN")]

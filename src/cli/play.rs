@@ -33,7 +33,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     let (tuning, output) = (settings.tuning, args.output);
     args.camera.camera = args.camera.camera.or_else(|| settings.camera.clone());
-    args.booth.guard(true, args.game.inputs(args.camera.camera.as_deref().map(Path::new)))?;
+    args.booth.outputs(true, args.game.inputs(args.camera.camera.as_deref().map(Path::new)))?;
     let stop = Stop::on_signals()?;
     let flags = Choices::of_flags(args.game.tuning.mode, args.game.tuning.players.play_area);
     let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning, &settings.hand)?;

@@ -9,7 +9,7 @@ use super::output::{Output, OutputClosed};
 use crate::booth::PageArgs;
 use crate::console::say;
 use crate::eval::Annotator;
-use crate::outfile::{Force, Guard};
+use crate::outfile::{Force, Outputs};
 use crate::referee::{Announcement, LATE_MS, Page, Source, Video, miscount};
 use crate::run::Stop;
 
@@ -18,7 +18,7 @@ pub struct Args {
     /// A video file, a folder of frames, a recording, - for YUV4MPEG2 on standard input, or a camera: an
     /// index, a device path or a stream URL
     source: String,
-    /// A shape that settles more than this long after the first is late
+    /// A shape that lands more than this long after the first is late
     #[arg(long, value_name = "MS", default_value_t = LATE_MS, value_parser = milliseconds)]
     late_ms: f64,
     /// The frame rate of a folder of frames [default: 30], the true rate of a slowed video, or the rate to ask a camera for
@@ -45,11 +45,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let tuning = args.players.over(args.settings.load()?.tuning);
     let mut referee = Referee::new(&args.model.load()?, tuning);
     let input = Path::new(if args.source == "-" { "/dev/stdin" } else { &args.source });
-    let mut guard = Guard::new(
+    let mut outputs = Outputs::new(
         args.force,
         args.settings.files().paths().chain([input.into()]).chain(args.model.model.clone()),
     );
-    let annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut guard)).transpose()?;
+    let annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut outputs)).transpose()?;
     let (mut source, stop) = (Source::open(&args.source, args.fps)?, Stop::on_signals()?);
     let (page, video) = (Page::start(&args.page, tuning.strokes)?, annotator.map(Video::new));
     if let Some(page) = page.as_ref().filter(|_| matches!(source, Source::Stored(_))) {

@@ -49,8 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.expect.as_deref().map(|path| Expected::load(path, args.tolerance_ms)).transpose()?;
     let mut inputs = args.game.inputs(Some(&args.source));
     inputs.extend(args.expect.clone());
-    let mut guard = args.booth.guard(false, inputs)?;
-    let mut annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut guard)).transpose()?;
+    let mut outputs = args.booth.outputs(false, inputs)?;
+    let mut annotator =
+        args.annotate.as_deref().map(|out| Annotator::create(out, &mut outputs)).transpose()?;
     let booth = Booth::start(&args.booth, None, tuning, &settings.hand)?;
     let stop = Stop::on_signals()?;
     let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 
 use super::output;
 use crate::booth::{Entry, Staging, Summary, default_log_path, older_half, read_log};
-use crate::outfile::{Force, Guard, Kind, start_of};
+use crate::outfile::{Force, Kind, Outputs, start_of};
 use crate::usage_error::UsageError;
 
 /// They follow the log's own, whose places scripts may count on.
@@ -55,11 +55,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(UsageError("--until is not after --since, so no round fits; swap them".into()).into());
     }
     let log = args.path.clone().or(args.log.clone()).unwrap_or_else(default_log_path);
-    let mut guard = Guard::new(args.force, [log.clone(), older_half(&log)]);
-    guard.spare_inputs(Path::new("/dev/stdout"))?;
+    let mut outputs = Outputs::new(args.force, [log.clone(), older_half(&log)]);
+    outputs.spare_inputs(Path::new("/dev/stdout"))?;
     let damaged = match &args.csv {
         Some(target) if target != Path::new("-") => {
-            guard.claim(target, EXPORT)?.write(|out| export(&args, &log, out))
+            outputs.claim(target, EXPORT)?.write(|out| export(&args, &log, out))
         }
         Some(_) => export(&args, &log, io::stdout().lock()),
         None => summarise(&args, &log),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::judge::{EARLIEST_MS, LATEST_MS, ROUNDING_MS, Truth, median_ms, moves, share};
+use super::judge::{EARLIEST_MS, LATEST_MS, ROUNDING_MS, Truth, fraction, median_ms, moves};
 use roshambot_core::event::Event;
 use roshambot_core::rules::Shape;
 
@@ -52,12 +52,12 @@ pub(crate) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, f
     let is_judged = named.eq(throws.iter().map(|throw| throw.shape));
     let moves = moves(events);
     let mut later = moves.as_slice();
-    let judge = |&Truth { shape, formed_ms, .. }: &Truth| {
+    let judge = |&Truth { shape, landed_ms, .. }: &Truth| {
         let (sent, rest) =
-            later.split_at(later.partition_point(|&(time, _)| time <= formed_ms + LATEST_MS + ROUNDING_MS));
+            later.split_at(later.partition_point(|&(time, _)| time <= landed_ms + LATEST_MS + ROUNDING_MS));
         later = rest;
         let winning = sent.last().filter(|&&(_, last)| is_judged && last == shape.counter());
-        let lead_ms = winning.map_or(-LATEST_MS, |(time, _)| (1000.0 * (formed_ms - time)).round() / 1000.0);
+        let lead_ms = winning.map_or(-LATEST_MS, |(time, _)| (1000.0 * (landed_ms - time)).round() / 1000.0);
         let clean = winning.is_some() && sent.len() == 1;
         let on_time = manner.is_pumped(fps).then(|| clean && (-ROUNDING_MS..=EARLIEST_MS).contains(&lead_ms));
         Game { shape, person: manner.person.clone(), won: winning.is_some(), clean, on_time, lead_ms }
@@ -65,7 +65,7 @@ pub(crate) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, f
     throws.iter().map(judge).collect()
 }
 
-/// The figures over many throws. Shares run from 0 to 1; a figure with no throws to go on is `None`.
+/// The figures over many throws. Fractions run from 0 to 1; a figure with no throws to go on is `None`.
 #[derive(Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Games {
     pub throws: usize,
@@ -98,12 +98,12 @@ impl Games {
                 wins.entry(person.clone()).or_default().push(game.won);
             }
         }
-        let person = |wins: Vec<bool>| Person { throws: wins.len(), won: share(wins.into_iter()) };
+        let person = |wins: Vec<bool>| Person { throws: wins.len(), won: fraction(wins.into_iter()) };
         Self {
             throws: games.len(),
-            won: share(games.iter().map(|game| game.won)),
-            clean: share(games.iter().map(|game| game.clean)),
-            on_time: share(games.iter().filter_map(|game| game.on_time)),
+            won: fraction(games.iter().map(|game| game.won)),
+            clean: fraction(games.iter().map(|game| game.clean)),
+            on_time: fraction(games.iter().filter_map(|game| game.on_time)),
             lead_ms: lead(|game| game.shape != Shape::Rock),
             pumped_lead_ms: lead(|game| game.shape != Shape::Rock && game.on_time.is_some()),
             rock_lead_ms: lead(|game| game.shape == Shape::Rock && game.on_time.is_some()),
@@ -119,7 +119,7 @@ mod tests {
     use roshambot_core::event::{Command, Round};
     use roshambot_core::rules::Seen;
 
-    const PAPER: Truth = Truth { shape: Paper, formed_ms: 1000.0, is_throw: true };
+    const PAPER: Truth = Truth { shape: Paper, landed_ms: 1000.0, is_throw: true };
 
     fn events(moves: &[(f64, Shape)], rounds: &[Seen]) -> Vec<Event> {
         let sent =
@@ -163,8 +163,8 @@ mod tests {
     }
 
     #[test]
-    fn only_pumped_throws_are_timed_and_each_person_has_a_share() {
-        let throws = [PAPER, Truth { shape: Rock, formed_ms: 3000.0, ..PAPER }];
+    fn only_pumped_throws_are_timed_and_each_person_has_a_fraction() {
+        let throws = [PAPER, Truth { shape: Rock, landed_ms: 3000.0, ..PAPER }];
         let ana = Manner { person: Some("ana".into()), ..Manner::default() };
         let right = events(&[(900.0, Scissors), (3020.0, Paper)], &[Seen::Paper, Seen::Rock]);
         let games = [

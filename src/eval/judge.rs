@@ -6,9 +6,9 @@ use crate::statistics::median;
 use roshambot_core::event::Event;
 use roshambot_core::rules::{Seen, Shape};
 
-/// A move sent later than this after the shape formed does not count.
+/// A move sent later than this after the landing does not count.
 pub(crate) const LATEST_MS: f64 = 300.0;
-/// In a throw, a move sent earlier than this before the shape formed is a false start.
+/// In a throw, a move sent earlier than this before the landing is a false start.
 pub(crate) const EARLIEST_MS: f64 = 400.0;
 /// Labels are in whole milliseconds, and frame times are not.
 pub(super) const ROUNDING_MS: f64 = 1.0;
@@ -18,7 +18,8 @@ pub(super) const ROUNDING_MS: f64 = 1.0;
 pub(crate) struct Truth {
     pub shape: Shape,
     /// When the final stroke landed, or the fingers were straight.
-    pub formed_ms: f64,
+    #[serde(rename = "formed_ms")]
+    pub landed_ms: f64,
     /// A throw with a wind-up, as opposed to a still fist that opens or stays shut.
     #[serde(skip)]
     pub is_throw: bool,
@@ -31,7 +32,7 @@ pub(crate) struct Verdict {
     pub right: bool,
     /// Right, with no wrong move on the way. Answering a fist that has yet to open is not wrong.
     pub clean: bool,
-    /// From the last move to the formed shape; `-LATEST_MS` if not right.
+    /// From the last move to the landing; `-LATEST_MS` if not right.
     pub lead_ms: f64,
     /// For a throw: whether there was exactly one round, and it named the shape.
     pub judged: Option<bool>,
@@ -61,62 +62,62 @@ pub(crate) fn moves(events: &[Event]) -> Vec<(f64, Shape)> {
     events.iter().filter_map(as_move).collect()
 }
 
-/// The move that the hand holds `after_ms` after the shape formed (negative: before).
+/// The move that the hand holds `after_ms` after the landing (negative: before).
 pub(super) fn move_held(truth: Truth, moves: &[(f64, Shape)], after_ms: f64) -> Option<Shape> {
-    moves.iter().rfind(|(time, _)| *time <= truth.formed_ms + after_ms + ROUNDING_MS).map(|&(_, shape)| shape)
+    moves.iter().rfind(|(time, _)| *time <= truth.landed_ms + after_ms + ROUNDING_MS).map(|&(_, shape)| shape)
 }
 
-/// Judges each throw of a clip on its own share of the events. `truths` must be in order of time.
+/// Judges each throw of a clip on its own part of the events. `truths` must be in order of time.
 pub(crate) fn judge_clip(truths: &[Truth], events: &[Event]) -> Vec<(Truth, Verdict, Vec<Event>)> {
-    let formed_ms: Vec<_> = truths.iter().map(|truth| truth.formed_ms).collect();
-    let shares = truths.iter().zip(split_by_throw(&formed_ms, events));
-    shares.map(|(&truth, events)| (truth, judge(truth, &events), events)).collect()
+    let landed_ms: Vec<_> = truths.iter().map(|truth| truth.landed_ms).collect();
+    let parts = truths.iter().zip(split_by_throw(&landed_ms, events));
+    parts.map(|(&truth, events)| (truth, judge(truth, &events), events)).collect()
 }
 
-/// Shares out a clip's events among throws that formed at these times, which must be in order. A throw's
+/// Divides a clip's events among throws that landed at these times, which must be in order. A throw's
 /// commands are those since the last throw's time ran out, and its rounds are those until the next
 /// throw's moves may start.
-fn split_by_throw(formed_ms: &[f64], events: &[Event]) -> Vec<Vec<Event>> {
-    let mut shares = vec![Vec::new(); formed_ms.len()];
-    let Some(last) = formed_ms.len().checked_sub(1) else { return shares };
+fn split_by_throw(landed_ms: &[f64], events: &[Event]) -> Vec<Vec<Event>> {
+    let mut parts = vec![Vec::new(); landed_ms.len()];
+    let Some(last) = landed_ms.len().checked_sub(1) else { return parts };
     for event in events {
         let owner = match event {
             Event::Command(command) => {
-                formed_ms[..last].partition_point(|time| time + LATEST_MS < command.t_ms)
+                landed_ms[..last].partition_point(|time| time + LATEST_MS < command.t_ms)
             }
-            Event::Round(round) => formed_ms[1..].partition_point(|time| time - EARLIEST_MS <= round.t_ms),
+            Event::Round(round) => landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= round.t_ms),
         };
-        shares[owner].push(*event);
+        parts[owner].push(*event);
     }
-    shares
+    parts
 }
 
 /// Judges the events of one throw or opening.
 fn judge(truth: Truth, events: &[Event]) -> Verdict {
     let mut moves = moves(events);
-    moves.retain(|&(time, _)| time <= truth.formed_ms + LATEST_MS + ROUNDING_MS);
+    moves.retain(|&(time, _)| time <= truth.landed_ms + LATEST_MS + ROUNDING_MS);
     let false_start =
-        truth.is_throw && moves.iter().any(|&(time, _)| time < truth.formed_ms - EARLIEST_MS - ROUNDING_MS);
+        truth.is_throw && moves.iter().any(|&(time, _)| time < truth.landed_ms - EARLIEST_MS - ROUNDING_MS);
     let humans = events.iter().filter_map(|event| match event {
         Event::Round(round) => Some(round.human),
         _ => None,
     });
     let judged = truth.is_throw.then(|| humans.eq([Seen::from(truth.shape)]));
 
-    let settled =
+    let winning_from =
         moves.iter().rposition(|&(_, shape)| shape != truth.shape.counter()).map_or(0, |last| last + 1);
-    match moves[settled..].last() {
+    match moves[winning_from..].last() {
         Some((time, _)) if !false_start => {
             let excused = |&(_, shape): &(f64, Shape)| !truth.is_throw && shape == Shape::Rock.counter();
-            let clean = moves[..settled].iter().all(excused);
-            let lead_ms = (1000.0 * (truth.formed_ms - time)).round() / 1000.0;
+            let clean = moves[..winning_from].iter().all(excused);
+            let lead_ms = (1000.0 * (truth.landed_ms - time)).round() / 1000.0;
             Verdict { right: true, clean, lead_ms, judged, false_start }
         }
         _ => Verdict { right: false, clean: false, lead_ms: -LATEST_MS, judged, false_start },
     }
 }
 
-/// The measures over a set of clips. Shares run from 0 to 1; a figure with no clips to go on is `None`.
+/// The measures over a set of clips. Fractions run from 0 to 1; a figure with no clips to go on is `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Figures {
     pub clips: usize,
@@ -136,9 +137,9 @@ impl Figures {
         };
         Self {
             clips: clips.len(),
-            right: share(clips.iter().map(|(_, verdict)| verdict.right)),
-            clean: share(clips.iter().map(|(_, verdict)| verdict.clean)),
-            judged: share(clips.iter().filter_map(|(_, verdict)| verdict.judged)),
+            right: fraction(clips.iter().map(|(_, verdict)| verdict.right)),
+            clean: fraction(clips.iter().map(|(_, verdict)| verdict.clean)),
+            judged: fraction(clips.iter().filter_map(|(_, verdict)| verdict.judged)),
             lead_ms: lead(|truth| truth.shape != Shape::Rock),
             rock_lead_ms: lead(|truth| truth.shape == Shape::Rock && truth.is_throw),
         }
@@ -151,8 +152,8 @@ pub(super) fn median_ms(times: impl Iterator<Item = f64>) -> Option<f64> {
     median(times).map(|millis| millis.round_ties_even() + 0.0)
 }
 
-/// The share of true values, to three places.
-pub(super) fn share(values: impl Iterator<Item = bool>) -> Option<f64> {
+/// The fraction of true values, to three places.
+pub(super) fn fraction(values: impl Iterator<Item = bool>) -> Option<f64> {
     let (hits, count) = values.fold((0u32, 0u32), |(hits, count), hit| (hits + u32::from(hit), count + 1));
     (count > 0).then(|| (1000.0 * f64::from(hits) / f64::from(count)).round() / 1000.0)
 }
@@ -164,7 +165,7 @@ mod tests {
     use roshambot_core::event::{Command, Round};
     use roshambot_core::rules::Pose;
 
-    const THROW: Truth = Truth { shape: Paper, formed_ms: 1000.0, is_throw: true };
+    const THROW: Truth = Truth { shape: Paper, landed_ms: 1000.0, is_throw: true };
     const OPENING: Truth = Truth { is_throw: false, ..THROW };
 
     fn sent(moves: &[(f64, Shape)]) -> Vec<Event> {

@@ -61,7 +61,8 @@ struct Row {
     file: Option<String>,
     kind: Option<String>,
     shape: Option<String>,
-    formed_ms: Option<f64>,
+    #[serde(rename = "formed_ms")]
+    landed_ms: Option<f64>,
     fps: Option<f64>,
     set: Option<String>,
     // Users have fields of their own by these three names, so a value of another type is no error.
@@ -173,7 +174,7 @@ impl Row {
         if self.fps.is_some_and(|fps| !(1.0..=10_000.0).contains(&fps)) {
             return Err("\"fps\" must be from 1 to 10000".into());
         }
-        let is_photo = self.formed_ms.is_none() && image::ImageFormat::from_path(&file).is_ok();
+        let is_photo = self.landed_ms.is_none() && image::ImageFormat::from_path(&file).is_ok();
         let kind = self.kind.as_deref().unwrap_or(if is_photo { "photo" } else { "throw" });
         let mut truths = match kind.trim().to_lowercase().as_str() {
             "photo" => return Ok((file, Content::Photo { shape: self.seen()?, set: self.set })),
@@ -189,7 +190,7 @@ impl Row {
                 ));
             }
         };
-        truths.sort_by(|a, b| a.formed_ms.total_cmp(&b.formed_ms));
+        truths.sort_by(|a, b| a.landed_ms.total_cmp(&b.landed_ms));
         Ok((file, Content::Clip { truths, fps: self.fps, manner: self.manner() }))
     }
 
@@ -211,10 +212,10 @@ impl Row {
     fn truth(&self, is_throw: bool) -> Result<Truth, String> {
         let shape =
             self.seen()?.shape().ok_or("a clip shows rock, paper or scissors, or is of the kind \"idle\"")?;
-        let formed_ms = self.formed_ms.filter(|&time| time >= 0.0);
-        let formed_ms =
-            formed_ms.ok_or("give \"formed_ms\": when the shape forms, counted from the first frame")?;
-        Ok(Truth { shape, formed_ms, is_throw })
+        let landed_ms = self.landed_ms.filter(|&time| time >= 0.0);
+        let landed_ms =
+            landed_ms.ok_or("give \"formed_ms\": when the throw lands, counted from the first frame")?;
+        Ok(Truth { shape, landed_ms, is_throw })
     }
 }
 
@@ -224,7 +225,7 @@ pub(crate) fn fuzz(data: &[u8]) {
     for (file, content) in parse(&text::decode(data)).unwrap_or_default() {
         assert!(!file.is_empty());
         if let Content::Clip { truths, .. } = content {
-            assert!(truths.iter().all(|truth| truth.formed_ms >= 0.0));
+            assert!(truths.iter().all(|truth| truth.landed_ms >= 0.0));
         }
     }
 }
@@ -238,7 +239,7 @@ mod tests {
 
     #[test]
     fn the_stored_sample_has_every_kind() {
-        let truth = |shape, formed_ms, is_throw| Truth { shape, formed_ms, is_throw };
+        let truth = |shape, landed_ms, is_throw| Truth { shape, landed_ms, is_throw };
         let clip =
             |truths: &[Truth], fps| Content::Clip { truths: truths.to_vec(), fps, manner: Manner::default() };
         let contents: Vec<_> = parse(SAMPLE).unwrap().into_iter().map(|(_, content)| content).collect();

@@ -84,7 +84,7 @@ impl Scored {
             Finding::Photo { shape, seen, .. } => return format!("{shape}, read as {seen}"),
             Finding::Idle => "no throw".into(),
             Finding::Throw(Attempt { truth, .. }) | Finding::Opening(Attempt { truth, .. }) => {
-                format!("{} at {:.0} ms", truth.shape, truth.formed_ms)
+                format!("{} at {:.0} ms", truth.shape, truth.landed_ms)
             }
         };
         let listed =
@@ -125,7 +125,7 @@ pub(crate) fn score(
                 let games = if manner.lacks_wind_up {
                     let events =
                         play_held(Clip::open(&label.path, fps)?, rate, Pipeline::new(models, tuning))?;
-                    let delayed = |&truth: &Truth| Truth { formed_ms: truth.formed_ms + HOLD_MS, ..truth };
+                    let delayed = |&truth: &Truth| Truth { landed_ms: truth.landed_ms + HOLD_MS, ..truth };
                     judge_games(&truths.iter().map(delayed).collect::<Vec<_>>(), &events, manner, rate)
                 } else {
                     judge_games(truths, &played.events, manner, rate)
@@ -169,7 +169,7 @@ fn play(label: &Label, truths: &[Truth], fps: Option<f64>, mut pipeline: Pipelin
     }
     clip.warnings().iter().for_each(say);
     events.extend(pipeline.finish().map(Event::Round));
-    let last_ms = truths.last().map_or(0.0, |truth| truth.formed_ms);
+    let last_ms = truths.last().map_or(0.0, |truth| truth.landed_ms);
     ensure!(
         last_ms <= end_ms + LATEST_MS,
         "{} ends at {end_ms:.0} ms, before its \"formed_ms\" of {last_ms}; correct the label",
@@ -227,7 +227,7 @@ fn score_events(file: &str, truths: &[Truth], events: &[Event], mut stills: Vec<
     let scored = judge_clip(truths, events).into_iter().map(|(truth, verdict, events)| {
         let (miss, moves) = (verdict.miss(&events), moves(&events));
         // The last still is the first frame at or after the deadline, which may be some way after it.
-        let end_ms = moves.last().map_or(0.0, |&(time, _)| time).max(truth.formed_ms + 1.25 * LATEST_MS);
+        let end_ms = moves.last().map_or(0.0, |&(time, _)| time).max(truth.landed_ms + 1.25 * LATEST_MS);
         let count = stills.partition_point(|still| still.t_ms <= Some(end_ms));
         let stills = stills.drain(..count).filter(|_| miss.is_some()).collect();
         let finding =

@@ -11,7 +11,7 @@ use roshambot_core::vision::Sighting;
 
 /// The longer side of a still, in pixels.
 const SIDE: usize = 240;
-/// A strip shows these times after the shape formed, and every move.
+/// A strip shows these times after the landing, and every move.
 const TIMES_MS: [f64; 6] = [-300.0, -200.0, -100.0, 0.0, 100.0, 300.0];
 /// A clip that draws moves without end would otherwise fill the memory.
 const MAX_MOVES_SHOWN: usize = 12;
@@ -60,7 +60,7 @@ pub struct Strip {
 impl Strip {
     pub fn new(truths: &[Truth]) -> Self {
         let mut wanted_ms: Vec<_> =
-            truths.iter().flat_map(|truth| TIMES_MS.map(|time| truth.formed_ms + time)).collect();
+            truths.iter().flat_map(|truth| TIMES_MS.map(|time| truth.landed_ms + time)).collect();
         wanted_ms.sort_by(|a, b| b.total_cmp(a));
         Self { wanted_ms, moves_left: MAX_MOVES_SHOWN * truths.len().max(1), stills: Vec::new() }
     }

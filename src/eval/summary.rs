@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::games::{Games, Person};
-use super::judge::{Figures, share};
+use super::judge::{Figures, fraction};
 use super::labels::{Content, Label};
 use super::need::Named;
 use super::score::{Finding, Scored};
@@ -34,9 +34,9 @@ struct Idle {
 #[derive(Serialize)]
 struct Photos {
     photos: usize,
-    /// The share of photos of a hand that were given their shape.
+    /// The fraction of photos of a hand that were given their shape.
     right: Option<f64>,
-    /// The share of photos with no hand that were given a game shape.
+    /// The fraction of photos with no hand that were given a game shape.
     false_hands: Option<f64>,
     /// `right` for each shape, and for each set.
     shapes: BTreeMap<String, f64>,
@@ -109,7 +109,7 @@ impl Summary {
     pub fn sections(&self) -> Vec<Section> {
         let count = |name: &str, count: usize| Some((name.to_owned(), count.to_string()));
         let percent =
-            |name: &str, share: Option<f64>| Some((name.to_owned(), format!("{:.1}%", 100.0 * share?)));
+            |name: &str, fraction: Option<f64>| Some((name.to_owned(), format!("{:.1}%", 100.0 * fraction?)));
         let time = |name: &str, millis: Option<f64>| Some((name.to_owned(), format!("{} ms", millis?)));
         let games = self.games.as_ref().map(|games| {
             vec![
@@ -178,15 +178,15 @@ impl Photos {
                 _ => {}
             }
         }
-        let shares = |groups: BTreeMap<String, Vec<bool>>| {
-            groups.into_iter().filter_map(|(name, hits)| Some((name, share(hits.into_iter())?))).collect()
+        let fractions = |groups: BTreeMap<String, Vec<bool>>| {
+            groups.into_iter().filter_map(|(name, hits)| Some((name, fraction(hits.into_iter())?))).collect()
         };
         Self {
             photos: hands.len() + empty.len(),
-            right: share(hands.into_iter()),
-            false_hands: share(empty.into_iter()),
-            shapes: shares(shapes),
-            sets: shares(sets),
+            right: fraction(hands.into_iter()),
+            false_hands: fraction(empty.into_iter()),
+            shapes: fractions(shapes),
+            sets: fractions(sets),
         }
     }
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::jpeg;
 use super::prompted::{Landing, PromptedThrow, Still};
 use super::stretches::{stretch_name, stretches_in};
-use crate::outfile::{self, Force, Guard, Kind};
+use crate::outfile::{self, Force, Kind, Outputs};
 use roshambot_core::colour::ColourView;
 use roshambot_core::rules::{Seen, Shape};
 
@@ -36,7 +36,8 @@ pub(crate) struct ClipLabel {
     kind: &'static str,
     shape: Shape,
     onset_ms: Option<f64>,
-    formed_ms: f64,
+    #[serde(rename = "formed_ms")]
+    landed_ms: f64,
     timed_by: &'static str,
     fps: f64,
     person: String,
@@ -52,9 +53,9 @@ pub(crate) struct LabelledSet {
 impl LabelledSet {
     /// Adds to whatever `folder` holds.
     pub fn open(folder: &Path, person: &str, force: Force) -> anyhow::Result<Self> {
-        let mut guard = Guard::new(force, []);
+        let mut outputs = Outputs::new(force, []);
         for name in ["labels.jsonl", "train/labels.jsonl"] {
-            guard.allow(&folder.join(name), LABELS)?;
+            outputs.allow(&folder.join(name), LABELS)?;
         }
         Ok(Self { folder: folder.to_owned(), person: person.to_owned() })
     }
@@ -87,15 +88,20 @@ impl LabelledSet {
             let picture = picture.view();
             let file = format!("{SET}/{clip:06}-{number}.jpg");
             save_jpeg(&self.folder.join("train").join(&file), picture)?;
-            let share = |at: f32, side: usize| {
+            let fraction = |at: f32, side: usize| {
                 (f64::from(at) / side as f64 * 1000.0).round().clamp(0.0, 1000.0) / 1000.0
             };
             let (width, height) = (picture.width(), picture.height());
-            let shares = hand.map(|hand| {
-                [share(hand.x0, width), share(hand.y0, height), share(hand.x1, width), share(hand.y1, height)]
+            let fractions = hand.map(|hand| {
+                [
+                    fraction(hand.x0, width),
+                    fraction(hand.y0, height),
+                    fraction(hand.x1, width),
+                    fraction(hand.y1, height),
+                ]
             });
             let row =
-                json!({"file": file, "marks": [{"label": throw.shape, "box": shares}], "landmarks": []});
+                json!({"file": file, "marks": [{"label": throw.shape, "box": fractions}], "landmarks": []});
             append(&self.folder.join("train/labels.jsonl"), &row)?;
         }
         let label = ClipLabel {
@@ -103,7 +109,7 @@ impl LabelledSet {
             kind: "throw",
             shape: throw.shape,
             onset_ms: None,
-            formed_ms: ms.round(),
+            landed_ms: ms.round(),
             timed_by,
             fps: throw.fps(),
             person: self.person.clone(),

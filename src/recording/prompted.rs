@@ -1,4 +1,4 @@
-//! One prompted throw: when it settled, and stills of the held shape.
+//! One prompted throw: when it landed, and stills of the held shape.
 
 use std::time::Duration;
 
@@ -22,8 +22,8 @@ const GRID: usize = 32;
 const MOTION_STEP: Duration = Duration::from_millis(25);
 /// A cell's change in grey levels that noise and flicker do not reach.
 const NOISE: f32 = 8.0;
-/// The hand has landed once motion stays below this share of its peak.
-const STILL_SHARE: f32 = 0.25;
+/// The hand has landed once motion stays below this fraction of its peak.
+const STILL_FRACTION: f32 = 0.25;
 
 pub(super) struct Still {
     pub picture: ColourImage,
@@ -96,7 +96,7 @@ impl PromptedThrow {
     /// The error says what the player should do differently.
     pub(super) fn landing(&self) -> Result<Landing, &'static str> {
         let peak = self.motion.iter().map(|&(_, amount)| amount).fold(0.0, f32::max);
-        let last_move = self.motion.iter().rfind(|&&(_, amount)| amount > STILL_SHARE * peak);
+        let last_move = self.motion.iter().rfind(|&&(_, amount)| amount > STILL_FRACTION * peak);
         let &(stopped, _) = last_move.ok_or("nothing moved; throw in view of the camera")?;
         if stopped - Timestamp::ZERO >= self.length.saturating_sub(STILLS_BEFORE_END[0]) {
             return Err("something was still moving at the end; throw sooner, and hold the shape");

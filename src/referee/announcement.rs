@@ -7,7 +7,7 @@ use roshambot_core::rules::Seen;
 use roshambot_core::time::Timestamp;
 use serde::Serialize;
 
-/// About a person's quickest reaction, so a shape that settles later may be an answer to another.
+/// About a person's quickest reaction, so a shape that lands later may be an answer to another.
 pub(crate) const LATE_MS: f64 = 200.0;
 
 /// The `verdict` event. Its lists have an entry a player, and players count from 0.
@@ -46,7 +46,7 @@ impl Announcement {
         self.landed_ms.iter().flatten().copied().min_by(f64::total_cmp)
     }
 
-    /// How long after the first a player's shape settled.
+    /// How long after the first a player's shape landed.
     pub fn behind_ms(&self, player: usize) -> Option<f64> {
         Some(self.landed_ms[player]? - self.first_landing_ms()?)
     }
@@ -61,7 +61,7 @@ impl Announcement {
         }
     }
 
-    /// A player's shape, and how long after the first it settled.
+    /// A player's shape, and how long after the first it landed.
     pub fn part(&self, player: usize) -> String {
         let shape = self.shapes[player].shape().map_or("unread", |shape| shape.name());
         let behind = self.behind_ms(player).filter(|&ms| ms > 0.0);

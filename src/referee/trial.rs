@@ -55,7 +55,7 @@ impl Trial {
 
     /// How far off the time from the first player's landing to each other's is.
     fn landing_errors_ms(&self) -> impl Iterator<Item = f64> {
-        let error = |player: usize| Some(self.verdicts[0].landed_ms[player]? - self.thrown[player].formed_ms);
+        let error = |player: usize| Some(self.verdicts[0].landed_ms[player]? - self.thrown[player].landed_ms);
         let others = 1..if self.is_right() { self.thrown.len() } else { 0 };
         others.filter_map(move |player| Some((error(player)? - error(0)?).abs()))
     }
@@ -64,7 +64,7 @@ impl Trial {
 #[derive(Debug, Serialize)]
 pub(crate) struct Figures {
     pub rounds: usize,
-    /// Shares of the rounds. The rest were void, or had no verdict.
+    /// Fractions of the rounds. The rest were void, or had no verdict.
     pub right: f64,
     pub wrong: f64,
     /// The median and the 90th percentile, over the rounds that were right.
@@ -74,7 +74,7 @@ pub(crate) struct Figures {
 
 impl Figures {
     pub fn of(trials: &[&Trial]) -> Self {
-        let share = |is: fn(&Trial) -> bool| {
+        let fraction = |is: fn(&Trial) -> bool| {
             trials.iter().filter(|trial| is(trial)).count() as f64 / trials.len() as f64
         };
         let errors = Ranked::of(trials.iter().flat_map(|trial| trial.landing_errors_ms()));
@@ -82,8 +82,8 @@ impl Figures {
             (trials.iter().map(|trial| trial.frames).sum(), trials.iter().map(|trial| trial.spent).sum());
         Self {
             rounds: trials.len(),
-            right: share(Trial::is_right),
-            wrong: share(Trial::is_wrong),
+            right: fraction(Trial::is_right),
+            wrong: fraction(Trial::is_wrong),
             landing_error_ms: errors.map(|errors| [50, 90].map(|percent| errors.percentile(percent).round())),
             frames_a_second: (frames as f64 / spent.as_secs_f64()).round(),
         }

@@ -45,7 +45,7 @@ pub(crate) struct RoundEvent {
     void_reason: Option<VoidReason>,
     /// Modelled: wire time plus finger travel for the last move.
     arrival_ms: Option<f64>,
-    /// Modelled: how long before the human's shape settled the fingers arrived; negative means after.
+    /// Modelled: how long before the human's shape landed the fingers arrived; negative means after.
     finger_lead_ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     latency_us: Option<u64>,

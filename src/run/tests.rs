@@ -31,7 +31,7 @@ impl Lockstep {
     }
 
     fn frame_of_landing(&self, throw: usize) -> u64 {
-        (self.animation.script().throws()[throw].formed_ms * FPS / 1000.0) as u64
+        (self.animation.script().throws()[throw].landed_ms * FPS / 1000.0) as u64
     }
 }
 

@@ -14,7 +14,7 @@ use roshambot_hands::{HandMonitor, HandState, HandStatus};
 const TICK: Duration = Duration::from_millis(50);
 /// Frames over which the speed is judged, so that one hiccup raises no warning.
 const WINDOW: u64 = 120;
-/// Shares of frames dropped. The gap between them keeps a warning from flickering.
+/// Fractions of frames dropped. The gap between them keeps a warning from flickering.
 const BEHIND: f64 = 0.1;
 const CAUGHT_UP: f64 = 0.02;
 
@@ -80,14 +80,14 @@ impl Speed {
             return None;
         }
         (self.used, self.dropped) = (used, dropped);
-        let share = missed as f64 / frames as f64;
-        let behind = share > if self.behind == Some(true) { CAUGHT_UP } else { BEHIND };
+        let fraction = missed as f64 / frames as f64;
+        let behind = fraction > if self.behind == Some(true) { CAUGHT_UP } else { BEHIND };
         (self.behind.replace(behind) != Some(behind)).then(|| match behind {
             false => Health::good("keeping up with the camera"),
             true => Health::warning(format!(
                 "falling behind, with {:.0}% of frames dropped; close other programs, turn power saving \
                  off, or lower the frame rate",
-                share * 100.0
+                fraction * 100.0
             )),
         })
     }

@@ -8,7 +8,7 @@ use image::ImageFormat;
 use roshambot_core::colour::ColourImage;
 use roshambot_render::{Animation, Mesh, Props};
 
-use super::clip::Clip;
+use super::scenario::Scenario;
 use crate::footage::load_photo;
 
 #[derive(Default)]
@@ -29,10 +29,10 @@ impl PropRoom {
     }
 
     /// The clip's seed chooses its props. Some clips go without each, so that no network comes to need it.
-    pub fn stage(&self, clip: &Clip) -> anyhow::Result<Animation> {
+    pub fn stage(&self, clip: &Scenario) -> anyhow::Result<Animation> {
         let mut random = fastrand::Rng::with_seed(clip.seed);
-        let mut borrow = |photos: &[PathBuf], share: f32| {
-            let (is_lent, place) = (random.f32() < share, random.u32(..) as usize);
+        let mut borrow = |photos: &[PathBuf], fraction: f32| {
+            let (is_lent, place) = (random.f32() < fraction, random.u32(..) as usize);
             let path = photos.get(place % photos.len().max(1)).filter(|_| is_lent);
             path.map(|path| load_photo(path).with_context(|| path.display().to_string())).transpose()
         };

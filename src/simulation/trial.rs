@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::clip::Clip;
+use super::scenario::Scenario;
 use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
 use roshambot_core::event::Event;
 use roshambot_core::pipeline::Pipeline;
@@ -19,7 +19,7 @@ const ROBOT_TRAVEL: Duration = Duration::from_millis(150);
 #[derive(Debug, Serialize)]
 pub(crate) struct Trial {
     #[serde(flatten)]
-    pub clip: Clip,
+    pub clip: Scenario,
     pub thrown: Option<Thrown>,
     pub verdict: Option<Verdict>,
     #[serde(skip)]
@@ -49,7 +49,7 @@ impl Trial {
 
     /// Judges the events of a clip, and gives a trial for each throw.
     pub fn split<'a>(
-        clip: Clip,
+        clip: Scenario,
         wind_ups: impl IntoIterator<Item = &'a WindUp>,
         events: &[Event],
     ) -> Vec<Self> {
@@ -89,8 +89,8 @@ impl Trial {
     }
 }
 
-fn truth(clip: Clip, thrown: Thrown) -> Truth {
-    Truth { shape: thrown.shape, formed_ms: thrown.formed_ms, is_throw: !clip.is(Kind::Opening) }
+fn truth(clip: Scenario, thrown: Thrown) -> Truth {
+    Truth { shape: thrown.shape, landed_ms: thrown.landed_ms, is_throw: !clip.is(Kind::Opening) }
 }
 
 #[cfg(test)]
@@ -99,8 +99,8 @@ mod tests {
     use roshambot_core::event::{Command, Round};
     use roshambot_core::rules::{Seen, Shape};
 
-    fn clip(kind: Kind) -> Clip {
-        Clip {
+    fn clip(kind: Kind) -> Scenario {
+        Scenario {
             cast: crate::simulation::Cast::Kind(kind),
             seed: 0,
             optics: roshambot_render::Optics::new(64, 64, 30.0),
@@ -117,11 +117,11 @@ mod tests {
 
     #[test]
     fn each_throw_of_a_series_is_judged_on_its_own_events() {
-        let throws = [1000.0, 3000.0, 5000.0, 7000.0].map(|formed_ms| WindUp {
-            from_ms: formed_ms - 400.0,
-            landings_ms: vec![formed_ms],
-            thrown: Some(Thrown { shape: Shape::Rock, onset_ms: None, formed_ms }),
-            until_ms: formed_ms + 600.0,
+        let throws = [1000.0, 3000.0, 5000.0, 7000.0].map(|landed_ms| WindUp {
+            from_ms: landed_ms - 400.0,
+            landings_ms: vec![landed_ms],
+            thrown: Some(Thrown { shape: Shape::Rock, onset_ms: None, landed_ms }),
+            until_ms: landed_ms + 600.0,
         });
         let events = [
             sent(950.0, Shape::Paper),

@@ -14,7 +14,7 @@ use roshambot_core::time::Timestamp;
 pub(crate) const LONGEST_SIDE: usize = 480;
 /// Two seconds at about 60 pictures a second.
 const KEPT: usize = 135;
-/// Slow motion starts on the final downstroke, and ends just after the shapes have settled.
+/// Slow motion starts on the final downstroke, and ends just after the shapes have landed.
 const BEFORE_MS: f64 = 200.0;
 const AFTER_MS: f64 = 100.0;
 const JPEG_QUALITY: u8 = 80;
@@ -25,7 +25,7 @@ pub(crate) struct Still {
     pub time: Timestamp,
     pub picture: GreyImage,
     pub seen: Seen,
-    /// Left, top, right and bottom, in shares of the picture.
+    /// Left, top, right and bottom, in fractions of the picture.
     pub hand: Option<[f32; 4]>,
 }
 

@@ -1,4 +1,4 @@
-//! The routes that every page has, and the guard in front of all routes.
+//! The routes that every page has, and the access policy in front of all routes.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use tokio::sync::watch;
 
-use super::guard::{Access, Guard};
+use super::access::{Access, AccessPolicy};
 
 /// Visitors are turned away past this many viewers. The operator never is.
 const MAX_VIEWERS: usize = 100;
@@ -70,7 +70,7 @@ pub(crate) fn files(files: &[(&str, &'static str)]) -> Router {
 }
 
 pub(super) struct Site {
-    pub guard: Guard,
+    pub policy: AccessPolicy,
     pub published: watch::Receiver<Published>,
     pub viewers: Arc<AtomicUsize>,
 }
@@ -90,7 +90,7 @@ pub(super) fn router(site: Site, own_routes: Router) -> Router {
 
 /// Every request passes here, and a route under `/api` is the operator's unless it is named.
 async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
-    let access = site.guard.access(request.headers());
+    let access = site.policy.access(request.headers());
     let path = request.uri().path();
     let refusal = match access {
         Access::WrongHost => Some((

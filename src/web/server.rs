@@ -15,8 +15,8 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
+use super::access::AccessPolicy;
 use super::flags::{Address, PLACEHOLDER, WebArgs};
-use super::guard::Guard;
 use super::routes::{Published, Site, router};
 use crate::console::say;
 
@@ -38,7 +38,7 @@ impl<F: FnMut(&mut Published, usize) -> bool + Send + 'static> Update for F {}
 pub(crate) struct Listener {
     socket: TcpListener,
     runtime: Runtime,
-    guard: Guard,
+    policy: AccessPolicy,
     bound: SocketAddr,
     has_own_token: bool,
 }
@@ -52,15 +52,15 @@ impl Listener {
             format!("cannot serve the page on {host}, port {port}; give --web a free port on this computer")
         })?;
         let bound = socket.local_addr()?;
-        let guard = Guard::new(bound.ip(), host, args.token.clone())?;
-        Ok(Some(Self { socket, runtime, guard, bound, has_own_token: args.token.is_some() }))
+        let policy = AccessPolicy::new(bound.ip(), host, args.token.clone())?;
+        Ok(Some(Self { socket, runtime, policy, bound, has_own_token: args.token.is_some() }))
     }
 
     /// Prints a link for each page, given as its name and its path.
     pub fn announce(&self, pages: &[(&str, &str)]) {
         let everywhere = self.bound.ip().is_unspecified();
         let ip = if everywhere { IpAddr::from([127, 0, 0, 1]) } else { self.bound.ip() };
-        let token = self.guard.token().map(|token| if self.has_own_token { PLACEHOLDER } else { token });
+        let token = self.policy.token().map(|token| if self.has_own_token { PLACEHOLDER } else { token });
         let key = token.map(|token| format!("#token={token}")).unwrap_or_default();
         for (name, path) in pages {
             say(format_args!("{name} at http://{}{path}{key}", SocketAddr::new(ip, self.bound.port())));
@@ -73,11 +73,11 @@ impl Listener {
     /// Serves `routes` beside the common ones. Those under `/api/` need the token. `update` runs on the
     /// server's thread every few milliseconds, and once more when the server is dropped.
     pub fn serve(self, routes: Router, mut update: impl Update) -> io::Result<Server> {
-        let Self { socket, runtime, guard, .. } = self;
+        let Self { socket, runtime, policy, .. } = self;
         let (viewers, closing) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
         let (counted, closed) = (Arc::clone(&viewers), Arc::clone(&closing));
         let (publisher, published) = watch::channel(Published::default());
-        let router = router(Site { guard, published, viewers: Arc::clone(&viewers) }, routes);
+        let router = router(Site { policy, published, viewers: Arc::clone(&viewers) }, routes);
         let work = async move {
             let socket = socket.tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::spawn(axum::serve(socket, router).into_future());

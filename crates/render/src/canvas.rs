@@ -189,14 +189,14 @@ impl Sweep {
             let cover = unit_range((chord - beyond * beyond) * per_radius * (0.5 / EDGE) + 0.5);
 
             // The ball that shows lies further along the axis, towards the camera.
-            let share = unit_range((along + greater(chord, 0.0).sqrt() * tilt) * per_length);
-            let normal_x = (right - axis.x * share) * per_radius;
-            let normal_y = (down - axis.y * share) * per_radius;
+            let fraction = unit_range((along + greater(chord, 0.0).sqrt() * tilt) * per_length);
+            let normal_x = (right - axis.x * fraction) * per_radius;
+            let normal_y = (down - axis.y * fraction) * per_radius;
             let normal_z = greater(1.0 - normal_x * normal_x - normal_y * normal_y, 0.0).sqrt();
-            let z = from.centre.z + axis.z * share + normal_z * radius;
+            let z = from.centre.z + axis.z * fraction + normal_z * radius;
 
             // A ball's rim does not show through what covers it.
-            let blend = mix(from.blend, to.blend, share);
+            let blend = mix(from.blend, to.blend, fraction);
             let in_front = unit_range((z - *depth) / blend + lesser(normal_z, 0.5));
             let covered = merged.cover[lane];
             let weight =
@@ -206,7 +206,7 @@ impl Sweep {
             merged.cover[lane] = lesser(greater(covered, cover) + 0.5 * covered * cover, 1.0);
             for (channel, albedo) in merged.albedo.iter_mut().enumerate() {
                 albedo[lane] =
-                    mix(albedo[lane], mix(from.albedo[channel], to.albedo[channel], share), weight);
+                    mix(albedo[lane], mix(from.albedo[channel], to.albedo[channel], fraction), weight);
             }
             merged.cloth[lane] = mix(merged.cloth[lane], from.cloth, weight);
             merged.normal_x[lane] = mix(merged.normal_x[lane], normal_x, weight);

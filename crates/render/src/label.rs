@@ -11,9 +11,9 @@ use crate::random::{Random, Topic};
 
 /// Between these curls a finger is neither straight nor curled.
 const UNCLEAR: Range<f32> = 0.3..0.7;
-/// Between these shares of their travel, opening fingers may be taken for the old shape or the new.
+/// Between these fractions of their travel, opening fingers may be taken for the old shape or the new.
 const DAWNING: Range<f32> = 0.05..0.17;
-/// From the landmarks to the outline, in shares of the hand's extent.
+/// From the landmarks to the outline, in fractions of the hand's extent.
 const FLESH: f32 = 0.07;
 
 /// How much a label says of each frame's hands.
@@ -74,8 +74,8 @@ impl HandInFrame<'_> {
     }
 }
 
-fn rounded(share: f32) -> f64 {
-    (f64::from(share) * 1e4).round() / 1e4
+fn rounded(fraction: f32) -> f64 {
+    (f64::from(fraction) * 1e4).round() / 1e4
 }
 
 impl Animation {
@@ -114,10 +114,10 @@ impl Animation {
                 }
                 Detail::Landmarks => {
                     let wrist = hand.landmarks[0];
-                    let shares = hand
+                    let fractions = hand
                         .landmarks
                         .map(|mark| [mark.x / width, mark.y / height, (wrist.z - mark.z) / width]);
-                    label["landmarks"] = json!(shares.map(|mark| mark.map(rounded)));
+                    label["landmarks"] = json!(fractions.map(|mark| mark.map(rounded)));
                 }
             }
             (x1 > 0.0 && y1 > 0.0 && x0 < width && y0 < height).then_some(label)
@@ -140,9 +140,9 @@ impl Animation {
         let (mut random, throws) = (Random::new(self.seed(), Topic::Excerpt), self.script().throws());
         let anywhere = self.script().length_ms * random.millis(0.0..1.0);
         let end_ms = throws.get(random.below(throws.len().max(1))).map_or(anywhere, |thrown| {
-            let onset_ms = thrown.onset_ms.unwrap_or(thrown.formed_ms - 180.0);
+            let onset_ms = thrown.onset_ms.unwrap_or(thrown.landed_ms - 180.0);
             let opening = onset_ms + random.millis(20.0..200.0);
-            let held = thrown.formed_ms + random.millis(0.0..400.0);
+            let held = thrown.landed_ms + random.millis(0.0..400.0);
             random.pick([(opening, 5.0), (held, 2.5), (anywhere, 2.5)])
         });
         let end = ((end_ms * self.optics().fps / 1000.0) as u64 + 1).max(length).min(self.frames());

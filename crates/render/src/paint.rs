@@ -4,12 +4,12 @@ use std::array::from_fn;
 
 use crate::random::{Random, mix};
 
-/// Linear light, or the share of it that a surface returns. White is 1.
+/// Linear light, or the fraction of it that a surface returns. White is 1.
 pub(crate) type Rgb = [f32; 3];
 
 #[inline(always)]
-pub(crate) fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
-    from_fn(|channel| mix(from[channel], to[channel], share))
+pub(crate) fn blend(from: Rgb, to: Rgb, fraction: f32) -> Rgb {
+    from_fn(|channel| mix(from[channel], to[channel], fraction))
 }
 
 pub(crate) fn times(colour: Rgb, filter: Rgb) -> Rgb {
@@ -38,5 +38,5 @@ pub(crate) fn dye(random: &mut Random, level: f32) -> Rgb {
 pub(crate) fn skin(random: &mut Random, level: f32) -> Rgb {
     let green = mix(0.62, 0.76, level) + 0.05 * random.normal();
     let blue = green - random.between(0.0..0.2);
-    [1.0, green, blue].map(|share| (level * share).powi(2))
+    [1.0, green, blue].map(|fraction| (level * fraction).powi(2))
 }

@@ -73,6 +73,6 @@ impl Random {
 }
 
 #[inline(always)]
-pub(crate) fn mix(from: f32, to: f32, share: f32) -> f32 {
-    from + (to - from) * share
+pub(crate) fn mix(from: f32, to: f32, fraction: f32) -> f32 {
+    from + (to - from) * fraction
 }

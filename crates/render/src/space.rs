@@ -22,8 +22,8 @@ impl Point {
         self * self.length().max(f32::EPSILON).recip()
     }
 
-    pub fn towards(self, other: Self, share: f32) -> Self {
-        self + (other - self) * share
+    pub fn towards(self, other: Self, fraction: f32) -> Self {
+        self + (other - self) * fraction
     }
 }
 

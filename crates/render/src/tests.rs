@@ -38,13 +38,13 @@ fn throws_keep_to_what_people_do() {
     for seed in 0..300 {
         let script = Script::new(Kind::BackToBack, seed);
         for thrown in script.throws() {
-            let at = |offset: f64| script.roles[0].arm.at(thrown.formed_ms + offset);
+            let at = |offset: f64| script.roles[0].arm.at(thrown.landed_ms + offset);
             assert!(at(0.0).lift.abs() < 0.1, "seed {seed} has not landed");
             let top = (100..300).map(|early| at(-f64::from(early)).lift).fold(0.0, f32::max);
             assert!((0.95..2.55).contains(&top), "seed {seed} rises {top}");
             assert_eq!(at(-202.0).curls, [1.0; 5], "seed {seed} opens too soon");
             if let Some(onset) = thrown.onset_ms {
-                assert!((99.0..=201.0).contains(&(thrown.formed_ms - onset)));
+                assert!((99.0..=201.0).contains(&(thrown.landed_ms - onset)));
                 assert_eq!(script.roles[0].arm.at(onset - 1.0).curls, [1.0; 5]);
                 assert!(script.roles[0].arm.at(onset + 5.0).curls[1..].iter().any(|&curl| curl < 1.0));
             }
@@ -77,7 +77,7 @@ fn opening_fingers_are_labelled_with_the_shape_to_come() {
 fn a_late_switch_shows_paper_first() {
     for seed in 0..50 {
         let script = Script::new(Kind::LateSwitch, seed);
-        let landing = script.throws()[0].formed_ms;
+        let landing = script.throws()[0].landed_ms;
         assert!(script.roles[0].arm.at(landing - 76.0).curls.iter().all(|&curl| curl < 0.05));
         assert!(script.roles[0].arm.at(landing + 60.0).curls[3] > 0.9);
     }
@@ -89,7 +89,7 @@ fn the_thrown_hand_is_in_the_picture() {
         let kind = Kind::value_variants()[seed as usize / 3 % Kind::value_variants().len()];
         let animation = animation(kind, seed, 100.0);
         for thrown in animation.script().throws() {
-            let hand = player_in(&animation, thrown.formed_ms as u64 / 10 + 20);
+            let hand = player_in(&animation, thrown.landed_ms as u64 / 10 + 20);
             let (x, y) = ((hand.x0 + hand.x1) / 2.0, (hand.y0 + hand.y1) / 2.0);
             assert!((0.0..160.0).contains(&x) && (0.0..120.0).contains(&y), "{kind} {seed}: {hand:?}");
         }
@@ -101,7 +101,7 @@ fn a_long_exposure_smears_the_last_stroke() {
     // The squared steps between rows shrink when an edge is spread over several of them.
     let sharpness = |fps: f64| -> u32 {
         let mut animation = Animation::demo(Optics::new(320, 240, fps));
-        let index = ((animation.script().throws()[0].formed_ms - 30.0) * fps / 1000.0) as u64;
+        let index = ((animation.script().throws()[0].landed_ms - 30.0) * fps / 1000.0) as u64;
         let (image, hand) = (copy(&mut animation, index), player_in(&animation, index));
         let step = |at: usize| u32::from(image.pixels()[at].abs_diff(image.pixels()[at + 320]));
         let rows = hand.y0 as usize..hand.y1 as usize;

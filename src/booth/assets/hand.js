@@ -27,7 +27,7 @@ const INK = "#070b17";
 const STEEL = "#2c3a5e";
 const CALM = matchMedia("(prefers-reduced-motion: reduce)");
 
-const mix = (from, to, share) => from.map((value, index) => value + (to[index] - value) * share);
+const mix = (from, to, fraction) => from.map((value, index) => value + (to[index] - value) * fraction);
 
 function fingerJoints({ x, y, size }, curl, spread) {
   const joints = [[x, y, 0]];
@@ -56,10 +56,10 @@ export class RobotHand {
   // `lift` runs from 0 to 1 and back through a pump of the fist.
   draw(now, lift) {
     if (this.canvas.hidden) return;
-    const share = 1 - Math.exp((this.#drawnAt - now) / (TRAVEL_MS * (this.pose === "rest" ? 8 : 1)));
+    const fraction = 1 - Math.exp((this.#drawnAt - now) / (TRAVEL_MS * (this.pose === "rest" ? 8 : 1)));
     this.#drawnAt = now;
-    this.#curls = mix(this.#curls, POSES[this.pose].curls, share);
-    this.#spreads = mix(this.#spreads, POSES[this.pose].spreads, share);
+    this.#curls = mix(this.#curls, POSES[this.pose].curls, fraction);
+    this.#spreads = mix(this.#spreads, POSES[this.pose].spreads, fraction);
 
     const { canvas, pen } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));

@@ -107,7 +107,7 @@ function show() {
   $("edit").ariaPressed = $("picture").classList.toggle("editing", isEditing);
   $("undo").disabled = !earlierAreas.length;
   write("area-help", isEditing ? "Drag over the picture." : "Hands count in the bright part.");
-  write("area", `--play-area ${operator.play_area.map((share) => Number(share.toFixed(2)))}`);
+  write("area", `--play-area ${operator.play_area.map((fraction) => Number(fraction.toFixed(2)))}`);
   picture.show(operator.pictures[0], { area: drag ? draggedArea() : operator.play_area });
 }
 
@@ -132,8 +132,8 @@ async function pollHealth() {
 
 function corner(event) {
   const { left, top, width, height } = $("picture").getBoundingClientRect();
-  const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
-  return shares.map((share) => Math.round(100 * Math.min(1, Math.max(0, share))) / 100);
+  const fractions = [(event.clientX - left) / width, (event.clientY - top) / height];
+  return fractions.map((fraction) => Math.round(100 * Math.min(1, Math.max(0, fraction))) / 100);
 }
 
 async function setArea(area) {

@@ -140,7 +140,7 @@ function showLastThrow() {
   write("replay-title", state?.duel ? say("seen_by", { name: human, other: robot }) : say("slow_motion"));
   slowMotion.show(last && state.operator ? state.rounds : null, {
     knew: say(last?.seal || state?.duel ? "threw_here" : "knew_here", { name: robot }),
-    settled: say(isLive() ? "your_shape_here" : "shape_here", { name: human }),
+    landed: say(isLive() ? "your_shape_here" : "shape_here", { name: human }),
     empty: say("slow_motion_empty"),
   });
 }

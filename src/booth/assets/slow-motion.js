@@ -1,5 +1,5 @@
 // The slow motion of the last throw. It holds on the frame on which the robot knew, and on the frame
-// in which the player's shape had formed.
+// in which the player's shape landed.
 
 import { Film } from "./film.js";
 import { $, write } from "./link.js";
@@ -46,15 +46,15 @@ export class SlowMotion {
     write("film-mark", this.#wording[this.#film.isLoaded ? mark : "empty"] ?? "");
   }
 
-  #mark({ round, frames, knew, settled_ms: settledMs, lead_ms: leadMs }, percent) {
-    const [knewAt, settledAt] = [frames[knew].percent, percent(settledMs)];
+  #mark({ round, frames, knew, settled_ms: landedMs, lead_ms: leadMs }, percent) {
+    const [knewAt, landedAt] = [frames[knew].percent, percent(landedMs)];
     $("knew-tick").style.left = `${knewAt}%`;
-    $("settled-tick").style.left = `${settledAt}%`;
-    $("lead-span").style.left = `${Math.min(knewAt, settledAt)}%`;
-    $("lead-span").style.width = `${Math.abs(settledAt - knewAt)}%`;
+    $("landed-tick").style.left = `${landedAt}%`;
+    $("lead-span").style.left = `${Math.min(knewAt, landedAt)}%`;
+    $("lead-span").style.width = `${Math.abs(landedAt - knewAt)}%`;
     $("lead-span").classList.toggle("late", leadMs < 0);
     $("replay").dataset.round = round;
-    (frames.find((frame) => frame.t_ms >= settledMs - 0.5) ?? frames.at(-1)).mark = "settled";
+    (frames.find((frame) => frame.t_ms >= landedMs - 0.5) ?? frames.at(-1)).mark = "landed";
     frames[knew].mark = "knew";
     this.#crop = closeUp(frames);
   }

@@ -75,14 +75,14 @@ pub(super) struct Watched {
     light: Light,
     /// The change of brightness from one frame to the next, in grey levels.
     flicker: f64,
-    dropped_share: f64,
+    dropped_fraction: f64,
 }
 
 #[derive(Clone, Copy)]
 struct Light {
     /// From 0 to 255.
     mean: f64,
-    white_share: f64,
+    white_fraction: f64,
 }
 
 impl Light {
@@ -97,11 +97,11 @@ impl Light {
                 count += 1.0;
             }
         }
-        Self { mean: sum / count, white_share: white / count }
+        Self { mean: sum / count, white_fraction: white / count }
     }
 }
 
-struct Sample {
+struct Measurement {
     /// Frames that had reached the computer by then.
     delivered: u64,
     captured: Instant,
@@ -119,12 +119,12 @@ pub(super) fn watch(
     stop: &Stop,
 ) -> anyhow::Result<Watched> {
     let mut capture = Capture::open(args)?;
-    let (mut samples, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
+    let (mut measurements, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
     let mut repeats = Repeats::default();
     while Instant::now() < deadline && !stop.is_set() {
         match capture.next(POLL)? {
             Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, .. }) => {
-                if samples.is_empty() {
+                if measurements.is_empty() {
                     deadline = arrived + span;
                 }
                 let started = Instant::now();
@@ -132,7 +132,7 @@ pub(super) fn watch(
                 let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture.luma()));
                 let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
                 repeats.add(frame.index, frame.picture.luma());
-                samples.push(Sample {
+                measurements.push(Measurement {
                     time: frame.time,
                     delivered: capture.delivered(),
                     captured,
@@ -147,14 +147,14 @@ pub(super) fn watch(
         }
     }
     const SILENT: &str = "the camera sent too few frames to measure; check its cable or its address";
-    ensure!(samples.len() >= 2, SILENT);
+    ensure!(measurements.len() >= 2, SILENT);
     let source = capture.description().context(SILENT)?.clone();
     // A camera takes a moment to set its exposure, and a pipe may start with a burst.
-    let settled = &samples[(samples.len() - 2) / 4..];
-    let (first, last) = (&settled[0], &settled[settled.len() - 1]);
+    let steady = &measurements[(measurements.len() - 2) / 4..];
+    let (first, last) = (&steady[0], &steady[steady.len() - 1]);
     let frames = (last.delivered - first.delivered) as f64;
-    let median_of = |value: fn(&Sample) -> Option<f64>| median(settled.iter().filter_map(value));
-    let changes = settled.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
+    let median_of = |value: fn(&Measurement) -> Option<f64>| median(steady.iter().filter_map(value));
+    let changes = steady.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
     let frames_a_picture = repeats.frames_a_picture();
     let seconds = match frames_a_picture {
         // The camera behind a pipe is no faster for the pipe being read faster than its own clock.
@@ -165,11 +165,11 @@ pub(super) fn watch(
         source,
         fps: frames / seconds.max(1e-6),
         frames_a_picture,
-        transfer_ms: median_of(|sample| sample.transfer_ms),
-        compute_ms: median_of(|sample| Some(sample.compute_ms)).unwrap_or_default(),
+        transfer_ms: median_of(|measurement| measurement.transfer_ms),
+        compute_ms: median_of(|measurement| Some(measurement.compute_ms)).unwrap_or_default(),
         light: last.light,
         flicker: median(changes).unwrap_or_default(),
-        dropped_share: 1.0 - (settled.len() - 1) as f64 / frames,
+        dropped_fraction: 1.0 - (steady.len() - 1) as f64 / frames,
     })
 }
 
@@ -187,11 +187,11 @@ impl Watched {
     pub fn findings(&self) -> Vec<Finding> {
         let Description { name, format, width, height, notes, .. } = &self.source;
         let notes = (!notes.is_empty()).then(|| notes.join("; "));
-        let dropping = self.dropped_share > 0.01;
+        let dropping = self.dropped_fraction > 0.01;
         let compute = format!(
             "{:.2} ms a frame; {:.0}% of frames dropped",
             self.compute_ms,
-            self.dropped_share * 100.0
+            self.dropped_fraction * 100.0
         );
         vec![
             Finding::new("camera", format!("{name}: {format} {width}x{height}"), notes.as_deref()),
@@ -246,17 +246,21 @@ impl Watched {
     }
 
     fn lighting(&self) -> Finding {
-        let Light { mean, white_share } = self.light;
+        let Light { mean, white_fraction } = self.light;
         let fix = if mean < 50.0 {
             Some("it is dark: put a lamp beside the camera, and check the lens cover")
-        } else if white_share > 0.25 {
+        } else if white_fraction > 0.25 {
             Some("much of it is burnt out: turn the camera away from windows and lamps")
         } else if self.flicker > 3.0 {
             Some("the light flickers: use a flicker-free lamp, or --exposure-ms 10 (8.33 on 60 Hz mains)")
         } else {
             None
         };
-        Finding::new("light", format!("mean grey {mean:.0} of 255, {:.0}% white", white_share * 100.0), fix)
+        Finding::new(
+            "light",
+            format!("mean grey {mean:.0} of 255, {:.0}% white", white_fraction * 100.0),
+            fix,
+        )
     }
 }
 
@@ -268,8 +272,8 @@ mod tests {
     fn only_a_stamp_from_the_start_of_a_frame_measures_its_transfer() {
         let transfers = [true, false].map(|stamps_frame_start| {
             let source = Description { stamps_frame_start, ..Description::default() };
-            let light = Light { mean: 100.0, white_share: 0.0 };
-            let (transfer_ms, flicker, dropped_share) = (Some(0.1), 0.0, 0.0);
+            let light = Light { mean: 100.0, white_fraction: 0.0 };
+            let (transfer_ms, flicker, dropped_fraction) = (Some(0.1), 0.0, 0.0);
             Watched {
                 source,
                 fps: 187.0,
@@ -278,7 +282,7 @@ mod tests {
                 compute_ms: 1.0,
                 light,
                 flicker,
-                dropped_share,
+                dropped_fraction,
             }
             .delays()
             .transfer_ms

@@ -11,8 +11,8 @@ use roshambot_core::picture::GreyView;
 const SPACING: isize = 4;
 /// The least mean squared difference, in grey levels, that shows a new picture. A sensor's noise reaches it.
 const CLEAR_CHANGE: f64 = 1.0;
-/// A repeat that has been compressed differs a little, but by less than this share of the change before it.
-const REPEAT_SHARE: f64 = 1.0 / 16.0;
+/// A repeat that has been compressed differs a little, but by less than this fraction of the change before it.
+const REPEAT_FRACTION: f64 = 1.0 / 16.0;
 /// 15 fps inside 120. A longer gap is a still scene between key frames.
 const LONGEST_GAP: usize = 8;
 const FEWEST_GAPS: usize = 8;
@@ -53,7 +53,7 @@ impl Repeats {
         let (mut gaps, mut later) = (Vec::new(), self.changes.as_slice());
         while let Some(&change) = later.split_off_first() {
             let Some(change) = change.filter(|&change| change >= CLEAR_CHANGE) else { continue };
-            let is_repeat = |next: &&Option<f64>| next.is_some_and(|next| next < REPEAT_SHARE * change);
+            let is_repeat = |next: &&Option<f64>| next.is_some_and(|next| next < REPEAT_FRACTION * change);
             let repeats = later.iter().take(LONGEST_GAP).take_while(is_repeat).count();
             if repeats < LONGEST_GAP && matches!(later.get(repeats), Some(Some(_))) {
                 gaps.push(repeats as f64 + 1.0);

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::report::report;
 use crate::cli::options::TuningOptions;
 use crate::cli::output::Output;
-use crate::simulation::{Cast, Clip, Trial};
+use crate::simulation::{Cast, Scenario, Trial};
 use crate::tracks;
 use crate::usage_error::UsageError;
 
@@ -29,7 +29,7 @@ pub(super) fn run(
 ) -> anyhow::Result<()> {
     #[derive(Deserialize)]
     struct Header {
-        clip: Clip,
+        clip: Scenario,
         wind_ups: Vec<WindUp>,
         lead_in: bool,
     }

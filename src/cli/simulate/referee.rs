@@ -9,7 +9,7 @@ use crate::cli::options::TuningOptions;
 use crate::cli::output::{self, Output};
 use crate::eval::map_on_all_cores;
 use crate::referee::{Figures, Trial};
-use crate::simulation::{Cast, Clip, PropRoom};
+use crate::simulation::{Cast, PropRoom, Scenario};
 
 #[derive(clap::Args)]
 pub(super) struct RefereeArgs {
@@ -21,20 +21,20 @@ pub(super) struct RefereeArgs {
 
 /// Prints the misses, then the figures for each party and for all together.
 pub(super) fn run(
-    rounds: &[Clip],
+    rounds: &[Scenario],
     props: &PropRoom,
     models: &Models,
     tuning: &TuningOptions,
     output: Output,
 ) -> anyhow::Result<()> {
     let tuning = tuning.over(Tuning::default());
-    let run = |clip: &Clip| Ok(Trial::run(props.stage(clip)?, models, tuning));
+    let run = |clip: &Scenario| Ok(Trial::run(props.stage(clip)?, models, tuning));
     let trials: Vec<_> = map_on_all_cores(rounds, run).into_iter().collect::<anyhow::Result<_>>()?;
     let fps = rounds.first().map_or(0.0, |clip| clip.optics.fps);
-    for (Clip { cast: party, seed, .. }, trial) in
+    for (Scenario { cast: party, seed, .. }, trial) in
         rounds.iter().zip(&trials).filter(|(_, trial)| !trial.is_right())
     {
-        let thrown = trial.thrown.iter().map(|thrown| format!(" {}@{}", thrown.shape, thrown.formed_ms));
+        let thrown = trial.thrown.iter().map(|thrown| format!(" {}@{}", thrown.shape, thrown.landed_ms));
         let said = trial.verdicts.iter().map(|verdict| format!("; said {}", verdict.to_string().trim()));
         output.print(
             &json!({"event": "miss", "party": party.to_string(), "seed": seed, "fps": fps, "trial": trial}),

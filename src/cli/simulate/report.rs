@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::cli::output::{self, Output};
 use crate::eval::{Figures, Games, moves};
-use crate::simulation::{Clip, Trial};
+use crate::simulation::{Scenario, Trial};
 
 #[derive(Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
@@ -57,20 +57,20 @@ pub(super) fn report(trials: &[Trial], output: Output) -> anyhow::Result<()> {
             value.map_or(format!("{:>7}", "-"), |value| format!("{value:7.places$}"))
         };
         let games = Games::of(&Vec::from_iter(group.iter().filter_map(|trial| trial.game.as_ref())));
-        let shares = [figures.right, figures.clean, figures.judged, games.won, games.on_time]
-            .map(|share| cell(share, 3))
+        let fractions = [figures.right, figures.clean, figures.judged, games.won, games.on_time]
+            .map(|fraction| cell(fraction, 3))
             .concat();
         let leads = [figures.lead_ms, figures.rock_lead_ms].map(|lead| cell(lead, 0)).concat();
-        let text = format!("{kind:20}{:7}{shares}{leads}{moves:7}", figures.clips);
+        let text = format!("{kind:20}{:7}{fractions}{leads}{moves:7}", figures.clips);
         output.print(&Line::Simulation { fps, kind: &kind, figures, moves, games: &games }, text)?;
     }
     Ok(())
 }
 
 fn describe_miss(trial: &Trial, fault: &str) -> String {
-    let Clip { cast, seed, optics } = trial.clip;
+    let Scenario { cast, seed, optics } = trial.clip;
     let thrown =
-        trial.thrown.map_or("nothing".into(), |thrown| format!("{}@{}", thrown.shape, thrown.formed_ms));
+        trial.thrown.map_or("nothing".into(), |thrown| format!("{}@{}", thrown.shape, thrown.landed_ms));
     let events = trial.events.iter().map(|event| match event {
         Event::Command(command) => format!(" {}@{:.0}", command.pose, command.t_ms),
         Event::Round(round) => format!(" [judged {}@{:.0}]", round.human, round.t_ms),

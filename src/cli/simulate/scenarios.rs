@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use roshambot_render::{Kind, Optics, Party};
 
 use crate::cli::options::frame_rate;
-use crate::simulation::{Cast, Clip, PropRoom};
+use crate::simulation::{Cast, PropRoom, Scenario};
 
 #[derive(clap::Args)]
 pub(super) struct ScenarioArgs {
@@ -29,14 +29,14 @@ pub(super) struct ScenarioArgs {
 
 impl ScenarioArgs {
     /// The clips of each frame rate. With `parties`, they are rounds for the referee.
-    pub fn by_rate(&self, parties: &[Party]) -> Vec<Vec<Clip>> {
+    pub fn by_rate(&self, parties: &[Party]) -> Vec<Vec<Scenario>> {
         let kinds = if self.kind.is_empty() { Kind::value_variants() } else { &self.kind };
         let cast = |number: usize| match parties {
             // Three seeds in a row have the three shapes, so each kind gets three at a time.
             [] => Cast::Kind(kinds[number / 3 % kinds.len()]),
             parties => Cast::Party(parties[number % parties.len()]),
         };
-        let clip = |number: u32, fps| Clip {
+        let clip = |number: u32, fps| Scenario {
             cast: cast(number as usize),
             seed: self.seed.wrapping_add(number.into()),
             optics: Optics::new(self.size.0, self.size.1, fps),

@@ -7,11 +7,11 @@ use super::report::report;
 use crate::cli::options::TuningOptions;
 use crate::cli::output::Output;
 use crate::eval::map_on_all_cores;
-use crate::simulation::{Clip, PropRoom, Trial};
+use crate::simulation::{PropRoom, Scenario, Trial};
 
 /// The clips have one frame rate.
 pub(super) fn run(
-    clips: &[Clip],
+    clips: &[Scenario],
     props: &PropRoom,
     models: &Models,
     tuning: &TuningOptions,

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::options::TuningOptions;
 use crate::cli::output;
 use crate::eval::map_on_all_cores;
-use crate::simulation::{Clip, PropRoom, Trial};
+use crate::simulation::{PropRoom, Scenario, Trial};
 use crate::tracks;
 
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub(super) struct TracksArgs {
 }
 
 pub(super) fn run(
-    clips: &[Clip],
+    clips: &[Scenario],
     props: &PropRoom,
     models: &Models,
     tuning: &TuningOptions,

@@ -9,8 +9,8 @@ use serde_json::json;
 
 use crate::cli::output;
 use crate::eval::map_on_all_cores;
-use crate::outfile::{self, Force, Guard, start_of};
-use crate::simulation::{Cast, Clip, PropRoom};
+use crate::outfile::{self, Force, Outputs, start_of};
+use crate::simulation::{Cast, PropRoom, Scenario};
 
 const RENDERED: outfile::Kind = outfile::Kind {
     name: "a rendered clip",
@@ -36,7 +36,7 @@ pub(super) struct WriteArgs {
 pub(super) fn run(
     args: &WriteArgs,
     folder: &Path,
-    clips: &[Clip],
+    clips: &[Scenario],
     props: &PropRoom,
     inputs: Vec<PathBuf>,
 ) -> anyhow::Result<()> {
@@ -52,20 +52,20 @@ pub(super) fn run(
 fn labelled(
     args: &WriteArgs,
     folder: &Path,
-    clips: &[Clip],
+    clips: &[Scenario],
     props: &PropRoom,
     inputs: Vec<PathBuf>,
 ) -> anyhow::Result<()> {
     const LABELS: outfile::Kind = outfile::Kind { name: "empty", is_in: |_| false };
-    let (mut guard, labels) = (Guard::new(args.force, inputs), folder.join("labels.jsonl"));
+    let (mut outputs, labels) = (Outputs::new(args.force, inputs), folder.join("labels.jsonl"));
     // Replacing the labels would orphan the clips that they list.
     anyhow::ensure!(
         args.force.force || start_of(&labels).is_empty(),
         "it already has a labels.jsonl; choose another folder, or give --force"
     );
     fs::create_dir_all(folder)?;
-    let labels = guard.claim(&labels, LABELS)?;
-    let claim = |clip: &Clip| Ok((*clip, guard.claim(&folder.join(clip.file_name()), RENDERED)?));
+    let labels = outputs.claim(&labels, LABELS)?;
+    let claim = |clip: &Scenario| Ok((*clip, outputs.claim(&folder.join(clip.file_name()), RENDERED)?));
     let files = clips.iter().map(claim).collect::<anyhow::Result<Vec<_>>>()?;
     let rows = map_on_all_cores(&files, |(clip, file)| -> anyhow::Result<_> {
         let mut animation = props.stage(clip)?;
@@ -89,11 +89,11 @@ fn labelled(
 }
 
 /// Writes rounds for the referee, and prints what was thrown in each.
-fn rounds(folder: &Path, clips: &[Clip], props: &PropRoom, force: Force) -> anyhow::Result<()> {
+fn rounds(folder: &Path, clips: &[Scenario], props: &PropRoom, force: Force) -> anyhow::Result<()> {
     fs::create_dir_all(folder)?;
     for clip in clips {
         let (path, mut animation) = (folder.join(clip.file_name()), props.stage(clip)?);
-        let file = Guard::new(force, []).claim(&path, RENDERED)?;
+        let file = Outputs::new(force, []).claim(&path, RENDERED)?;
         file.write(|out| Ok(animation.write_y4m(0..animation.frames(), out)?))?;
         output::json(&json!({"file": path.to_string_lossy(), "thrown": animation.script().throws()}))?;
     }

@@ -18,7 +18,7 @@ pub(crate) struct Notes {
     /// Whether to frame the picture.
     pub flash: bool,
     pub lines: [String; 4],
-    /// Each a name and a share.
+    /// Each a name and a fraction.
     pub bars: [(String, f32); 3],
 }
 

@@ -69,8 +69,9 @@ impl Overlay {
         let left = WIDTH - MARGIN - BAR_WIDTH;
         for (line, (name, filled)) in (0..).zip(&notes.bars) {
             text(canvas, name, Point::new(left - 80, baseline(line)), WHITE)?;
-            let bar =
-                |share: f32| Rect::new(left, baseline(line) - 12, (share * BAR_WIDTH as f32) as i32, 14);
+            let bar = |fraction: f32| {
+                Rect::new(left, baseline(line) - 12, (fraction * BAR_WIDTH as f32) as i32, 14)
+            };
             outline(canvas, bar(1.0), GREY, imgproc::FILLED)?;
             outline(canvas, bar(filled.clamp(0.0, 1.0)), BLUE, imgproc::FILLED)?;
         }

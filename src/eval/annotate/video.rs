@@ -12,7 +12,7 @@ use super::notes::Notes;
 use super::overlay::{Overlay, has_panel};
 use crate::footage::Clip;
 use crate::footage::ffmpeg;
-use crate::outfile::{Guard, Kind, OutFile};
+use crate::outfile::{Kind, OutFile, Outputs};
 use crate::usage_error::UsageError;
 use roshambot_core::frame::Frame;
 use roshambot_core::time::Timestamp;
@@ -38,7 +38,7 @@ pub(crate) struct Annotator {
 }
 
 impl Annotator {
-    pub fn create(path: &Path, guard: &mut Guard) -> Result<Self> {
+    pub fn create(path: &Path, outputs: &mut Outputs) -> Result<Self> {
         let shown = path.display();
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let codec = match extension.as_str() {
@@ -50,7 +50,7 @@ impl Annotator {
         };
         // OpenCV logs to standard output.
         core::set_log_level(core::LogLevel::LOG_LEVEL_SILENT)?;
-        let out = guard.claim(path, ANNOTATED)?;
+        let out = outputs.claim(path, ANNOTATED)?;
         Ok(Self {
             path: path.to_owned(),
             draft: out.draft(&format!(".{extension}"))?,

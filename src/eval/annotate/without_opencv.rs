@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::notes::Notes;
-use crate::outfile::Guard;
+use crate::outfile::Outputs;
 use roshambot_core::frame::Frame;
 
 /// Cannot be made in this build.
 pub(crate) enum Annotator {}
 
 impl Annotator {
-    pub fn create(_path: &Path, _guard: &mut Guard) -> anyhow::Result<Self> {
+    pub fn create(_path: &Path, _outputs: &mut Outputs) -> anyhow::Result<Self> {
         anyhow::bail!("this build cannot write video; rebuild it with the `opencv` feature")
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use crate::eval::judge::{EARLIEST_MS, LATEST_MS, move_held, share};
+use crate::eval::judge::{EARLIEST_MS, LATEST_MS, fraction, move_held};
 use crate::eval::score::Scored;
 
 /// The plot's size, inside its axes.
@@ -13,17 +13,17 @@ fn x(after_ms: f64) -> f64 {
     WIDTH * (after_ms + EARLIEST_MS) / (EARLIEST_MS + LATEST_MS)
 }
 
-fn y(share: f64) -> f64 {
-    HEIGHT * (1.0 - share)
+fn y(fraction: f64) -> f64 {
+    HEIGHT * (1.0 - fraction)
 }
 
 fn times(step_ms: usize) -> impl Iterator<Item = f64> {
     (-EARLIEST_MS as i32..=LATEST_MS as i32).step_by(step_ms).map(f64::from)
 }
 
-/// The share of throws, or of openings, in which the winning move is in force at a time after the shape formed.
+/// The fraction of throws, or of openings, in which the winning move is in force at a time after the landing.
 fn accuracy(scored: &[Scored], is_throw: bool, after_ms: f64) -> Option<f64> {
-    share(scored.iter().filter_map(|scored| {
+    fraction(scored.iter().filter_map(|scored| {
         let attempt = scored.attempt().filter(|attempt| attempt.truth.is_throw == is_throw)?;
         let wins = move_held(attempt.truth, scored.moves(), after_ms) == Some(attempt.truth.shape.counter());
         Some(wins && !attempt.verdict.false_start)
@@ -38,7 +38,7 @@ pub fn accuracy_against_time(page: &mut Formatter<'_>, scored: &[Scored]) -> fmt
     }
     write!(
         page,
-        "<h2>Accuracy against time</h2><p class=note>The share of clips with the winning move sent."
+        "<h2>Accuracy against time</h2><p class=note>The fraction of clips with the winning move sent."
     )?;
     curves.iter().try_for_each(|(name, _)| write!(page, " <span class='key {name}'>{name}</span>"))?;
     let (width, height) = (WIDTH + 80.0, HEIGHT + 66.0);
@@ -58,7 +58,7 @@ pub fn accuracy_against_time(page: &mut Formatter<'_>, scored: &[Scored]) -> fmt
     let middle = WIDTH / 2.0;
     writeln!(
         page,
-        "<text x={middle} y={HEIGHT} dy=44 text-anchor=middle>milliseconds before the shape formed</text>"
+        "<text x={middle} y={HEIGHT} dy=44 text-anchor=middle>milliseconds before the landing</text>"
     )?;
     for (name, is_throw) in curves {
         write!(page, "<polyline class={name} points='")?;

@@ -83,10 +83,10 @@ impl Report<'_> {
         if self.scored.iter().any(|scored| scored.attempt().is_some()) {
             writeln!(
                 page,
-                "<p class=note>A throw or opening is <b>right</b> if the last move sent by {LATEST_MS} ms after the shape formed \
+                "<p class=note>A throw or opening is <b>right</b> if the last move sent by {LATEST_MS} ms after the landing \
                  beats it, with no false start; <b>clean</b> if no wrong move came first; <b>judged</b> if it gave \
-                 one round, which named the shape. <b>Lead</b> is the median time from the right move to the formed \
-                 shape. Every signed time on this page is a lead: positive before the shape formed, \
+                 one round, which named the shape. <b>Lead</b> is the median time from the right move to the \
+                 landing. Every signed time on this page is a lead: positive before the landing, \
                  and negative after.</p>"
             )?;
         }
@@ -138,8 +138,8 @@ impl Report<'_> {
                 page,
                 "<article class={class}><h3>{file}</h3><p><b>{miss}:</b> {story}</p><div class=strip>"
             )?;
-            let formed_ms = scored.attempt().map(|attempt| attempt.truth.formed_ms);
-            scored.stills.iter().try_for_each(|still| figure(page, still, formed_ms))?;
+            let landed_ms = scored.attempt().map(|attempt| attempt.truth.landed_ms);
+            scored.stills.iter().try_for_each(|still| figure(page, still, landed_ms))?;
             writeln!(page, "</div></article>")?;
         }
         writeln!(page, "</div>")
@@ -163,16 +163,16 @@ fn confusion_table(
         write!(page, "\n<tr><th scope=row>{shown}")?;
         for &seen in columns {
             let count = row[seen as usize];
-            let share = count as f64 / row.iter().sum::<usize>() as f64;
+            let fraction = count as f64 / row.iter().sum::<usize>() as f64;
             let class = if seen == shown { "hit" } else { "off" };
-            write!(page, "<td class={class} style='--share:{:.2}'>{count}", share.sqrt())?;
+            write!(page, "<td class={class} style='--fraction:{:.2}'>{count}", fraction.sqrt())?;
         }
     }
     writeln!(page, "</table>")
 }
 
-/// A still with its box and caption. Its time is its lead on `formed_ms`, if there is one.
-fn figure(page: &mut Formatter<'_>, still: &Still, formed_ms: Option<f64>) -> fmt::Result {
+/// A still with its box and caption. Its time is its lead on `landed_ms`, if there is one.
+fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<f64>) -> fmt::Result {
     let mut jpeg = Vec::new();
     // Encoding a small grey picture into memory cannot fail; if it did, the caption would still stand.
     let _ = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&still.picture);
@@ -189,8 +189,8 @@ fn figure(page: &mut Formatter<'_>, still: &Still, formed_ms: Option<f64>) -> fm
         write!(page, "<rect x={:.0} y={:.0} width={across:.0} height='{down:.0}'/>", hand.x0, hand.y0)?;
     }
     write!(page, "</svg><figcaption>")?;
-    match (still.t_ms, formed_ms) {
-        (Some(t_ms), Some(formed_ms)) => write!(page, "{:+} ms: ", (formed_ms - t_ms).round() as i64)?,
+    match (still.t_ms, landed_ms) {
+        (Some(t_ms), Some(landed_ms)) => write!(page, "{:+} ms: ", (landed_ms - t_ms).round() as i64)?,
         (Some(t_ms), None) => write!(page, "{t_ms:.0} ms: ")?,
         (None, _) => {}
     }

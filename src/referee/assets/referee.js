@@ -12,7 +12,7 @@ let state = null;
 const name = (player) => say("numbered", { number: player + 1 });
 const columns = () => state?.players.map((player) => player.column);
 
-// The slow motion holds on the frame in which each player's shape settled.
+// The slow motion holds on the frame in which each player's shape landed.
 function markLandings({ frames, landed_ms: landings }) {
   landings.forEach((time, player) => {
     if (time !== null) ((frames.find((frame) => frame.t_ms >= time) ?? frames.at(-1)).mark ??= []).push(player);

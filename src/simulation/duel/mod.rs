@@ -91,8 +91,8 @@ impl Duel {
         second.choice.end_round(human, robot);
         let commit_ms = first.thrown().map(|(_, sent)| sent.as_millis());
         // A fist stands from the start of the round, but is no throw until the arm has landed.
-        let settled_ms = second.hand().settles_at().max(landing).as_millis().round();
-        let lead_ms = robot.and(human).and(commit_ms).map(|commit_ms| settled_ms - commit_ms);
+        let landed_ms = second.hand().settles_at().max(landing).as_millis().round();
+        let lead_ms = robot.and(human).and(commit_ms).map(|commit_ms| landed_ms - commit_ms);
         Round::new(self.now.as_millis(), human.into(), robot.into()).timed(commit_ms, lead_ms)
     }
 }

@@ -11,7 +11,8 @@ export function decode(still) {
   return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
 }
 
-// `box`, `area` and `crop` are [left, top, right, bottom] in shares of the picture. Each of `columns` gets its number.
+// `box`, `area` and `crop` are [left, top, right, bottom] in fractions of the picture.
+// Each of `columns` gets its number.
 export function paint(canvas, bitmap, { box, area, columns = [], mirrored, crop = [0, 0, 1, 1] }) {
   const [cropWidth, cropHeight] = [crop[2] - crop[0], crop[3] - crop[1]];
   const width = WIDTH / cropWidth;
@@ -22,7 +23,7 @@ export function paint(canvas, bitmap, { box, area, columns = [], mirrored, crop 
   pen.setTransform(mirrored ? -1 : 1, 0, 0, 1, mirrored ? WIDTH : 0, 0);
   pen.translate(-crop[0] * width, -crop[1] * height);
   pen.drawImage(bitmap, 0, 0, width, height);
-  const pixels = (shares) => shares.map((share, index) => share * (index % 2 ? height : width));
+  const pixels = (fractions) => fractions.map((fraction, index) => fraction * (index % 2 ? height : width));
 
   if (area) {
     const [left, top, right, bottom] = pixels(area);

@@ -63,10 +63,10 @@ impl Exposure {
 
     /// Calls `each` with the column, the row and the mean cover of every pixel that may be covered.
     pub fn covers(&self, mut each: impl FnMut(usize, usize, f32)) {
-        let share = (self.poses as f32).recip();
+        let fraction = (self.poses as f32).recip();
         for (y, span) in self.spans.rows() {
             for x in span.start..span.end.min(self.width) {
-                each(x, y, self.sums[y * self.stride + x / RUN].cover[x % RUN] * share);
+                each(x, y, self.sums[y * self.stride + x / RUN].cover[x % RUN] * fraction);
             }
         }
     }
@@ -99,12 +99,12 @@ impl Exposure {
     }
 
     fn develop_luma(&mut self, y: usize, row: &mut [u8]) {
-        let share = (self.poses as f32).recip();
+        let fraction = (self.poses as f32).recip();
         for x in self.spans.row(y).step_by(RUN) {
             let Sums { light, cover } = std::mem::take(&mut self.sums[y * self.stride + x / RUN]);
             for (lane, pixel) in row[x..].iter_mut().take(RUN).enumerate() {
                 let (per_cover, cover) =
-                    (greater(cover[lane], 1e-6).recip(), lesser(cover[lane] * share, 1.0));
+                    (greater(cover[lane], 1e-6).recip(), lesser(cover[lane] * fraction, 1.0));
                 let [luma, cb, cr] =
                     to_ycbcr(light.map(|light| 255.0 * lesser(light[lane] * per_cover, 1.0).sqrt()));
                 let behind = f32::from(*pixel).powi(2) * (1.0 - cover);

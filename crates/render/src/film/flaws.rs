@@ -8,7 +8,7 @@ use crate::random::{Random, Topic};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flaws {
     pub exposure_ms: f64,
-    /// The share of the stream's frames that are new pictures.
+    /// The fraction of the stream's frames that are new pictures.
     pub fresh: f64,
     gain: f32,
     /// Grey levels of stray light over everything.
@@ -18,7 +18,7 @@ pub(super) struct Flaws {
     bands: [f32; 3],
     /// In grey levels.
     hunting: f32,
-    /// In shares of the picture's height.
+    /// In fractions of the picture's height.
     shake: f32,
     /// Radians a millisecond, for the hunting and for the shake across and down.
     rates: [f64; 3],
@@ -80,7 +80,7 @@ impl Flaws {
         let half = width.div_ceil(2);
         for (plane, tint) in picture.chroma_mut(half, height.div_ceil(2)).iter_mut().zip(self.tint) {
             slide(plane.pixels_mut(), half, right / 2, down / 2);
-            let [gain, tint] = [self.saturation, tint].map(|share| (256.0 * self.gain * share) as i32);
+            let [gain, tint] = [self.saturation, tint].map(|fraction| (256.0 * self.gain * fraction) as i32);
             for (row, luma) in plane.pixels_mut().chunks_exact_mut(half).zip(luma.chunks(2 * width)) {
                 for (level, luma) in row.iter_mut().zip(luma.chunks(2)) {
                     let chroma = (i32::from(*level) - i32::from(NEUTRAL)) * gain + i32::from(luma[0]) * tint;

@@ -30,7 +30,8 @@ impl Light {
         let level = random.scale(if rough { 0.6..2.2 } else { 0.75..1.2 });
         let ambient = random.between(if rough { 0.15..0.9 } else { 0.25..0.55 });
         let warmth = random.between(if rough { -0.25..0.25 } else { 0.0..0.1 });
-        let tinted = |level: f32, warmth: f32| [1.0 + warmth, 1.0, 1.0 - warmth].map(|share| share * level);
+        let tinted =
+            |level: f32, warmth: f32| [1.0 + warmth, 1.0, 1.0 - warmth].map(|fraction| fraction * level);
         Self {
             lamp,
             direct: tinted(level * (1.0 - ambient), warmth),

@@ -14,7 +14,7 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
     let mut room =
         Room { tones: vec![[0.0; 3]; width * height], width, height, slant, hue: [1.0; 3], random };
     room.change_hue();
-    room.tones.fill(room.hue.map(|share| share * wall));
+    room.tones.fill(room.hue.map(|fraction| fraction * wall));
 
     let (floor, tone) = (room.random.between(0.6..1.1), room.random.between(0.15..0.7));
     room.change_hue();
@@ -73,7 +73,7 @@ impl Room {
             false => paint::dye(&mut self.random, 1.0),
         };
         let strength = self.random.between(0.1..1.0);
-        self.hue = light.map(|share| mix(1.0, share.sqrt(), strength));
+        self.hue = light.map(|fraction| mix(1.0, fraction.sqrt(), strength));
     }
 
     fn furnish(&mut self) {
@@ -117,16 +117,16 @@ impl Room {
         }
     }
 
-    /// Fills an area given in shares of the picture, or the ellipse inside it.
+    /// Fills an area given in fractions of the picture, or the ellipse inside it.
     fn fill(&mut self, area: Rect, tone: f32, round: bool) {
         let (width, height, fade) = (self.width as f32, self.height as f32, self.random.between(0.75..1.1));
         for x in (area.x0 * width) as usize..((area.x1 * width) as usize).min(self.width) {
-            let share = (x as f32 / width - area.x0) / (area.x1 - area.x0);
-            let inset = if round { 0.5 - (share * (1.0 - share)).max(0.0).sqrt() } else { 0.0 };
+            let fraction = (x as f32 / width - area.x0) / (area.x1 - area.x0);
+            let inset = if round { 0.5 - (fraction * (1.0 - fraction)).max(0.0).sqrt() } else { 0.0 };
             let row =
                 |down| ((mix(area.y0, area.y1, down) + self.slant * x as f32 / width) * height) as usize;
             for y in row(inset)..row(1.0 - inset).min(self.height) {
-                self.tones[y * self.width + x] = self.hue.map(|hue| hue * tone * mix(1.0, fade, share));
+                self.tones[y * self.width + x] = self.hue.map(|hue| hue * tone * mix(1.0, fade, fraction));
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::space::Point;
 
 pub(super) struct Shadow {
     depth: f32,
-    /// From the arm, in shares of the picture's height.
+    /// From the arm, in fractions of the picture's height.
     offset: Point,
     /// The shadow is worked out for squares of two to this power pixels, which softens it.
     coarseness: usize,
@@ -31,7 +31,8 @@ impl Shadow {
 
     pub fn cast(&mut self, exposure: &Exposure, picture: &mut GreyImage) {
         let (width, height, cell) = (picture.width(), picture.height(), 1 << self.coarseness);
-        let [right, down] = [self.offset.x, self.offset.y].map(|share| (share * height as f32) as isize);
+        let [right, down] =
+            [self.offset.x, self.offset.y].map(|fraction| (fraction * height as f32) as isize);
         let weight = self.depth / (cell * cell) as f32;
         self.cells.fill(0.0);
         exposure.covers(|x, y, cover| {
@@ -46,7 +47,7 @@ impl Shadow {
             (at >> self.coarseness, (at & (cell - 1)) as f32 / cell as f32)
         };
         for (y, row) in picture.pixels_mut().chunks_exact_mut(width).enumerate() {
-            let (upper, lower_share) = split(y);
+            let (upper, lower_fraction) = split(y);
             let (upper, lower) =
                 self.cells[upper * self.columns..][..2 * self.columns].split_at(self.columns);
             let is_dark = |column: &usize| upper[*column] + lower[*column] > 0.0;
@@ -58,10 +59,10 @@ impl Shadow {
             for (x, pixel) in
                 row.iter_mut().enumerate().take((last + 1) * cell).skip(first.saturating_sub(2) * cell)
             {
-                let (left, right_share) = split(x);
-                let across = |cells: &[f32]| mix(cells[left], cells[left + 1], right_share);
-                *pixel =
-                    (f32::from(*pixel) * (1.0 - mix(across(upper), across(lower), lower_share)) + 0.5) as u8;
+                let (left, right_fraction) = split(x);
+                let across = |cells: &[f32]| mix(cells[left], cells[left + 1], right_fraction);
+                *pixel = (f32::from(*pixel) * (1.0 - mix(across(upper), across(lower), lower_fraction)) + 0.5)
+                    as u8;
             }
         }
     }

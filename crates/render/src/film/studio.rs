@@ -123,13 +123,13 @@ impl Studio {
         let least = if first.has_mesh() && first.hand_length() < LARGE_HAND { NUDGES.len() } else { 1 };
         let poses = (travels.fold(0.0, f32::max) / step).ceil().clamp(least as f32, MOST_POSES) as usize;
         for pose in 0..poses {
-            let share = (pose as f64 + 0.5) / poses as f64;
-            let ms = end_ms - self.exposure_ms * (1.0 - share);
+            let fraction = (pose as f64 + 0.5) / poses as f64;
+            let ms = end_ms - self.exposure_ms * (1.0 - fraction);
             for (figure, posture_at) in limbs {
                 let nudge = if least > 1 { NUDGES[pose % NUDGES.len()] } else { Point::default() };
                 figure.draw_arm(&posture_at(ms), nudge, &mut self.canvas, &mut self.vertices);
             }
-            let [wrist, knuckle] = [0, 9].map(|mark| opening[mark].towards(closing[mark], share as f32));
+            let [wrist, knuckle] = [0, 9].map(|mark| opening[mark].towards(closing[mark], fraction as f32));
             self.gather(first, Anchor::new(wrist, knuckle - wrist, first.pixels_per_mm()));
         }
         if let Some(shadow) = &mut self.shadow {

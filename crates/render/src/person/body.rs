@@ -19,9 +19,9 @@ impl Build {
     /// From the shoulder to the wrist, with what is worn on it. The trunk has moved by `lean` hand lengths.
     pub(super) fn arm(&self, forearm: Placement, lean: Point) -> ArrayVec<Capsule, 12> {
         let (dress, elbow, shoulder) = (&self.dress, forearm.origin, self.shoulder + lean * HAND_LENGTH);
-        let along = |share: f32, side: f32| forearm * point(FOREARM_LENGTH * share, side, -3.0);
+        let along = |fraction: f32, side: f32| forearm * point(FOREARM_LENGTH * fraction, side, -3.0);
         let bare = |centre, radius| self.flesh(centre, radius, self.skin, 22.0);
-        let radius_at = |share: f32| self.girth * mix(42.0, 25.0, share);
+        let radius_at = |fraction: f32| self.girth * mix(42.0, 25.0, fraction);
         let mut parts = ArrayVec::new();
         // Two bones side by side make the wrist wider than it is thick.
         for side in [-9.0, 9.0] {
@@ -40,8 +40,9 @@ impl Build {
         } else {
             let mut from = cloth(shoulder, 58.0, dress.top, 12.0);
             for (fold, stand_off) in dress.folds.into_iter().enumerate() {
-                let share = (dress.sleeve - 0.1) * fold as f32 / 3.0;
-                let to = cloth(along(share, stand_off - 8.0), radius_at(share) + stand_off, dress.top, 3.0);
+                let fraction = (dress.sleeve - 0.1) * fold as f32 / 3.0;
+                let to =
+                    cloth(along(fraction, stand_off - 8.0), radius_at(fraction) + stand_off, dress.top, 3.0);
                 parts.push(Capsule::new(from, to));
                 from = to;
             }
@@ -77,8 +78,9 @@ impl Build {
         let hair = |x, y, radius| painted(x, y, 0.0, radius, self.hair);
         parts.push(Capsule::new(hair(-12.0, 42.0, 80.0), hair(-42.0, 42.0 - self.hair_length, 76.0)));
         for side in [-1.0, 1.0] {
-            let dark =
-                |x, y, z, radius| painted(x, y, side * z, radius, self.hair.map(|share| share.min(0.04)));
+            let dark = |x, y, z, radius| {
+                painted(x, y, side * z, radius, self.hair.map(|fraction| fraction.min(0.04)))
+            };
             parts.push(Capsule::new(dark(66.0, 8.0, 26.0, 7.0), dark(62.0, 8.0, 36.0, 7.0)));
             parts.push(Capsule::new(dark(72.0, 27.0, 17.0, 4.5), dark(60.0, 29.0, 46.0, 4.0)));
             parts.push(Capsule::new(skin(0.0, 5.0, side * 76.0, 13.0), skin(6.0, -20.0, side * 70.0, 9.0)));

@@ -17,7 +17,7 @@ pub(super) const HAND_LENGTH: f32 = 188.0;
 pub(super) const FOREARM_LENGTH: f32 = 255.0;
 /// From the elbow to the middle of the fist.
 const SWING_RADIUS: f32 = FOREARM_LENGTH + 75.0;
-/// Each finger's share of the fan when the hand is flat, and when it makes a V.
+/// Each finger's part of the fan when the hand is flat, and when it makes a V.
 const FANS: [[f32; 2]; 4] = [[1.0, 1.0], [0.0, -0.8], [-0.9, 0.0], [-2.1, 0.0]];
 
 /// The angles of a hand's joints, in radians.
@@ -35,7 +35,7 @@ pub(super) struct Joints {
 struct Habits {
     fist: [f32; 3],
     flat: [f32; 3],
-    /// The share of a fist's bends that the curled fingers keep beside straight ones.
+    /// The fraction of a fist's bends that the curled fingers keep beside straight ones.
     beside_straight: [f32; 3],
     /// A joint's bend is the finger's curl to this power, so some open from the knuckle and some from the tip.
     pace: [f32; 3],
@@ -81,7 +81,7 @@ impl Habits {
 pub(super) struct Dress {
     pub top: Rgb,
     pub trousers: Rgb,
-    /// The share of the forearm that the sleeve covers; negative up the upper arm.
+    /// The fraction of the forearm that the sleeve covers; negative up the upper arm.
     pub sleeve: f32,
     /// How far the cloth stands off the arm at four places along it.
     pub folds: [f32; 4],
@@ -141,7 +141,7 @@ impl Build {
             hand: glove.unwrap_or(skin),
             palm: glove.unwrap_or(palm),
             flush: [1.0 - 0.2 * blood, 1.0 - blood, 1.0 - 0.8 * blood],
-            hair: [1.0, 0.8, 0.65].map(|share: f32| (hair * share).powi(2)),
+            hair: [1.0, 0.8, 0.65].map(|fraction: f32| (hair * fraction).powi(2)),
             hair_length: random.scale(15.0..260.0),
             dress: Dress {
                 top,

@@ -74,7 +74,7 @@ impl CapsuleHand {
         for bone in 0..3 {
             let holds = THUMB_HOLDS.iter().zip(joints.thumb);
             let direction =
-                holds.fold(Point::default(), |sum, (hold, share)| sum + hold[bone] * share).unit();
+                holds.fold(Point::default(), |sum, (hold, fraction)| sum + hold[bone] * fraction).unit();
             let centre = from.centre + direction * THUMB_BONES[bone];
             let to =
                 build.flesh(centre, THUMB_RADII[bone + 1], build.hand, if bone == 0 { 11.0 } else { 2.0 });
@@ -96,7 +96,7 @@ impl CapsuleHand {
     fn add_fingers(&mut self, build: &Build, joints: &Joints) {
         // The skin gathers and darkens over the middle joint.
         let tip = paint::times(paint::blend(build.hand, build.palm, 0.6), build.flush);
-        let albedos = [paint::times(build.hand, build.flush).map(|share| 0.9 * share), build.hand, tip];
+        let albedos = [paint::times(build.hand, build.flush).map(|fraction| 0.9 * fraction), build.hand, tip];
         let mut last_web = None;
         for (number, finger) in FINGERS.iter().enumerate() {
             let bends = joints.bends[number];
@@ -123,10 +123,10 @@ impl CapsuleHand {
 
     /// A small capsule that just breaks the skin on the `back` side of a fingertip.
     fn add_nail(&mut self, build: &Build, joint: Ball, tip: Ball, back: Point) {
-        let ball = |share| Ball {
-            centre: joint.centre.towards(tip.centre, share) + back.unit() * (tip.radius * 0.42),
+        let ball = |fraction| Ball {
+            centre: joint.centre.towards(tip.centre, fraction) + back.unit() * (tip.radius * 0.42),
             radius: tip.radius * 0.68,
-            albedo: build.palm.map(|share| share * 1.1),
+            albedo: build.palm.map(|fraction| fraction * 1.1),
             cloth: 0.0,
             blend: 0.5,
         };

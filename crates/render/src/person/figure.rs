@@ -67,7 +67,7 @@ impl Figure {
     }
 
     /// Aims the camera at a hand that moves between two postures. It is in full view in the first, and may leave
-    /// the picture on the way to the second. `scatter` says how carelessly, in shares of the picture.
+    /// the picture on the way to the second. `scatter` says how carelessly, in fractions of the picture.
     pub fn frame(
         &mut self,
         random: &mut Random,
@@ -102,14 +102,14 @@ impl Figure {
         self.pixels_per_mm = length / HAND_LENGTH;
     }
 
-    /// Moves the hand to the given share of the width from the edge behind it.
-    pub fn step_back(&mut self, optics: Optics, share: f32) {
-        self.centre.x = self.far_side(optics, 1.0 - share);
+    /// Moves the hand to the given fraction of the width from the edge behind it.
+    pub fn step_back(&mut self, optics: Optics, fraction: f32) {
+        self.centre.x = self.far_side(optics, 1.0 - fraction);
     }
 
-    /// The column at `share` of the width from the edge that this hand points to.
-    pub fn far_side(&self, optics: Optics, share: f32) -> f32 {
-        optics.width as f32 * if self.points_right() { 1.0 - share } else { share }
+    /// The column at `fraction` of the width from the edge that this hand points to.
+    pub fn far_side(&self, optics: Optics, fraction: f32) -> f32 {
+        optics.width as f32 * if self.points_right() { 1.0 - fraction } else { fraction }
     }
 
     pub fn points_right(&self) -> bool {

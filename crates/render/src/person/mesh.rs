@@ -97,7 +97,11 @@ impl Mesh {
 
     pub(super) fn pose(&self, build: &Build, joints: &Joints) -> Skeleton {
         let thumb: [f32; 5] = from_fn(|angle| {
-            THUMB_HOLDS.iter().zip(joints.thumb).map(|(hold, share)| hold[angle].to_radians() * share).sum()
+            THUMB_HOLDS
+                .iter()
+                .zip(joints.thumb)
+                .map(|(hold, fraction)| hold[angle].to_radians() * fraction)
+                .sum()
         });
         let mut posed = self.rest;
         for joint in 1..JOINTS {
@@ -140,7 +144,7 @@ impl Mesh {
     /// Each vertex's colour on this person: a paler palm, nails, and darker, redder skin over the joints.
     pub(super) fn albedos(&self, build: &Build, random: &mut Random) -> Vec<Rgb> {
         let (creases, blotches) = (random.between(0.0..0.35), random.between(0.0..0.08));
-        let nails = build.palm.map(|share| share * random.between(1.1..1.25));
+        let nails = build.palm.map(|fraction| fraction * random.between(1.1..1.25));
         let nearest = |place: Point, bones: &[usize]| {
             let joints = (1..JOINTS).filter(|joint| bones.contains(&(joint % 5)));
             joints.map(|joint| (self.rest[joint].origin - place).length()).fold(f32::MAX, f32::min)
@@ -152,7 +156,7 @@ impl Mesh {
             let skin = paint::blend(skin, paint::times(skin, build.flush), at_joint);
             let is_nail = back.z > 0.55 && nearest(point.place, &[4]) < 9.5;
             let shade = 1.0 - creases * at_joint * random.between(0.0..1.0) + blotches * random.normal();
-            if is_nail { nails } else { skin.map(|share| share * shade) }
+            if is_nail { nails } else { skin.map(|fraction| fraction * shade) }
         };
         self.points.iter().map(colour).collect()
     }

@@ -49,7 +49,7 @@ pub(crate) struct Actor {
     pub wind_ups: Vec<WindUp>,
     pub now: f64,
     pub beat: f64,
-    /// The shares of a beat that the fist spends resting and coming down.
+    /// The fractions of a beat that the fist spends resting and coming down.
     pub rest: f64,
     pub fall: f64,
     /// The thumb's curl in each shape.
@@ -111,12 +111,12 @@ impl Actor {
         }
     }
 
-    /// Records that the latest wind-up ends in `shape`, formed at `formed`, and shows it for `length`.
-    pub fn show(&mut self, shape: Shape, onset: f64, formed: f64, length: f64) {
-        self.now = self.now.max(formed + length);
+    /// Records that the latest wind-up ends in `shape` at the time `landed`, and shows it for `length`.
+    pub fn show(&mut self, shape: Shape, onset: f64, landed: f64, length: f64) {
+        self.now = self.now.max(landed + length);
         if let Some(wind_up) = self.wind_ups.last_mut() {
             let onset_ms = (shape != Shape::Rock).then_some(onset.round());
-            wind_up.thrown = Some(Thrown { shape, onset_ms, formed_ms: formed.round() });
+            wind_up.thrown = Some(Thrown { shape, onset_ms, landed_ms: landed.round() });
             wind_up.until_ms = self.now;
         }
     }
@@ -161,7 +161,7 @@ impl Actor {
         onset
     }
 
-    /// Records that `shape` is formed now, and shows it.
+    /// Records that `shape` lands now, and shows it.
     pub fn hold(&mut self, shape: Shape, onset: f64) {
         let length = self.random.millis(600.0..800.0);
         self.show(shape, onset, self.now, length);

@@ -23,7 +23,7 @@ pub(crate) enum View {
 #[derive(Clone, Debug)]
 pub(crate) struct Framing {
     pub view: View,
-    /// The hand's length, in shares of the picture's shorter side.
+    /// The hand's length, in fractions of the picture's shorter side.
     pub size: Range<f32>,
     /// Whether the top of a stroke must lie outside the picture.
     pub from_outside: bool,

@@ -77,7 +77,7 @@ impl Script {
             actor.motion.range[1] = random.between(1.0..1.7);
             match roles.first().and_then(|first| first.wind_ups.last()?.thrown) {
                 Some(thrown) if party == Party::Robot => {
-                    answer(&mut actor, shape, thrown.formed_ms + random.millis(-60.0..120.0) + delay);
+                    answer(&mut actor, shape, thrown.landed_ms + random.millis(-60.0..120.0) + delay);
                 }
                 _ if rough => {
                     let stroke =
@@ -92,7 +92,7 @@ impl Script {
             roles.push(Role::new(Seat::Table { view, points_right, size, right, down }, actor));
         }
         let landings = roles.iter().flat_map(|role| &role.wind_ups).filter_map(|wind_up| wind_up.thrown);
-        let last_ms = landings.fold(0.0, |last, thrown| thrown.formed_ms.max(last));
+        let last_ms = landings.fold(0.0, |last, thrown| thrown.landed_ms.max(last));
         Self { rough, ..Self::cast(last_ms + 900.0, roles) }
     }
 }
@@ -106,11 +106,11 @@ fn throw(actor: &mut Actor, shape: Shape, reach: f32) {
     actor.hold(shape, onset);
 }
 
-/// Fingers that go from the ready pose to `shape`, and arrive at `formed`.
-fn answer(actor: &mut Actor, shape: Shape, formed: f64) {
+/// Fingers that go from the ready pose to `shape`, and arrive at `landed`.
+fn answer(actor: &mut Actor, shape: Shape, landed: f64) {
     let length = actor.random.millis(80.0..200.0);
     actor.motion = Motion { tremor: 0.0, ..Motion::new([0.5; 5], [0.0, 0.0]) };
-    actor.shape_hand(formed - length, length, curls_of(shape));
+    actor.shape_hand(landed - length, length, curls_of(shape));
     actor.begin_wind_up();
-    actor.show(shape, formed - length, formed, 0.0);
+    actor.show(shape, landed - length, landed, 0.0);
 }

@@ -30,15 +30,15 @@ pub(crate) enum Ease {
     Smooth,
     /// Speeds up for most of the way, then brakes hard.
     Strike,
-    /// Speeds up until this share of the time, then brakes.
+    /// Speeds up until this fraction of the time, then brakes.
     BrakeAt(f32),
 }
 
 impl Ease {
-    fn share(self, time: f32) -> f32 {
+    fn fraction(self, time: f32) -> f32 {
         match self {
             Self::Smooth => time * time * (3.0 - 2.0 * time),
-            Self::Strike => Self::BrakeAt(0.78).share(time),
+            Self::Strike => Self::BrakeAt(0.78).fraction(time),
             Self::BrakeAt(turn) if time < turn => time * time / turn,
             Self::BrakeAt(turn) => 1.0 - (1.0 - time).powi(2) / (1.0 - turn),
         }
@@ -74,7 +74,7 @@ impl Curve {
     pub fn at(&self, time: f64) -> f32 {
         let started = &self.moves[..self.moves.partition_point(|step| step.start <= time)];
         started.last().map_or(self.first, |step| {
-            mix(step.from, step.to, step.ease.share(((time - step.start) / step.length).min(1.0) as f32))
+            mix(step.from, step.to, step.ease.fraction(((time - step.start) / step.length).min(1.0) as f32))
         })
     }
 }

@@ -10,7 +10,8 @@ pub struct Thrown {
     /// When the fingers start to open; `None` for rock.
     pub onset_ms: Option<f64>,
     /// When the final stroke lands, or in an opening when the fingers are straight.
-    pub formed_ms: f64,
+    #[serde(rename = "formed_ms")]
+    pub landed_ms: f64,
 }
 
 /// Any number of strokes, and the throw that they end in unless they are given up or are a lead-in.

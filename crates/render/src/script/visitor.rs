@@ -309,7 +309,7 @@ impl Style {
             return FIST;
         }
         let looseness = actor.random.between(0.0..1.0 - loosest);
-        [1.5, 1.0, 0.9, 0.8, 0.8].map(|share| 1.0 - share * looseness * actor.random.between(0.6..1.0))
+        [1.5, 1.0, 0.9, 0.8, 0.8].map(|fraction| 1.0 - fraction * looseness * actor.random.between(0.6..1.0))
     }
 
     /// No two strokes follow quite the same path.
@@ -397,8 +397,8 @@ fn bring(actor: &mut Actor, shape: Shape, first: bool, shown: f64) {
     let (start, length) =
         (actor.now + travel * actor.random.millis(0.0..0.9), actor.random.millis(150.0..400.0));
     actor.shape_hand(start, length, actor.own(shape));
-    let formed = (start + length).max(actor.now + 0.9 * travel);
-    actor.show(shape, start.max(formed - 200.0), formed, shown);
+    let landed = (start + length).max(actor.now + 0.9 * travel);
+    actor.show(shape, start.max(landed - 200.0), landed, shown);
 }
 
 /// A place for the elbow from which the hand is out of view, or nearly.

@@ -37,18 +37,18 @@ pub(crate) fn start_of(path: &Path) -> String {
     text::decode(&start)
 }
 
-/// The files of one command.
-pub(crate) struct Guard {
+/// The files that one command writes, and those that it must spare.
+pub(crate) struct Outputs {
     force: bool,
     inputs: Vec<PathBuf>,
     /// With their links resolved.
-    outputs: BTreeSet<PathBuf>,
+    granted: BTreeSet<PathBuf>,
 }
 
-impl Guard {
+impl Outputs {
     /// A folder among the `inputs` stands for the files directly in it.
     pub fn new(force: Force, inputs: impl IntoIterator<Item = PathBuf>) -> Self {
-        Self { force: force.force, inputs: inputs.into_iter().collect(), outputs: BTreeSet::new() }
+        Self { force: force.force, inputs: inputs.into_iter().collect(), granted: BTreeSet::new() }
     }
 
     /// Grants `path` to be replaced. A place that cannot be written is found now, before the work.
@@ -78,7 +78,7 @@ impl Guard {
                 kind.name
             )));
         }
-        if !self.outputs.insert(resolve(path)) {
+        if !self.granted.insert(resolve(path)) {
             return Err(UsageError(format!("{name} is named for two outputs; give each a file of its own")));
         }
         Ok(())

@@ -26,7 +26,7 @@ impl fmt::Display for Cast {
 
 /// All that is needed to render a clip again, but for its props.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Clip {
+pub(crate) struct Scenario {
     #[serde(flatten)]
     pub cast: Cast,
     pub seed: u64,
@@ -34,7 +34,7 @@ pub(crate) struct Clip {
     pub optics: Optics,
 }
 
-impl Clip {
+impl Scenario {
     pub fn animation(&self, props: Props<'_>) -> Animation {
         let script = match self.cast {
             Cast::Kind(kind) => Script::new(kind, self.seed),

@@ -22,13 +22,13 @@ pub(super) enum Access {
     Operator,
 }
 
-pub(super) struct Guard {
+pub(super) struct AccessPolicy {
     /// The host as the user gave it.
     name: String,
     token: Option<String>,
 }
 
-impl Guard {
+impl AccessPolicy {
     /// Off loopback there is always a token, made up here if the user gave none.
     pub fn new(bound: IpAddr, name: &str, mut token: Option<String>) -> anyhow::Result<Self> {
         if token.is_none() && !bound.is_loopback() {
@@ -87,45 +87,45 @@ pub(crate) fn fuzz(data: &[u8]) {
         }
     }
     // No header can hold this token.
-    let guard = Guard { name: "booth".into(), token: Some("\n".into()) };
-    assert_ne!(guard.access(&headers), Access::Operator);
+    let policy = AccessPolicy { name: "booth".into(), token: Some("\n".into()) };
+    assert_ne!(policy.access(&headers), Access::Operator);
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn access(guard: &Guard, headers: &[(&'static str, &str)]) -> Access {
+    fn access(policy: &AccessPolicy, headers: &[(&'static str, &str)]) -> Access {
         let pairs = headers.iter().map(|&(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-        guard.access(&pairs.collect())
+        policy.access(&pairs.collect())
     }
 
     #[test]
     fn loopback_trusts_its_own_pages_alone() {
-        let guard = Guard::new([127, 0, 0, 1].into(), "127.0.0.1", None).unwrap();
+        let policy = AccessPolicy::new([127, 0, 0, 1].into(), "127.0.0.1", None).unwrap();
         for host in ["127.0.0.1:8080", "LOCALHOST:8080", "[::1]:8080"] {
             assert_eq!(
-                access(&guard, &[("host", host), ("origin", &format!("http://{host}"))]),
+                access(&policy, &[("host", host), ("origin", &format!("http://{host}"))]),
                 Access::Operator
             );
         }
         for host in
             ["evil.example", "127.0.0.1.evil.example", "evil.example@localhost", "evil.local", "evil", ""]
         {
-            assert_eq!(access(&guard, &[("host", host)]), Access::WrongHost, "{host}");
+            assert_eq!(access(&policy, &[("host", host)]), Access::WrongHost, "{host}");
         }
         for sign in [("origin", "null"), ("origin", "http://localhost:81"), ("sec-fetch-site", "same-site")] {
-            assert_eq!(access(&guard, &[("host", "localhost:8080"), sign]), Access::OtherSite, "{sign:?}");
+            assert_eq!(access(&policy, &[("host", "localhost:8080"), sign]), Access::OtherSite, "{sign:?}");
         }
     }
 
     #[test]
     fn elsewhere_a_token_is_made_and_needed() {
-        let guard = Guard::new([0, 0, 0, 0].into(), "0.0.0.0", None).unwrap();
-        let key = format!("Bearer {}", guard.token().unwrap());
+        let policy = AccessPolicy::new([0, 0, 0, 0].into(), "0.0.0.0", None).unwrap();
+        let key = format!("Bearer {}", policy.token().unwrap());
         assert_eq!(key.len(), "Bearer ".len() + 32);
-        let with = |host, key| access(&guard, &[("host", host), ("authorization", key)]);
-        assert_eq!(access(&guard, &[("host", "localhost")]), Access::Visitor);
+        let with = |host, key| access(&policy, &[("host", host), ("authorization", key)]);
+        assert_eq!(access(&policy, &[("host", "localhost")]), Access::Visitor);
         assert_eq!(with("booth.local", &key[..key.len() - 1]), Access::Visitor);
         assert_eq!(with("booth.local", &key), Access::Operator);
         assert_eq!(with("evil.example", &key), Access::WrongHost);
