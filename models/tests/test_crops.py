@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 from trainer import geometry, shot
-from trainer.chance import Chance
+from trainer.rng import Rng
 
 CPU = torch.device("cpu")
 
@@ -30,17 +30,17 @@ def test_the_stored_crops_come_out_within_a_grey_level():
 
 def test_a_shrunken_ramp_keeps_its_place():
     ramp, first = torch.arange(240, dtype=torch.uint8).repeat(240), torch.zeros(50, 1, dtype=int)
-    chance = Chance("ramp", CPU)
-    places, steps = chance.uniform(30, 210, 50, 20, 2), chance.scale(0.2, 16, 50)
+    rng = Rng("ramp", CPU)
+    places, steps = rng.uniform(30, 210, 50, 20, 2), rng.scale(0.2, 16, 50)
     levels = shot.resample(ramp, first, torch.full((50, 2), 240), places, steps, 1)[:, 0]
     assert ((levels + 0.5 - places[..., 0]).abs() <= 0.6 + 0.07 * steps[:, None]).all()
 
 
 def test_points_come_back_from_a_view_of_a_view():
-    chance = Chance("views", CPU)
-    squares = [geometry.square(chance.normal(30, 2), chance.scale(0.3, 3, 30)) for _ in range(2)]
-    views = geometry.Views.around(torch.arange(30), squares[0], geometry.random_turns(chance, 30, 1))
-    views, points = views.then(squares[1], geometry.random_turns(chance, 30, 1)), chance.normal(30, 21, 3)
+    rng = Rng("views", CPU)
+    squares = [geometry.square(rng.normal(30, 2), rng.scale(0.3, 3, 30)) for _ in range(2)]
+    views = geometry.Views.around(torch.arange(30), squares[0], geometry.random_turns(rng, 30, 1))
+    views, points = views.then(squares[1], geometry.random_turns(rng, 30, 1)), rng.normal(30, 21, 3)
     torch.testing.assert_close(
         views.to_frame(views.to_view(points)[..., :2]), points[..., :2], atol=1e-4, rtol=0
     )

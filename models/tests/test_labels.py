@@ -8,20 +8,21 @@ from trainer.errors import InputError
 PHOTO = {"file": "venue/0.png", "marks": [{"label": "rock", "box": [0.2, 0.2, 0.8, 0.8]}], "landmarks": []}
 CLIP = {
     "file": "a.mp4",
-    "person": "first",
+    "person": "Zoë",
     "frames": [[], [{"shapes": ["paper", "rock"], "box": [0, 0, 0.5, 0.5]}]],
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_labels_are_read_as_editors_save_them(encoding, tmp_path):
     typed = json.dumps(PHOTO).replace("rock", " Rock")
-    (tmp_path / "labels.jsonl").write_bytes(f"# hall\r\n{typed}\r\n\r\n{json.dumps(CLIP)}".encode(encoding))
+    text = f"# hall\r\n{typed}\r\n\r\n{json.dumps(CLIP, ensure_ascii=False)}"
+    (tmp_path / "labels.jsonl").write_bytes(text.encode(encoding))
     photo, clip = labels.read(tmp_path / "labels.jsonl")
     (hand,) = photo.hands_in(0, 100, 100)
     assert (photo.person, hand.allowed, hand.jointed) == ("venue", (landmarks.ROCK,), False)
     (hand,) = clip.hands_in(1, 100, 100)
-    assert (clip.person, clip.hands_in(0, 100, 100)) == ("first", [])
+    assert (clip.person, clip.hands_in(0, 100, 100)) == ("Zoë", [])
     assert hand.allowed == (landmarks.ROCK, landmarks.PAPER)
     np.testing.assert_allclose(landmarks.box_of(hand.points)[:2], 25, atol=0.5)
 

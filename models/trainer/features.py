@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .tracks import (
-    CHANCES,
     FINGERS,
     MARGIN,
+    MOTION_ENERGY,
     MOVEMENT,
     NEAR,
     NEAR_OPEN,
@@ -14,11 +14,11 @@ from .tracks import (
     NEAR_X,
     NEAR_Y,
     OTHERS,
+    PROBABILITIES,
     SCORE,
     SEEN,
     SIDE,
     SIZE,
-    STIR,
     TIME,
     Table,
     X,
@@ -64,7 +64,7 @@ def features(rows: Table, hints: Table) -> Table:
     scene: list[ArrayLike] = [
         np.minimum(elapsed, 130) / 33 - 1,
         np.where(known > 0, np.log1p(unseen / 100), -1),
-        3 * np.sqrt(column(STIR)),
+        3 * np.sqrt(column(MOTION_ENERGY)),
         np.log1p(column(OTHERS)) / 2,
         np.broadcast_to(hints - [3, 0], (len(rows), *hints.shape)),
     ]
@@ -80,8 +80,8 @@ def features(rows: Table, hints: Table) -> Table:
         3 * strayed[..., 2:3],
         np.log(column(SIZE).clip(1e-6)) + 1.5,
         np.minimum(column(MARGIN), 2),
-        2 * rows[..., CHANCES],
-        np.log(rows[..., CHANCES][..., 1:3] + 0.01) / 2 + 1,
+        2 * rows[..., PROBABILITIES],
+        np.log(rows[..., PROBABILITIES][..., 1:3] + 0.01) / 2 + 1,
         2 * rows[..., FINGERS],
         2 * column(SCORE),
         2 * np.sqrt(column(MOVEMENT)),

@@ -5,20 +5,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, pasting
-from .chance import Chance
 from .fit import Batch, Helpers
 from .geometry import Views, box_of, pixel_grid, random_turns, square
 from .library import Library
 from .networks import CELL, USUAL_SIZE, Network
 from .pack import Origin
-from .shot import BEFORE, INSIDE, as_input, shots_of, stirred
+from .rng import Rng
+from .shot import BEFORE, INSIDE, as_input, displaced, shots_of
 from .store import Store
 
 SIDE = 112
 _CELLS = SIDE // CELL
 # Hand sizes in pixels. Larger hands are found in a smaller copy of the frame.
 _SMALLEST, _LARGEST = 11, 76
-_SHARES = {"photos": 25, "video": 13, "renders": 32, "anywhere": 30}
+_FRACTIONS = {"photos": 25, "video": 13, "renders": 32, "anywhere": 30}
 # The weight of "no hand here" in a real picture, where not every hand is labelled.
 _UNLABELLED = 0.5
 # The box of no hand lies here.
@@ -26,26 +26,26 @@ _NOWHERE = 99.0
 _CHECKED = 1000
 
 
-def _placed(store: Store, hands: Tensor, pixels: Tensor, turns: Tensor, chance: Chance) -> Views:
+def _placed(store: Store, hands: Tensor, pixels: Tensor, turns: Tensor, rng: Rng) -> Views:
     """Puts each hand anywhere in its view, at this size."""
     box = box_of(store.points[hands])
     views = Views.around(store.owner[hands], square(box[:, :2], box[:, 2] * SIDE / pixels), turns)
-    return views.then(square(chance.uniform(-0.44, 0.44, len(hands), 2), torch.ones_like(pixels)))
+    return views.then(square(rng.uniform(-0.44, 0.44, len(hands), 2), torch.ones_like(pixels)))
 
 
-def _around(store: Store, hands: Tensor, chance: Chance) -> Views:
+def _around(store: Store, hands: Tensor, rng: Rng) -> Views:
     # A picture is never shrunk to a speck on an empty canvas, which would give its hand away.
     least = 0.6 * SIDE * box_of(store.points[hands])[:, 2] / store.size[store.owner[hands]].amin(1)
     least = least.clamp(_SMALLEST, _LARGEST)
-    pixels = chance.scale(least, (3 * least).clamp(max=_LARGEST), len(hands))
-    return _placed(store, hands, pixels, random_turns(chance, len(hands), 0.2), chance)
+    pixels = rng.scale(least, (3 * least).clamp(max=_LARGEST), len(hands))
+    return _placed(store, hands, pixels, random_turns(rng, len(hands), 0.2), rng)
 
 
-def _anywhere(store: Store, frames: Tensor, chance: Chance) -> Views:
+def _anywhere(store: Store, frames: Tensor, rng: Rng) -> Views:
     count, size, is_backdrop = len(frames), store.size[frames], store.origin[frames] == Origin.BACKDROP
-    side = size.amin(1) * chance.scale(0.35, 1 + 0.5 * is_backdrop, count)
-    squares = square(size * chance.uniform(0.3, 0.7, count, 2), side)
-    return Views.around(frames, squares, random_turns(chance, count, 0.15))
+    side = size.amin(1) * rng.scale(0.35, 1 + 0.5 * is_backdrop, count)
+    squares = square(size * rng.uniform(0.3, 0.7, count, 2), side)
+    return Views.around(frames, squares, random_turns(rng, count, 0.15))
 
 
 def _targets(shots: Tensor, boxes: Tensor, trust: Tensor) -> Batch:
@@ -73,57 +73,53 @@ class Samples:
     """Every cell of a scene is a sample, so the finder meets its false alarms with no search for them."""
 
     def __init__(self, library: Library, _helpers: Helpers, count: int) -> None:
-        shares = {name: _SHARES[name] for name in (*library.by_origin(), "anywhere")}
-        self.counts = {name: -(-count * share // sum(shares.values())) for name, share in shares.items()}
+        fractions = {name: _FRACTIONS[name] for name in (*library.by_origin(), "anywhere")}
+        self.counts = {
+            name: -(-count * fraction // sum(fractions.values())) for name, fraction in fractions.items()
+        }
         self.library = library
 
-    def draw(self, network: Network, chance: Chance) -> Batch:
-        parts = [self._scenes(name, count, chance) for name, count in self.counts.items()]
+    def draw(self, network: Network, rng: Rng) -> Batch:
+        parts = [self._scenes(name, count, rng) for name, count in self.counts.items()]
         shots, boxes, trust = map(torch.cat, zip(*parts, strict=True))
-        camera.crop_frame(shots, torch.zeros_like(boxes[:, 0]), 0.15, chance)
-        camera.expose(shots, chance, blurriest=0.5)
+        camera.crop_frame(shots, torch.zeros_like(boxes[:, 0]), 0.15, rng)
+        camera.expose(shots, rng, blurriest=0.5)
         return as_input(shots), *_targets(shots, boxes, trust)
 
-    def _scenes(self, name: str, count: int, chance: Chance) -> Batch:
+    def _scenes(self, name: str, count: int, rng: Rng) -> Batch:
         """Shots, their hands' boxes, and the weight of their handless cells."""
         library, store, hands = self.library, self.library.store, self.library.by_origin().get(name)
-        views = (_around if hands else _anywhere)(
-            store, (hands or library.scenes).draw(chance, count), chance
-        )
-        shots, origin = camera.film(store, views, SIDE, chance), store.origin[views.frames]
+        views = (_around if hands else _anywhere)(store, (hands or library.scenes).draw(rng, count), rng)
+        shots, origin = camera.film(store, views, SIDE, rng), store.origin[views.frames]
         boxes = functional.pad(box_of(store.hands_in(views)), (0, 0, 0, 1))
         boxes[:, -1, :2] = _NOWHERE
         if library.backdrops:
-            camera.sometimes(self._surround, 0.6, shots, chance)
+            camera.sometimes(self._surround, 0.6, shots, rng)
 
-        anything = square(0.25 * chance.normal(count, 2), chance.scale(0.1, 0.6, count))
-        moved = boxes[:, 0].where(
-            chance.sometimes(0.7, count, 1) & (origin == Origin.PHOTO)[:, None], anything
-        )
-        travel = 0.3 * moved[:, 2:] * chance.share(count, 1).square() * chance.normal(count, 2)
-        is_stirred = ((origin == Origin.PHOTO) | (origin == Origin.BACKDROP)) & chance.sometimes(0.5, count)
-        shots[:, BEFORE] = stirred(shots, moved, travel).where(
-            is_stirred[:, None, None, None], shots[:, BEFORE]
+        anything = square(0.25 * rng.normal(count, 2), rng.scale(0.1, 0.6, count))
+        moved = boxes[:, 0].where(rng.sometimes(0.7, count, 1) & (origin == Origin.PHOTO)[:, None], anything)
+        travel = 0.3 * moved[:, 2:] * rng.fraction(count, 1).square() * rng.normal(count, 2)
+        is_displaced = ((origin == Origin.PHOTO) | (origin == Origin.BACKDROP)) & rng.sometimes(0.5, count)
+        shots[:, BEFORE] = displaced(shots, moved, travel).where(
+            is_displaced[:, None, None, None], shots[:, BEFORE]
         )
         if library.cut_outs:
-            self._paste(shots, boxes, chance.some(0.15 if hands else 0.7, count), chance)
+            self._paste(shots, boxes, rng.some(0.15 if hands else 0.7, count), rng)
         return shots, boxes, 1 - (1 - _UNLABELLED) * (origin < Origin.RENDER)
 
-    def _surround(self, shots: Tensor, chance: Chance) -> None:
+    def _surround(self, shots: Tensor, rng: Rng) -> None:
         """Fills what lies outside the frame with a backdrop, so that few pixels are wasted."""
         store = self.library.store
-        around = shots_of(
-            store, _anywhere(store, self.library.backdrops.draw(chance, len(shots)), chance), SIDE
-        )
+        around = shots_of(store, _anywhere(store, self.library.backdrops.draw(rng, len(shots)), rng), SIDE)
         shots[:] = around.lerp(shots, shots[:, INSIDE])
 
-    def _paste(self, shots: Tensor, boxes: Tensor, which: Tensor, chance: Chance) -> None:
+    def _paste(self, shots: Tensor, boxes: Tensor, which: Tensor, rng: Rng) -> None:
         """Adds a hand to these shots as the last of their boxes, unless it would hide another."""
         store, count, chosen = self.library.store, len(which), shots[which]
-        hands = self.library.cut_outs.draw(chance, count)
-        turns = pasting.edgewise(store, hands, chance) @ random_turns(chance, count, 1)
-        views = _placed(store, hands, chance.scale(_SMALLEST, _LARGEST, count), turns, chance)
-        new, old = box_of(pasting.paste(chosen, self.library, hands, views, chance)), boxes[which]
+        hands = self.library.cut_outs.draw(rng, count)
+        turns = pasting.edgewise(store, hands, rng) @ random_turns(rng, count, 1)
+        views = _placed(store, hands, rng.scale(_SMALLEST, _LARGEST, count), turns, rng)
+        new, old = box_of(pasting.paste(chosen, self.library, hands, views, rng)), boxes[which]
         is_free = ((old - new[:, None])[..., :2].abs().amax(2) > 0.35 * (old + new[:, None])[..., 2]).all(1)
         shots[which] = chosen.where(is_free[:, None, None, None], shots[which])
         boxes[which, -1] = new.where(is_free[:, None], old[:, -1])
@@ -139,16 +135,16 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
     wrong = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
     scoring = (wrong * (score.sigmoid() - heat).square() * weight).sum()
     error = functional.smooth_l1_loss(output[:, 1:], boxes, reduction="none", beta=0.05)
-    share = heat * (heat > 0.15)
-    placing = (error.sum(1) * share / share.sum((1, 2), keepdim=True).clamp(min=1)).sum()
+    fraction = heat * (heat > 0.15)
+    placing = (error.sum(1) * fraction / fraction.sum((1, 2), keepdim=True).clamp(min=1)).sum()
     return (scoring + placing) / len(output)
 
 
 def validate(library: Library, network: Network) -> dict[str, float]:
-    """The share of held-out scenes whose strongest cell lies on one of their hands."""
-    store, chance, figures = library.store, Chance("checks", library.store.device), {}
+    """The fraction of held-out scenes whose strongest cell lies on one of their hands."""
+    store, rng, figures = library.store, Rng("checks", library.store.device), {}
     for name, hands in library.by_origin().items():
-        views = _around(store, hands.draw(chance, min(_CHECKED, 4 * len(hands))), chance)
+        views = _around(store, hands.draw(rng, min(_CHECKED, 4 * len(hands))), rng)
         shots = shots_of(store, views, SIDE)
         heat = _targets(shots, box_of(store.hands_in(views)), views.side())[0].flatten(1)
         for suffix, output in network.in_colour_and_grey(as_input(shots)):

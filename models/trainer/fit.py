@@ -1,6 +1,6 @@
-"""The training loop of the networks that see pictures."""
+"""Trains the networks that see pictures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -8,9 +8,9 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from .chance import Chance
 from .library import Library
 from .networks import Network
+from .rng import Rng
 from .run import Run, Schedule
 
 Batch = tuple[Tensor, ...]
@@ -28,7 +28,7 @@ class Helpers:
 
 
 class Samples(Protocol):
-    def draw(self, network: Network, chance: Chance) -> Batch:
+    def draw(self, network: Network, rng: Rng) -> Batch:
         """It may look at how the network does."""
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
@@ -44,7 +44,7 @@ class Task:
     loss: Callable[..., Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
     write: Callable[[Network, Path], None]
-    # Its batch, as a share of the schedule's.
+    # Its batch, as a fraction of the schedule's.
     batch_share: float
 
 
@@ -62,17 +62,20 @@ def fit(
     run, samples = Run(network, schedule, start, out), task.samples(libraries[0], helpers, batch * _BATCHES)
     # Compiling pays only on a GPU, and for the small layers of the networks that play.
     learner = torch.compile(network, disable=not (network.head.weight.is_cuda and network.mixers()))
-    while run.progress() < 1:
-        chance = Chance(f"{schedule.seed} {run.step}", libraries[0].store.device)
-        drawn = samples.draw(network.eval(), chance)
-        batches = chance.some(1, len(drawn[0])).split(batch)[:_BATCHES]
-        ways = [chance.host.sample(range(8), _USES) for _ in batches]
+
+    def losses() -> Iterator[Tensor]:
+        rng = Rng(f"{schedule.seed} {run.step}", libraries[0].store.device)
+        drawn = samples.draw(network.eval(), rng)
+        batches = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
+        ways = [rng.host.sample(range(8), _USES) for _ in batches]
         network.train()
         for use in range(_USES):
             for which, way in zip(batches, ways, strict=True):
                 inputs, *targets = samples.flipped(tuple(part[which] for part in drawn), way[use])
-                run.learn(task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets))
-        if run.is_due():
-            result = run.result()
-            task.write(result, out)
-            run.save(task.validate(libraries[1], result.eval()))
+                yield task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+
+    run.train(
+        losses,
+        lambda result: task.write(result, out),
+        lambda result: task.validate(libraries[1], result.eval()),
+    )

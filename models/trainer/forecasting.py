@@ -6,6 +6,7 @@ never needed.
 """
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -133,12 +134,12 @@ def _load(files: list[Path]) -> tuple[list[list[Track]], list[list[Track]]]:
 
 
 def _validate(network: Forecaster, checks: list[tuple[Tensor, Tensor, Tensor]]) -> dict[str, float]:
-    """The loss on held-out tracks, and the share of forecasts near 0.7 that came true."""
+    """The loss on held-out tracks, and the fraction of forecasts near 0.7 that came true."""
     inputs, rows, fresh = (torch.cat(part, 1) for part in zip(*checks, strict=True))
     with torch.no_grad():
         forecasts = network(inputs, torch.zeros(inputs.shape[1], MEMORY), fresh)[0]
-    chance, shape = forecasts[..., :4].softmax(2)[..., :NOTHING].max(2)
-    came_true = (shape == rows[..., SHAPE])[(chance - 0.7).abs() < 0.1].float()
+    probability, shape = forecasts[..., :4].softmax(2)[..., :NOTHING].max(2)
+    came_true = (shape == rows[..., SHAPE])[(probability - 0.7).abs() < 0.1].float()
     return {
         "held_out": losses(forecasts, rows).sum().item(),
         "true_at_0.7": came_true.mean().nan_to_num().item(),
@@ -150,14 +151,19 @@ def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) ->
     run, memory = Run(network, schedule, start, out), torch.zeros(schedule.batch, MEMORY)
     streams = Streams(learning, np.random.default_rng([schedule.seed, run.step]))
     checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
-    while run.progress() < 1:
+    detectors = {track.detector for track in streams.tracks if track.detector}
+
+    def next_losses() -> Iterator[Tensor]:
+        nonlocal memory
         for inputs, rows, fresh in zip(
             *(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True
         ):
             with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == CPU_TYPE):
                 forecasts, memory = network(inputs, memory.detach(), fresh)
-            run.learn(losses(forecasts, rows).sum())
-        if run.is_due():
-            result, detectors = run.result(), {track.detector for track in streams.tracks if track.detector}
-            export.write_forecaster(result, detectors, out)
-            run.save(_validate(result, checks))
+            yield losses(forecasts, rows).sum()
+
+    run.train(
+        next_losses,
+        lambda result: export.write_forecaster(result, detectors, out),
+        lambda result: _validate(result, checks),
+    )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from .chance import Chance
 from .landmarks import BOX_MARGIN, BOX_PALMS
+from .rng import Rng
 
 # The side of a crop in units of its hand's box, where the hand's landmarks are not known.
 SPAN = 1.5
@@ -58,12 +58,10 @@ def crop_of(points: Tensor, jointed: Tensor) -> Tensor:
     return crop.where(jointed[..., None], square(box[..., :2], SPAN * box[..., 2]))
 
 
-def random_turns(chance: Chance, count: int, any_angle: float) -> Tensor:
+def random_turns(rng: Rng, count: int, any_angle: float) -> Tensor:
     """Matrices that turn and slightly stretch. Mirrors and quarter turns are added to whole batches."""
-    angle = chance.uniform(0, math.tau, count).where(
-        chance.sometimes(any_angle, count), 0.15 * chance.normal(count)
-    )
-    across, stretch = torch.stack([angle.cos(), angle.sin()], 1), chance.factor(0.08, count, 1)
+    angle = rng.uniform(0, math.tau, count).where(rng.sometimes(any_angle, count), 0.15 * rng.normal(count))
+    across, stretch = torch.stack([angle.cos(), angle.sin()], 1), rng.factor(0.08, count, 1)
     return torch.stack([across * stretch, perpendicular(across) / stretch], 2)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bs4.dammit import UnicodeDammit
 
 from .errors import InputError
 from .landmarks import (
@@ -21,26 +22,26 @@ from .landmarks import (
 
 
 @dataclass(slots=True)
-class Hand:
+class LabelledHand:
     """Points are in MediaPipe's order. Unless `jointed`, they only outline the hand."""
 
     points: Points
     allowed: tuple[int, ...]
     jointed: bool
 
-    def at(self, points: Points) -> "Hand":
-        return Hand(points, self.allowed, self.jointed)
+    def at(self, points: Points) -> "LabelledHand":
+        return LabelledHand(points, self.allowed, self.jointed)
 
 
 @dataclass
-class Clip:
+class LabelledClip:
     file: str
     person: str
-    # Each frame's hands, in shares of the picture. A photo's marks are not yet paired with them.
-    frames: list[list[Hand]]
+    # Each frame's hands, in fractions of the picture. A photo's marks are not yet paired with them.
+    frames: list[list[LabelledHand]]
     marks: list[tuple[str, Points | None]]
 
-    def hands_in(self, frame: int, width: int, height: int) -> list[Hand]:
+    def hands_in(self, frame: int, width: int, height: int) -> list[LabelledHand]:
         """In pixels."""
         scale = np.array([width, height, width], np.float32)
         hands = [hand.at(hand.points * scale) for hand in self.frames[frame]]
@@ -48,15 +49,11 @@ class Clip:
         return _paired(marks, hands)
 
 
-def read(path: Path) -> list[Clip]:
+def read(path: Path) -> list[LabelledClip]:
     """Reads labels.jsonl in any encoding and line ending that editors use."""
     if not path.is_file():
         raise InputError(f"{path} is missing; make a set with `roshambot record --prompt`")
-    raw = path.read_bytes()
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     clips = []
     for number, line in enumerate(text.splitlines(), 1):
         if not line.strip() or line.lstrip().startswith(("#", "//")):
@@ -99,28 +96,28 @@ def _name(typed: str) -> str:
     return name
 
 
-def _hand(label: dict[str, Any]) -> Hand:
+def _hand(label: dict[str, Any]) -> LabelledHand:
     names = {_name(name) for name in label.get("shapes") or ["unknown"]}
     allowed = ANY_HAND if "unknown" in names else tuple(sorted(CLASSES.index(name) for name in names))
     if "landmarks" in label:
-        return Hand(_landmarks(label["landmarks"]), allowed, jointed=True)
-    return Hand(outline(_box(label["box"])), allowed, jointed=False)
+        return LabelledHand(_landmarks(label["landmarks"]), allowed, jointed=True)
+    return LabelledHand(outline(_box(label["box"])), allowed, jointed=False)
 
 
-def _clip(row: dict[str, Any]) -> Clip:
+def _clip(row: dict[str, Any]) -> LabelledClip:
     file = row["file"].strip().replace("\\", "/")
     person = str(row.get("person") or Path(file).parent)
     if "frames" in row:
-        return Clip(file, person, [[_hand(label) for label in frame] for frame in row["frames"]], [])
+        return LabelledClip(file, person, [[_hand(label) for label in frame] for frame in row["frames"]], [])
     marks = [
         (_name(mark["label"]), None if mark.get("box") is None else _box(mark["box"]))
         for mark in row["marks"]
     ]
-    found = [Hand(_landmarks(points), (), jointed=True) for points in row.get("landmarks") or []]
-    return Clip(file, person, [found], marks)
+    found = [LabelledHand(_landmarks(points), (), jointed=True) for points in row.get("landmarks") or []]
+    return LabelledClip(file, person, [found], marks)
 
 
-def _paired(marks: list[tuple[str, Points | None]], found: list[Hand]) -> list[Hand]:
+def _paired(marks: list[tuple[str, Points | None]], found: list[LabelledHand]) -> list[LabelledHand]:
     """Pairs marks with landmarks. A hand that is then left with no shapes is labelled by its fingers."""
     free, hands = (
         [hand.points for hand in found if not hand.allowed],
@@ -131,15 +128,15 @@ def _paired(marks: list[tuple[str, Points | None]], found: list[Hand]) -> list[H
         near = [at for at, points in enumerate(free) if box is None or _lies_in(points, box)]
         if not near:
             if box is not None and np.min(box[1] - box[0]) > 4:
-                hands.append(Hand(outline(box), named or ANY_HAND, jointed=False))
+                hands.append(LabelledHand(outline(box), named or ANY_HAND, jointed=False))
             continue
         points = free.pop(min(near, key=lambda at: distance_from(free[at], named[0])) if named else near[0])
         if named and box is None and distance_from(points, named[0]) > 0.45:
             # Either the landmarks are wrong or they belong to an idle hand.
-            hands.append(Hand(points, ANY_HAND, jointed=False))
+            hands.append(LabelledHand(points, ANY_HAND, jointed=False))
         else:
-            hands.append(Hand(points, named or shapes_of(points, label == "other"), jointed=True))
-    return hands + [Hand(points, shapes_of(points), jointed=True) for points in free]
+            hands.append(LabelledHand(points, named or shapes_of(points, label == "other"), jointed=True))
+    return hands + [LabelledHand(points, shapes_of(points), jointed=True) for points in free]
 
 
 def _lies_in(points: Points, box: Points) -> bool:

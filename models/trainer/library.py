@@ -6,19 +6,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .chance import Chance, constant
 from .errors import InputError
 from .geometry import box_of
 from .landmarks import ANY_HAND, ROCK
 from .pack import Origin
+from .rng import Rng, constant
 from .store import Store
 
-# The share of real hands drawn as rock, paper, scissors, other, and of uncertain shape.
-_CLASS_SHARES = (0.26, 0.26, 0.25, 0.10, 0.13)
+# The fraction of real hands drawn as rock, paper, scissors, other, and of uncertain shape.
+_CLASS_FRACTIONS = (0.26, 0.26, 0.25, 0.10, 0.13)
 # The teacher cannot name a fist or a hand in mid-air for sure, and those are what video adds.
-_VIDEO_SHARES = (*_CLASS_SHARES[:-1], 1.0)
-# The share of each origin among the frames in which places with no hand are looked for.
-_SCENE_SHARES = (2.5, 2.0, 2.0, 3.5)
+_VIDEO_FRACTIONS = (*_CLASS_FRACTIONS[:-1], 1.0)
+# The fraction of each origin among the frames in which places with no hand are looked for.
+_SCENE_FRACTIONS = (2.5, 2.0, 2.0, 3.5)
 # One rendered person in this many is held out.
 _HELD_OUT_EVERY = 25
 # In pixels. A smaller hand has no fingers to read.
@@ -35,8 +35,8 @@ class Lottery:
     def __len__(self) -> int:
         return len(self.items)
 
-    def draw(self, chance: Chance, count: int) -> Tensor:
-        return self.items[torch.searchsorted(self.totals[:-1], chance.share(count) * self.totals[-1])]
+    def draw(self, rng: Rng, count: int) -> Tensor:
+        return self.items[torch.searchsorted(self.totals[:-1], rng.fraction(count) * self.totals[-1])]
 
 
 class Library:
@@ -50,14 +50,14 @@ class Library:
         usable = frames[store.owner] & (box[:, 2] >= _SMALLEST_HAND) & (margin > -0.05 * box[:, 2])
         kinds = store.allowed.int().argmax(1).where(store.allowed.sum(1) == 1, len(ANY_HAND))
 
-        def balanced(chosen: Tensor, shares: tuple[float, ...] = _CLASS_SHARES) -> Lottery:
-            return Lottery(_balanced(usable & chosen, sources[store.owner], kinds, shares))
+        def balanced(chosen: Tensor, fractions: tuple[float, ...] = _CLASS_FRACTIONS) -> Lottery:
+            return Lottery(_balanced(usable & chosen, sources[store.owner], kinds, fractions))
 
         self.photos = balanced(origin == Origin.PHOTO)
-        self.video = balanced(origin == Origin.VIDEO, _VIDEO_SHARES)
+        self.video = balanced(origin == Origin.VIDEO, _VIDEO_FRACTIONS)
         self.cut_outs, self.fists = balanced(store.is_cut), balanced(store.is_cut & (kinds == ROCK))
         self.renders = Lottery(_interest(store, box[:, 2]) * (usable & (origin == Origin.RENDER)))
-        self.scenes = Lottery(_balanced(frames, sources, store.origin, _SCENE_SHARES))
+        self.scenes = Lottery(_balanced(frames, sources, store.origin, _SCENE_FRACTIONS))
         self.backdrops = Lottery((frames & (store.origin == Origin.BACKDROP)).float())
 
     def by_origin(self) -> dict[str, Lottery]:
@@ -77,11 +77,11 @@ def split(store: Store, held_out: list[str]) -> tuple[Library, Library]:
     return learning, Library(store, is_held_out)
 
 
-def _balanced(chosen: Tensor, sources: Tensor, kinds: Tensor, shares: tuple[float, ...]) -> Tensor:
-    """Weights that give each kind its share, and keep large sets from drowning small ones within it."""
-    groups = sources * len(shares) + kinds
+def _balanced(chosen: Tensor, sources: Tensor, kinds: Tensor, fractions: tuple[float, ...]) -> Tensor:
+    """Weights that give each kind its fraction, and keep large sets from drowning small ones within it."""
+    groups = sources * len(fractions) + kinds
     weights = chosen * groups.bincount(chosen.float())[groups].clamp(min=40) ** -0.55
-    return weights * constant(shares, kinds.device)[kinds] / kinds.bincount(weights)[kinds].clamp(min=1e-9)
+    return weights * constant(fractions, kinds.device)[kinds] / kinds.bincount(weights)[kinds].clamp(min=1e-9)
 
 
 def _interest(store: Store, sides: Tensor) -> Tensor:

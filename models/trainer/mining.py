@@ -5,12 +5,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from .camera import SKIN
-from .chance import Chance, constant
 from .geometry import SPAN, Views, box_of, crop_of, palm_of, pixel_grid, random_turns, square
 from .landmarks import NONE
 from .library import Library
 from .networks import CELL, CROP, READER_SIDE, USUAL_SIZE, Network
 from .pack import Origin
+from .rng import Rng, constant
 from .shot import CHROMA, as_input, shots_of
 from .store import Store
 
@@ -29,35 +29,35 @@ def is_clear(store: Store, views: Views) -> Tensor:
     return ~((boxes[..., :2].abs().amax(2) < 0.45 + 0.25 * boxes[..., 2]) & (boxes[..., 2] > 0.17)).any(1)
 
 
-def _spots(store: Store, frames: Tensor, chance: Chance) -> Tensor:
+def _spots(store: Store, frames: Tensor, rng: Rng) -> Tensor:
     """Anywhere, or on an arm, or on whatever has the colour of skin."""
     count, size, hands = len(frames), store.size[frames], store.cast[frames, 0]
-    side = (size.amin(1) * chance.scale(0.12, 1.4, count)).maximum(chance.uniform(24, 56, count))
-    tried = square(size.repeat(3, 1) * chance.share(3 * count, 2), side.repeat(3) / 4)
+    side = (size.amin(1) * rng.scale(0.12, 1.4, count)).maximum(rng.uniform(24, 56, count))
+    tried = square(size.repeat(3, 1) * rng.fraction(3 * count, 2), side.repeat(3) / 4)
     chroma = shots_of(store, Views.around(frames.repeat(3), tried), 8)[:, CHROMA, 0, 0]
-    skin = (chroma @ constant(SKIN, store.device)).view(3, count) * chance.sometimes(0.5, count)
+    skin = (chroma @ constant(SKIN, store.device)).view(3, count) * rng.sometimes(0.5, count)
     anywhere = square(tried[skin.argmax(0) * count + torch.arange(count, device=store.device), :2], side)
 
     points, side = store.points[hands], crop_of(store.points[hands], store.jointed[hands])[:, 2]
-    arm = points[:, 0, :2] - palm_of(points)[:, :2] * chance.uniform(0.7, 3.5, count, 1)
-    arm = (arm + 0.15 * side[:, None] * chance.normal(count, 2)).clamp(min=0).minimum(size)
-    is_on_arm = store.jointed[hands] & chance.sometimes(0.35, count)
-    return square(arm, side * chance.scale(0.5, 1.3, count)).where(is_on_arm[:, None], anywhere)
+    arm = points[:, 0, :2] - palm_of(points)[:, :2] * rng.uniform(0.7, 3.5, count, 1)
+    arm = (arm + 0.15 * side[:, None] * rng.normal(count, 2)).clamp(min=0).minimum(size)
+    is_on_arm = store.jointed[hands] & rng.sometimes(0.35, count)
+    return square(arm, side * rng.scale(0.5, 1.3, count)).where(is_on_arm[:, None], anywhere)
 
 
-def scenery(library: Library, chance: Chance, count: int) -> Views:
+def scenery(library: Library, rng: Rng, count: int) -> Views:
     """The clearest of many views. In a small set, a few may still hold a hand."""
-    frames = library.scenes.draw(chance, 4 * count)
-    views = Views.around(frames, _spots(library.store, frames, chance), random_turns(chance, 4 * count, 0.15))
+    frames = library.scenes.draw(rng, 4 * count)
+    views = Views.around(frames, _spots(library.store, frames, rng), random_turns(rng, 4 * count, 0.15))
     return views[is_clear(library.store, views).int().argsort(descending=True, stable=True)[:count]]
 
 
-def _proposals(library: Library, finder: Network, chance: Chance, count: int) -> tuple[Views, Tensor]:
+def _proposals(library: Library, finder: Network, rng: Rng, count: int) -> tuple[Views, Tensor]:
     """The crops that the finder proposes in so many scenes away from their hands, and its scores."""
-    store, frames = library.store, library.scenes.draw(chance, count)
+    store, frames = library.store, library.scenes.draw(rng, count)
     size, grid = store.size[frames], pixel_grid(_SCENE_SIDE // CELL, store.device).flatten(0, 1)
-    whole = square(size * chance.uniform(0.4, 0.6, count, 2), size.amin(1) * chance.scale(0.6, 1.8, count))
-    scenes = Views.around(frames, whole, random_turns(chance, count, 0))
+    whole = square(size * rng.uniform(0.4, 0.6, count, 2), size.amin(1) * rng.scale(0.6, 1.8, count))
+    scenes = Views.around(frames, whole, random_turns(rng, count, 0))
     output = finder.answer(as_input(shots_of(store, scenes, _SCENE_SIDE)))
     scores, hands = output[:, :1].sigmoid(), box_of(store.hands_in(scenes))[:, :, None]
     is_on_hand = ((grid - hands[..., :2]).abs().amax(3) < 0.6 * hands[..., 2]).any(1)
@@ -78,10 +78,10 @@ class Decoys:
     def __init__(self, library: Library, finder: Network, count: int) -> None:
         self.library, self.finder, self.count = library, finder, count
         # The last place takes what is thrown away, so that nothing waits for a count.
-        self.kept = scenery(library, Chance("decoys", library.store.device), count + 1)
+        self.kept = scenery(library, Rng("decoys", library.store.device), count + 1)
 
-    def mine(self, reader: Network, judge: Network, chance: Chance, scenes: int) -> None:
-        store, (views, scores) = self.library.store, _proposals(self.library, self.finder, chance, scenes)
+    def mine(self, reader: Network, judge: Network, rng: Rng, scenes: int) -> None:
+        store, (views, scores) = self.library.store, _proposals(self.library, self.finder, rng, scenes)
         inputs = as_input(shots_of(store, views, READER_SIDE))
         output = reader.answer(inputs).flatten(1)
         doubt, judged = (one[:, :5].softmax(1)[:, NONE] for one in (output, judge.answer(inputs).flatten(1)))
@@ -89,12 +89,12 @@ class Decoys:
         is_known = (store.origin[views.frames] >= Origin.RENDER) | (judged > _LEAST_DOUBT)
         is_decoy = (scores > _WEAKEST) & (doubt < _MOST_DOUBT) & is_known & is_clear(store, views)
         is_decoy &= is_clear(store, views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp())))
-        crops = crops * chance.sometimes(0.5, len(crops), 1)
+        crops = crops * rng.sometimes(0.5, len(crops), 1)
         views = views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp()))
-        places = chance.some(1, self.count)[: len(views)].where(is_decoy, self.count)
+        places = rng.some(1, self.count)[: len(views)].where(is_decoy, self.count)
         self.kept.frames[places], self.kept.centre[places] = views.frames, views.centre
         self.kept.axes[places] = views.axes
 
-    def draw(self, chance: Chance, count: int) -> Views:
-        nudges = square(0.05 * chance.normal(count, 2), chance.factor(0.12, count))
-        return self.kept[chance.some(1, self.count)[:count]].then(nudges, random_turns(chance, count, 0.2))
+    def draw(self, rng: Rng, count: int) -> Views:
+        nudges = square(0.05 * rng.normal(count, 2), rng.factor(0.12, count))
+        return self.kept[rng.some(1, self.count)[:count]].then(nudges, random_turns(rng, count, 0.2))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import cutouts, labels, video
 from .errors import InputError
-from .labels import Clip, Hand
+from .labels import LabelledClip, LabelledHand
 from .landmarks import CLASSES
 from .storing import save_arrays
 from .video import Picture
@@ -45,7 +45,7 @@ class Still:
     chroma: Plane
     # Whether the frame before it is of the same clip.
     follows: bool
-    hands: list[Hand]
+    hands: list[LabelledHand]
     masks: list[Plane | None]
     origin: Origin
     source: str
@@ -61,7 +61,7 @@ def _still(picture: Picture, origin: Origin, source: str, person: str) -> tuple[
     return Still(np.asarray(luma), np.asarray(chroma), False, [], [], origin, source, person), picture
 
 
-def _stills(clip: Clip, folder: Path, origin: Origin, quality: int) -> list[Still]:
+def _stills(clip: LabelledClip, folder: Path, origin: Origin, quality: int) -> list[Still]:
     stills = []
     for frame, picture in zip(range(len(clip.frames)), video.frames(folder / clip.file), strict=False):
         still, picture = _still(picture, origin, Path(clip.file).parent.name, clip.person)
@@ -81,7 +81,7 @@ def labelled(listing: Path, rendered: bool = False) -> Iterator[Still]:
     """The frames of the clips in a labels.jsonl. Renders are given the compression that real streams have."""
     clips = labels.read(listing)
 
-    def stills(clip: Clip, quality: int) -> list[Still]:
+    def stills(clip: LabelledClip, quality: int) -> list[Still]:
         origin = Origin.RENDER if rendered else Origin.VIDEO if len(clip.frames) > 1 else Origin.PHOTO
         return _stills(clip, listing.parent, origin, quality)
 

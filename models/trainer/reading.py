@@ -15,20 +15,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, mining, pasting
-from .chance import Chance
 from .fit import Batch, Helpers
 from .geometry import SPAN, Views, box_of, crop_of, length, random_turns, square
 from .landmarks import NONE, ROCK
 from .library import Library
 from .networks import BOX, CROP, FINGERS, READER_SIDE, Network
 from .pack import Origin
-from .shot import BEFORE, INSIDE, LIGHT, LUMAS, NOW, as_input, shots_of, smeared, stirred
+from .rng import Rng
+from .shot import BEFORE, INSIDE, LIGHT, LUMAS, NOW, as_input, displaced, shots_of, smeared
 from .store import Store
 
-_SHARES = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
+_FRACTIONS = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
 # For each sample that is drawn: scenes searched for false alarms, and false alarms kept.
 _MINED, _KEPT = 0.04, 4
-# The share of real crops that the tutor reads, and how much its chances are flattened.
+# The fraction of real crops that the tutor reads, and how much its probabilities are flattened.
 _TUTORED, _TEMPERATURE = 0.3, 2.0
 _CHECKED = 2000
 
@@ -52,32 +52,32 @@ def _handless(shots: Tensor, store: Store, views: Views) -> Crops:
     return Crops(shots, allowed, blank, blank[:, 0, 0] > 0, blank[:, :4, 0])
 
 
-def _misplaced(store: Store, hands: Tensor, turns: Tensor, chance: Chance) -> Views:
+def _misplaced(store: Store, hands: Tensor, turns: Tensor, rng: Rng) -> Views:
     """Mostly where the last frame's reading puts the crop; also where the finder or a lagging track does."""
     count, turned = len(hands), Views(store.owner[hands], torch.zeros_like(turns[:, 0]), turns)
-    crop = crop_of(turned.to_view(store.points[hands]), store.jointed[hands] & ~chance.sometimes(0.15, count))
-    is_far = chance.sometimes(0.3, count)
-    side = crop[:, 2] * chance.factor(0.11 + 0.19 * is_far, count).clamp(0.55, 2)
-    shift = ((0.06 + 0.12 * is_far[:, None]) * chance.normal(count, 2)).clamp(-0.36, 0.36)
+    crop = crop_of(turned.to_view(store.points[hands]), store.jointed[hands] & ~rng.sometimes(0.15, count))
+    is_far = rng.sometimes(0.3, count)
+    side = crop[:, 2] * rng.factor(0.11 + 0.19 * is_far, count).clamp(0.55, 2)
+    shift = ((0.06 + 0.12 * is_far[:, None]) * rng.normal(count, 2)).clamp(-0.36, 0.36)
     return turned.then(square(crop[:, :2] + shift * side[:, None], side))
 
 
-def _filmed(store: Store, views: Views, chance: Chance) -> Tensor:
+def _filmed(store: Store, views: Views, rng: Rng) -> Tensor:
     """A photo is often set in motion, or change would tell a hand from a lamp."""
-    shots, origin = camera.film(store, views, READER_SIDE, chance), store.origin[views.frames]
-    which = chance.some(0.4, len(shots))
+    shots, origin = camera.film(store, views, READER_SIDE, rng), store.origin[views.frames]
+    which = rng.some(0.4, len(shots))
     count, chosen = len(which), shots[which]
-    travel = chance.heading(count) * 0.4 * chance.share(count, 1) ** 2.5
-    chosen[:, LIGHT] = smeared(chosen[:, LIGHT], travel * chance.uniform(-0.5, 0.8, count, 1).clamp(min=0))
-    chosen[:, BEFORE] = stirred(chosen, square(0 * travel, chance.scale(0.35, 1.5, count)), travel)
+    travel = rng.heading(count) * 0.4 * rng.fraction(count, 1) ** 2.5
+    chosen[:, LIGHT] = smeared(chosen[:, LIGHT], travel * rng.uniform(-0.5, 0.8, count, 1).clamp(min=0))
+    chosen[:, BEFORE] = displaced(chosen, square(0 * travel, rng.scale(0.35, 1.5, count)), travel)
     is_photo = (origin == Origin.PHOTO) | (origin == Origin.BACKDROP)
     shots[which] = chosen.where(is_photo[which, None, None, None], shots[which])
     return shots
 
 
-def _in_place(store: Store, hands: Tensor, any_angle: float, chance: Chance) -> Crops:
+def _in_place(store: Store, hands: Tensor, any_angle: float, rng: Rng) -> Crops:
     """The hand to read is the one that fits the crop best."""
-    views = _misplaced(store, hands, random_turns(chance, len(hands), any_angle), chance)
+    views = _misplaced(store, hands, random_turns(rng, len(hands), any_angle), rng)
     cast, points, rows = (
         store.cast[views.frames],
         store.hands_in(views),
@@ -87,33 +87,33 @@ def _in_place(store: Store, hands: Tensor, any_angle: float, chance: Chance) -> 
     best = (
         length(crops[..., :2]) + 0.3 * crops[..., 2].log().abs() + 0.06 * (cast != hands[:, None])
     ).argmin(1)
-    drawn = _labelled(_filmed(store, views, chance), store, cast[rows, best], points[rows, best])
+    drawn = _labelled(_filmed(store, views, rng), store, cast[rows, best], points[rows, best])
     # With no change to go by, a fist that has barely begun to open is still a fist.
-    is_still = (store.earlier[views.frames] == views.frames) | chance.sometimes(0.06, len(hands))
+    is_still = (store.earlier[views.frames] == views.frames) | rng.sometimes(0.06, len(hands))
     is_still &= store.origin[views.frames] == Origin.RENDER
     drawn.shots[:, BEFORE] = drawn.shots[:, NOW].where(is_still[:, None, None, None], drawn.shots[:, BEFORE])
     drawn.allowed[:, ROCK] |= is_still & (drawn.fingers.amax(1) < 0.6)
     return drawn
 
 
-def _pasted(library: Library, count: int, chance: Chance) -> Crops:
+def _pasted(library: Library, count: int, rng: Rng) -> Crops:
     store = library.store
-    shots = _filmed(store, mining.scenery(library, chance, count), chance)
+    shots = _filmed(store, mining.scenery(library, rng, count), rng)
     shots[:, INSIDE] = 1
 
     def drawn(count: int) -> tuple[Tensor, Views]:
-        hands = library.cut_outs.draw(chance, count)
-        turns = pasting.edgewise(store, hands, chance) @ random_turns(chance, count, 1)
-        return hands, _misplaced(store, hands, turns, chance)
+        hands = library.cut_outs.draw(rng, count)
+        turns = pasting.edgewise(store, hands, rng) @ random_turns(rng, count, 1)
+        return hands, _misplaced(store, hands, turns, rng)
 
-    def paste_beside(shots: Tensor, chance: Chance) -> None:
+    def paste_beside(shots: Tensor, rng: Rng) -> None:
         hands, views = drawn(count := len(shots))
-        aside = square(chance.heading(count) * chance.uniform(0.5, 0.8, count, 1), chance.factor(0.15, count))
-        pasting.paste(shots, library, hands, views.then(aside), chance)
+        aside = square(rng.heading(count) * rng.uniform(0.5, 0.8, count, 1), rng.factor(0.15, count))
+        pasting.paste(shots, library, hands, views.then(aside), rng)
 
-    camera.sometimes(paste_beside, 0.12, shots, chance)
+    camera.sometimes(paste_beside, 0.12, shots, rng)
     hands, views = drawn(count)
-    return _labelled(shots, store, hands, pasting.paste(shots, library, hands, views, chance))
+    return _labelled(shots, store, hands, pasting.paste(shots, library, hands, views, rng))
 
 
 class Samples:
@@ -123,37 +123,37 @@ class Samples:
         lacking = {"photos", "video", "renders"} - set(library.by_origin()) | (
             set() if library.cut_outs else {"pasted"}
         )
-        shares = {name: share for name, share in _SHARES.items() if name not in lacking}
-        self.counts = {name: -(-count * share // sum(shares.values())) for name, share in shares.items()}
+        fractions = {name: fraction for name, fraction in _FRACTIONS.items() if name not in lacking}
+        self.counts = {
+            name: -(-count * fraction // sum(fractions.values())) for name, fraction in fractions.items()
+        }
 
-    def _crops(self, name: str, count: int, chance: Chance) -> Crops:
+    def _crops(self, name: str, count: int, rng: Rng) -> Crops:
         library, store = self.library, self.library.store
         if hands := library.by_origin().get(name):
-            return _in_place(store, hands.draw(chance, count), 0.45 if name == "photos" else 0.2, chance)
+            return _in_place(store, hands.draw(rng, count), 0.45 if name == "photos" else 0.2, rng)
         if name == "pasted":
-            return _pasted(library, count, chance)
-        views = (
-            self.decoys.draw(chance, count) if name == "decoys" else mining.scenery(library, chance, count)
-        )
-        return _handless(_filmed(store, views, chance), store, views)
+            return _pasted(library, count, rng)
+        views = self.decoys.draw(rng, count) if name == "decoys" else mining.scenery(library, rng, count)
+        return _handless(_filmed(store, views, rng), store, views)
 
-    def draw(self, network: Network, chance: Chance) -> Batch:
+    def draw(self, network: Network, rng: Rng) -> Batch:
         total = sum(self.counts.values())
-        self.decoys.mine(network, self.tutor or network, chance, round(total * _MINED) + 1)
-        parts = [self._crops(name, count, chance) for name, count in self.counts.items()]
+        self.decoys.mine(network, self.tutor or network, rng, round(total * _MINED) + 1)
+        parts = [self._crops(name, count, rng) for name, count in self.counts.items()]
         shots, allowed, points, jointed, fingers = map(torch.cat, zip(*parts, strict=True))
-        camera.crop_frame(shots, box_of(points), 0.15, chance)
+        camera.crop_frame(shots, box_of(points), 0.15, rng)
         # Renders come last, and have a lens of their own.
         reals = total - self.counts.get("renders", 0)
         for part, blurriest in zip(shots.split(reals), (1.2, 0.2), strict=False):
-            camera.expose(part, chance, blurriest)
+            camera.expose(part, rng, blurriest)
         inputs, advice = as_input(shots), shots.new_zeros(total, 5)
         if self.tutor:
-            real = chance.some(1, reals)
+            real = rng.some(1, reals)
             read = real[: round(_TUTORED * len(real))]
             blended, others = read[::2], real[-len(read[::2]) :]
-            share = chance.uniform(0, 0.5, len(others), 1, 1, 1)
-            shots[blended, LIGHT] = shots[blended, LIGHT].lerp(shots[others, LIGHT], share)
+            fraction = rng.uniform(0, 0.5, len(others), 1, 1, 1)
+            shots[blended, LIGHT] = shots[blended, LIGHT].lerp(shots[others, LIGHT], fraction)
             shots[blended[::3], LUMAS] = shots[blended[::3], NOW]
             inputs[blended] = as_input(shots[blended])
             allowed.index_fill_(0, blended, True)
@@ -193,15 +193,15 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor, advi
 
 
 def validate(library: Library, network: Network) -> dict[str, float]:
-    """The shares of held-out hands, in well-placed crops, and of scenery that are read right."""
-    store, chance, groups, figures = library.store, Chance("checks", library.store.device), {}, {}
+    """The fractions of held-out hands, in well-placed crops, and of scenery that are read right."""
+    store, rng, groups, figures = library.store, Rng("checks", library.store.device), {}, {}
     for name, lottery in library.by_origin().items():
-        hands = lottery.draw(chance, min(_CHECKED, 4 * len(lottery)))
+        hands = lottery.draw(rng, min(_CHECKED, 4 * len(lottery)))
         crops = crop_of(store.points[hands], store.jointed[hands])
-        views = Views.around(store.owner[hands], crops, random_turns(chance, len(hands), 0))
+        views = Views.around(store.owner[hands], crops, random_turns(rng, len(hands), 0))
         groups[name] = shots_of(store, views, READER_SIDE), store.allowed[hands]
     if library.scenes:
-        views = mining.scenery(library, chance, min(_CHECKED, 4 * len(library.scenes)))
+        views = mining.scenery(library, rng, min(_CHECKED, 4 * len(library.scenes)))
         groups["scenery"] = _handless(shots_of(store, views, READER_SIDE), store, views)[:2]
     for name, (shots, allowed) in groups.items():
         for suffix, output in network.in_colour_and_grey(as_input(shots)):

@@ -1,4 +1,4 @@
-"""One network's training run: its schedule, and the checkpoint that it resumes from."""
+"""One network's training run: its schedule, its loop, and the checkpoint that it resumes from."""
 
 import copy
 import json
@@ -6,6 +6,7 @@ import math
 import sys
 import time
 from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -19,7 +20,7 @@ from .optimiser import Optimiser
 from .storing import save
 
 _SAVE_EVERY_SECONDS = 240
-_WARM_UP_SHARE = 0.02
+_WARM_UP_FRACTION = 0.02
 _VERSION = 2
 Learner = TypeVar("Learner", Network, Forecaster)
 
@@ -33,7 +34,7 @@ class Schedule:
     batch: int
     rate: float
     seed: int
-    # The share of the starting weights in the result.
+    # The fraction of the starting weights in the result.
     keep: float
 
 
@@ -58,30 +59,45 @@ class Run(Generic[Learner]):
         self.began, self.saved_at = time.monotonic() - self.seconds, self.seconds
         self.losses: deque[Tensor] = deque(maxlen=50)
 
-    def progress(self) -> float:
+    def train(
+        self,
+        losses: Callable[[], Iterator[Tensor]],
+        write: Callable[[Learner], None],
+        validate: Callable[[Learner], dict[str, float]],
+    ) -> None:
+        """Each call of `losses` draws new data, and yields a loss for each step that it is good for."""
+        while self._progress() < 1:
+            for loss in losses():
+                self._learn(loss)
+            if self._is_due():
+                result = self._result()
+                write(result)
+                self._save(validate(result))
+
+    def _progress(self) -> float:
         return (
             self.seconds / (60 * self.schedule.minutes)
             if self.schedule.minutes
             else self.step / self.schedule.steps
         )
 
-    def learn(self, loss: Tensor) -> None:
-        progress = min(1, self.progress())
-        share = min(1, 0.02 + progress / _WARM_UP_SHARE) * min(1, 0.005 + (1 - progress) / 0.7)
-        self.optimiser.step(loss, self.schedule.rate * share)
+    def _learn(self, loss: Tensor) -> None:
+        progress = min(1, self._progress())
+        fraction = min(1, 0.02 + progress / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - progress) / 0.7)
+        self.optimiser.step(loss, self.schedule.rate * fraction)
         self.losses.append(loss.detach())
         self.step, self.seconds = self.step + 1, time.monotonic() - self.began
 
-    def is_due(self) -> bool:
-        """Whether it is time to `save`. Only then is the loss looked at, since that waits for a GPU."""
-        is_due = self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self.progress() >= 1
+    def _is_due(self) -> bool:
+        """Whether it is time to save. Only then is the loss looked at, since that waits for a GPU."""
+        is_due = self.seconds - self.saved_at > _SAVE_EVERY_SECONDS or self._progress() >= 1
         if is_due and not math.isfinite(loss := self.losses[-1]):
             raise ArithmeticError(
                 f"the {self.network.role}'s loss is {loss} at step {self.step}; lower --rate"
             )
         return is_due
 
-    def result(self) -> Learner:
+    def _result(self) -> Learner:
         """Part of the way back to the starting weights, if some are to be kept. A short run forgets about as
         much as it learns, and a blend of its two ends does better than either."""
         if not (self.start and self.schedule.keep):
@@ -95,11 +111,11 @@ class Run(Generic[Learner]):
                     value[spare] = tuned[name][spare]
         return blend
 
-    def save(self, figures: dict[str, float]) -> None:
+    def _save(self, figures: dict[str, float]) -> None:
         state = {"weights": self.network.state_dict(), "optimiser": self.optimiser.state()}
         save({"version": _VERSION, "step": self.step, "seconds": self.seconds, **state}, self.checkpoint)
         figures = {
-            "done": min(1, self.progress()),
+            "done": min(1, self._progress()),
             "loss": torch.stack([*self.losses]).mean().item(),
             **figures,
         }

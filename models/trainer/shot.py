@@ -78,8 +78,8 @@ def shifted(pictures: Tensor, shifts: Tensor) -> Tensor:
 def smeared(pictures: Tensor, smears: Tensor) -> Tensor:
     """Blurred by steady movements of these lengths and directions."""
     pictures = shifted(pictures, smears * (-15 / 32))
-    for share in (2, 4, 8, 16):
-        pictures = pictures.lerp(shifted(pictures, smears / share), 0.5)
+    for divisor in (2, 4, 8, 16):
+        pictures = pictures.lerp(shifted(pictures, smears / divisor), 0.5)
     return pictures
 
 
@@ -93,7 +93,7 @@ def softened(pictures: Tensor, spread: Tensor, reach: int = 3) -> Tensor:
     return pictures.transpose(0, 1)
 
 
-def stirred(shots: Tensor, squares: Tensor, travel: Tensor) -> Tensor:
+def displaced(shots: Tensor, squares: Tensor, travel: Tensor) -> Tensor:
     """An earlier luma, as if what lies in each square had since moved by `travel`."""
     offsets = (pixel_grid(shots.shape[-1], shots.device) - squares[:, None, None, :2]) / squares[
         :, None, None, 2:

@@ -86,8 +86,8 @@ def _label(path: Path) -> list[list[dict[str, Any]]]:
     height, width = pictures[0].shape[:2]
 
     def seen(points: Points) -> dict[str, Any]:
-        shares = (points / np.array([width, height, width])).round(4)
-        return {"shapes": [CLASSES[shape] for shape in shapes_of(points)], "landmarks": shares.tolist()}
+        fractions = (points / np.array([width, height, width])).round(4)
+        return {"shapes": [CLASSES[shape] for shape in shapes_of(points)], "landmarks": fractions.tolist()}
 
     def lost(points: Points, shapes: tuple[int, ...]) -> dict[str, Any]:
         x, y, side = box_of(points)

@@ -17,8 +17,8 @@ from .storing import save_arrays
 Table = NDArray[np.float32]
 
 # The columns of a track. From SEEN on, they are 0 while the hand is out of sight.
-TIME, STIR, OTHERS, SEEN, X, Y, SIDE, SIZE, MARGIN, SCORE, MOVEMENT = range(11)
-CHANCES, FINGERS = slice(11, 16), slice(16, 20)
+TIME, MOTION_ENERGY, OTHERS, SEEN, X, Y, SIDE, SIZE, MARGIN, SCORE, MOVEMENT = range(11)
+PROBABILITIES, FINGERS = slice(11, 16), slice(16, 20)
 # Whether another hand is near, and the fields of that neighbour.
 NEAR, NEAR_X, NEAR_Y, NEAR_OPEN, NEAR_PACE = range(20, 25)
 # Its labels. LANDING is the time of the throw that the sample belongs to, and UNTIL the end of its showing.
@@ -122,14 +122,14 @@ def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any
         rows[during, STROKES] = (time[during, None] > landings).sum(1)
         if thrown is None:
             continue
-        formed = thrown["formed_ms"]
-        around = seen & (time > formed - 120) & (time < formed + 330)
+        landed = thrown["formed_ms"]
+        around = seen & (time > landed - 120) & (time < landed + 330)
         if (on_hand & around).sum() < max(1, 0.5 * around.sum()):
             continue
         # A throw shows from late in its last stroke, or from when the fingers start if there is no stroke.
-        opens = min(formed - (230 if len(landings) else 0), thrown["onset_ms"] or formed)
+        opens = min(landed - (230 if len(landings) else 0), thrown["onset_ms"] or landed)
         span = (time > opens - 100) & (time < wind_up["until_ms"] + 150) & (np.cumsum(seen) > 0)
-        rows[span, SHAPE : UNTIL + 1] = CLASSES.index(thrown["shape"]), formed, opens, wind_up["until_ms"]
+        rows[span, SHAPE : UNTIL + 1] = CLASSES.index(thrown["shape"]), landed, opens, wind_up["until_ms"]
 
 
 def write(tracks: list[Track], path: Path) -> None:
@@ -139,8 +139,8 @@ def write(tracks: list[Track], path: Path) -> None:
         (len(one.rows), one.strokes, one.lead_in, one.is_player, one.seed, one.detector) for one in tracks
     ]
     parts = {
-        "time": columns[:STIR],
-        "seen": columns[STIR:SHAPE].astype(np.float16),
+        "time": columns[:MOTION_ENERGY],
+        "seen": columns[MOTION_ENERGY:SHAPE].astype(np.float16),
         "labels": columns[SHAPE:],
     }
     save_arrays({"version": _GAMES_VERSION, "facts": json.dumps(facts), **parts}, path)

@@ -4,23 +4,23 @@ import numpy as np
 from numpy.random import Generator
 
 from .tracks import (
-    CHANCES,
     COLUMNS,
     FINGERS,
     LANDING,
     MARGIN,
+    MOTION_ENERGY,
     MOVEMENT,
     NEAR,
     NEAR_X,
     NEAR_Y,
     NOTHING,
     OTHERS,
+    PROBABILITIES,
     SCORE,
     SEEN,
     SHAPE,
     SIDE,
     SIZE,
-    STIR,
     TIME,
     UNTIL,
     WIND_UP,
@@ -34,7 +34,7 @@ from .tracks import (
 _SHORTEST_STEP_MS = 24
 # For each true count of strokes, how often the operator has said so. Otherwise the hint is 3.
 _HINTED = {2: 0.3, 4: 0.62, 5: 0.75}
-# The chances and fingers of a plain paper, and of plain scissors.
+# The probabilities and fingers of a plain paper, and of plain scissors.
 _OPEN_HANDS = np.array([[0, 1, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 0, 0, 1, 1, 0, 0]], np.float32)
 # The fingers that go with each reading.
 _FINGERS_OF = np.array(
@@ -69,7 +69,7 @@ def retimed(rows: Table, random: Generator) -> Table:
         # A stream that repeats its picture, as screen recordings and phones do.
         repeats = np.flatnonzero(random.random(len(rows) - 1) < random.uniform(0, 0.25)) + 1
         rows[repeats, SEEN:SHAPE] = rows[repeats - 1, SEEN:SHAPE]
-        rows[repeats, MOVEMENT] = rows[repeats, STIR] = 0
+        rows[repeats, MOVEMENT] = rows[repeats, MOTION_ENERGY] = 0
     return rows
 
 
@@ -86,7 +86,7 @@ def uncovered(rows: Table, random: Generator) -> Table:
     blank = np.zeros((random.integers(2, 60), COLUMNS), np.float32)
     blank[:, TIME], blank[:, SHAPE] = rows[0, TIME] + 33 * np.arange(-len(blank), 0), NOTHING
     changed = rows[: random.integers(1, 3)]
-    changed[:, STIR], changed[:, MOVEMENT] = (
+    changed[:, MOTION_ENERGY], changed[:, MOVEMENT] = (
         random.uniform(0.15, 1),
         random.uniform(0.3, 1) * changed[:, SEEN],
     )
@@ -99,7 +99,7 @@ def passer_by(random: Generator) -> Table:
     step_ms = random.choice([25, 33, 33, 40, 66, 100])
     rows = np.zeros((empty + steps + 8, COLUMNS), np.float32)
     rows[:, TIME], rows[:, SHAPE] = step_ms * np.arange(len(rows)), NOTHING
-    rows[empty - random.integers(4) :, STIR] = random.uniform(0.02, 0.3)
+    rows[empty - random.integers(4) :, MOTION_ENERGY] = random.uniform(0.02, 0.3)
     seen, side = rows[empty : empty + steps], np.exp(random.uniform(-2.3, -0.9))
     heading = np.exp(2j * np.pi * random.random()) * random.uniform(0.001, 0.005) * step_ms
     place = side * (heading * np.arange(steps) + 0.1 * _waves(random, (steps, 2), 2) @ [1, 1j])
@@ -109,8 +109,8 @@ def passer_by(random: Generator) -> Table:
     seen[:, SCORE] = (random.uniform(0.3, 0.65) + 0.1 * _waves(random, (steps,), 2)).clip(0.1, 1)
     seen[:, MOVEMENT] = (random.uniform(0.3, 0.7) + 0.1 * _waves(random, (steps,), 3)).clip(0.1, 1)
     odds = np.exp(1.8 * _waves(random, (steps, 5), 2) + [1, 0.7, 0, 0, 0.3])
-    seen[:, CHANCES] = odds / odds.sum(1, keepdims=True)
-    seen[:, FINGERS] = seen[:, CHANCES] @ _FINGERS_OF
+    seen[:, PROBABILITIES] = odds / odds.sum(1, keepdims=True)
+    seen[:, FINGERS] = seen[:, PROBABILITIES] @ _FINGERS_OF
     return rows
 
 
@@ -118,16 +118,16 @@ def _waves(random: Generator, shape: tuple[int, ...], steps: int) -> Table:
     """Noise along the first axis with a spread of 1, that changes over about so many steps."""
     knots = random.standard_normal((shape[0] // steps + 2, *shape[1:]), np.float32)
     at = np.arange(shape[0]) / steps
-    share = (at % 1).astype(np.float32).reshape(-1, *[1] * (len(shape) - 1))
-    return np.asarray(1.2 * (knots[at.astype(int)] * (1 - share) + knots[at.astype(int) + 1] * share))
+    fraction = (at % 1).astype(np.float32).reshape(-1, *[1] * (len(shape) - 1))
+    return np.asarray(1.2 * (knots[at.astype(int)] * (1 - fraction) + knots[at.astype(int) + 1] * fraction))
 
 
 def disturb(rows: Table, random: Generator) -> None:
     """Changes [steps, tracks, columns] in place, each track in its own way."""
     steps, count = rows.shape[:2]
 
-    def some(share: float, most: float = 1.0) -> Table:
-        return np.asarray((random.random(count) < share) * most * random.random(count), np.float32)
+    def some(fraction: float, most: float = 1.0) -> Table:
+        return np.asarray((random.random(count) < fraction) * most * random.random(count), np.float32)
 
     def noise(over: int, *shape: int) -> Table:
         return _waves(random, (steps, count, *shape), over)
@@ -153,24 +153,28 @@ def disturb(rows: Table, random: Generator) -> None:
     # Real hands are read less surely than rendered ones, the more so while they move.
     doubt = some(0.6, 1.3)[:, None] * (0.4 + np.sqrt(rows[..., MOVEMENT, None]))
     leaning = random.normal(size=(count, 5)) * some(0.5, 1.0)[:, None]
-    scores = np.log(rows[..., CHANCES] + 1e-3) * (1 - some(0.5, 0.45))[:, None]
+    scores = np.log(rows[..., PROBABILITIES] + 1e-3) * (1 - some(0.5, 0.45))[:, None]
     odds = np.exp(scores + leaning + doubt * (noise(1, 5) + noise(4, 5)) * 0.6)
-    rows[..., CHANCES] = odds / odds.sum(2, keepdims=True)
+    rows[..., PROBABILITIES] = odds / odds.sum(2, keepdims=True)
     rows[..., FINGERS] += 0.07 * (doubt * (noise(2, 1) + 0.5 * noise(2, 4)) + random.normal(size=(count, 1)))
     # A hand in flight now and then looks open for a few frames, and surely so.
     flashes = random.random((steps, count)) < some(0.45, 0.09) * rows[..., MOVEMENT]
     for _ in range(2):
         flashes[1:] |= flashes[:-1] & (random.random((steps - 1, count)) < 0.7 * rows[1:, :, MOVEMENT])
-    share = (flashes * random.uniform(0.3, 1.0, (steps, count)))[..., None]
+    fraction = (flashes * random.uniform(0.3, 1.0, (steps, count)))[..., None]
     seeming = random.choice(_OPEN_HANDS, count, p=[0.35, 0.65])
-    rows[..., CHANCES.start : FINGERS.stop] += share * (seeming - rows[..., CHANCES.start : FINGERS.stop])
+    rows[..., PROBABILITIES.start : FINGERS.stop] += fraction * (
+        seeming - rows[..., PROBABILITIES.start : FINGERS.stop]
+    )
     rows[..., SCORE] = (rows[..., SCORE] * np.exp(0.2 * (random.normal(size=count) + noise(3)))).clip(0, 1)
     lost = noise(2) > 3.6 - 2.2 * some(0.3)
     rows[..., SEEN] *= ~lost
 
     # A crowd moves behind the player, and real hands and clothes have more texture.
     crowd = some(0.3) ** 2 * np.exp(0.6 * noise(8))
-    rows[..., STIR] = (rows[..., STIR] * np.exp(0.4 * random.normal(size=count)) + 0.1 * crowd).clip(0, 1)
+    rows[..., MOTION_ENERGY] = (
+        rows[..., MOTION_ENERGY] * np.exp(0.4 * random.normal(size=count)) + 0.1 * crowd
+    ).clip(0, 1)
     rows[..., OTHERS] += some(0.25, 4) * noise(5).clip(0)
     moved = rows[..., MOVEMENT] * np.exp(0.3 * random.normal(size=count)) + some(0.3, 0.06) * noise(3).clip(0)
     rows[..., MOVEMENT] = moved.clip(0, 1)

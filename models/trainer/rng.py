@@ -14,30 +14,30 @@ def constant(values: tuple[float, ...], device: torch.device) -> Tensor:
     return torch.tensor(values, dtype=torch.float32, device=device)
 
 
-class Chance:
+class Rng:
     def __init__(self, seed: str, device: torch.device) -> None:
         self.host, self.device = random.Random(seed), device
         self.generator = torch.Generator(device).manual_seed(self.host.getrandbits(63))
 
-    def share(self, *shape: int) -> Tensor:
+    def fraction(self, *shape: int) -> Tensor:
         return torch.rand(shape, generator=self.generator, device=self.device)
 
     def normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self.generator, device=self.device)
 
     def uniform(self, low: float | Tensor, high: float | Tensor, *shape: int) -> Tensor:
-        return low + (high - low) * self.share(*shape)
+        return low + (high - low) * self.fraction(*shape)
 
     def scale(self, low: float | Tensor, high: float | Tensor, *shape: int) -> Tensor:
         """As likely to lie in any one octave as in another."""
-        scaled: Tensor = low * (high / low) ** self.share(*shape)
+        scaled: Tensor = low * (high / low) ** self.fraction(*shape)
         return scaled
 
     def factor(self, spread: float | Tensor, *shape: int) -> Tensor:
         return (spread * self.normal(*shape)).exp()
 
-    def sometimes(self, share: float | Tensor, *shape: int) -> Tensor:
-        return self.share(*shape) < share
+    def sometimes(self, fraction: float | Tensor, *shape: int) -> Tensor:
+        return self.fraction(*shape) < fraction
 
     def heading(self, count: int) -> Tensor:
         angle = self.uniform(0, math.tau, count)
@@ -46,6 +46,6 @@ class Chance:
     def count(self, mean: float) -> int:
         return int(mean + self.host.random())
 
-    def some(self, share: float, count: int) -> Tensor:
-        """About this share of the numbers below `count`, in any order. There is always one."""
-        return self.share(count).argsort()[: max(1, self.count(share * count))]
+    def some(self, fraction: float, count: int) -> Tensor:
+        """About this fraction of the numbers below `count`, in any order. There is always one."""
+        return self.fraction(count).argsort()[: max(1, self.count(fraction * count))]
