@@ -8,7 +8,7 @@ use ffmpeg_next::format::context::Input;
 use ffmpeg_next::{ffi, format};
 
 /// The Matroska and AVI demuxers end a truncated file like a whole one, and tell them apart only in their log.
-const CUT_SHORT: [&[u8]; 2] = [b"File ended prematurely", b"File is truncated"];
+const CUT_SHORT: [&[u8]; 3] = [b"File ended prematurely", b"File is truncated", b"Truncating packet"];
 
 thread_local!(static SAID_CUT_SHORT: Cell<bool> = const { Cell::new(false) });
 
