@@ -9,7 +9,7 @@ use crate::booth::Booth;
 use crate::camera::{CameraArgs, Capture, PixelFormat};
 use crate::console::say;
 use crate::latency::{self, Bench, RealRig, Scene, Signal, SimulatedRig, Subject, Summary, Target};
-use crate::outfile::{Force, Guard, OutFile};
+use crate::outfile::{Force, OutFile, Outputs};
 use crate::run::{RealtimeArgs, Stop};
 use crate::usage_error::UsageError;
 use crate::web::WebArgs;
@@ -150,7 +150,7 @@ fn optics(camera: &CameraArgs, default_fps: f64) -> Optics {
 
 /// The files for `--csv` and `--trace`.
 fn claim_exports(args: &Args) -> anyhow::Result<[Option<OutFile>; 2]> {
-    let mut guard = Guard::new(args.force, args.game.inputs(args.camera.camera.as_deref().map(Path::new)));
+    let mut guard = Outputs::new(args.force, args.game.inputs(args.camera.camera.as_deref().map(Path::new)));
     let mut claim =
         |path: &Option<PathBuf>, kind| path.as_deref().map(|path| guard.claim(path, kind)).transpose();
     Ok([claim(&args.csv, latency::TABLE)?, claim(&args.trace, latency::TRACE)?])

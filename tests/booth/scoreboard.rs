@@ -132,7 +132,7 @@ fn a_replay_in_each_language(sandbox: &Sandbox, browser: &mut Browser) {
     // The replay has ended, and its result stays.
     browser.wait_until("text('headline') === 'Robot wins 1:0' && text('robot-shape') === 'ciseaux'");
     browser.check("text('format') === 'Replay · Au meilleur des 3' && text('human-name') === 'Player'");
-    browser.check("text('lead-words') === 'Robot threw before Player settled'");
+    browser.check("text('lead-words') === 'Robot threw before Player landed'");
     browser.check("text('totals').includes('<img src=x>{') && !document.images.length");
     for (code, scissors) in [("ja", "チョキ"), ("de", "Schere"), ("es", "tijera")] {
         browser.evaluate(&format!(

@@ -115,5 +115,5 @@ fn a_strip_counts_time_as_a_lead_like_the_chart() {
     let times: Vec<_> =
         report.split("<figcaption>").skip(1).filter_map(|caption| caption.split(' ').next()).collect();
     assert_eq!(times, ["+300", "+200", "+100", "+0", "-100", "-300"]);
-    assert!(report.contains("milliseconds before the shape formed"));
+    assert!(report.contains("milliseconds before the landing"));
 }

@@ -54,7 +54,7 @@ fn a_fist_is_no_throw_until_it_lands() {
 fn the_terminal_names_the_sides_and_explains_two_cheats() {
     let printed = run(&Sandbox::new(), "duel --rounds 1 --fps 1").ok().stdout;
     assert!(
-        ["Two cheats", "round   1: Blue ", " Amber settled\n"].iter().all(|words| printed.contains(words)),
+        ["Two cheats", "round   1: Blue ", " Amber landed\n"].iter().all(|words| printed.contains(words)),
         "{printed}"
     );
 }
