@@ -86,17 +86,12 @@ impl ColourImage {
         let (pixels, _) = rgb.as_chunks::<3>();
         let pixels = pixels.get(..width.checked_mul(height).filter(|&count| count > 0)?)?;
         let mut image = Self::from(GreyImage::new(width, height));
-        image.fill_from_rgb(pixels);
+        image.fill_from_rows(pixels.as_flattened(), 3 * width, Channels::Rgb);
         Some(image)
     }
 
-    /// The same conversion in place, from as many pixels as this picture has. Allocates only if it had no chroma.
-    #[doc(hidden)]
-    pub fn fill_from_rgb(&mut self, pixels: &[[u8; 3]]) {
-        self.fill_from_rows(pixels.as_flattened(), 3 * self.luma.width(), Channels::Rgb);
-    }
-
-    /// The same from rows that start `stride` bytes apart. `data` must hold them all.
+    /// The same conversion in place, from rows that start `stride` bytes apart. `data` must hold them all. Allocates
+    /// only if this picture had no chroma.
     #[doc(hidden)]
     pub fn fill_from_rows(&mut self, data: &[u8], stride: usize, channels: Channels) {
         let (width, height) = (self.luma.width(), self.luma.height());

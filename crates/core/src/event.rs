@@ -41,8 +41,7 @@ pub enum Winner {
 }
 
 impl Winner {
-    #[doc(hidden)]
-    pub fn between(robot: Option<Shape>, human: Option<Shape>) -> Self {
+    fn between(robot: Option<Shape>, human: Option<Shape>) -> Self {
         match robot.zip(human).map(|(robot, human)| resolve(robot, human)) {
             Some(Outcome::Win) => Self::Robot,
             Some(Outcome::Lose) => Self::Human,
@@ -58,13 +57,13 @@ impl Winner {
 pub struct Round {
     /// When it was judged, in milliseconds since the first frame.
     pub t_ms: f64,
-    /// The shape that the human's hand settled in, or `None`.
+    /// The shape that the human's hand landed in, or `None`.
     pub human: Seen,
     /// The robot's last shape, or `None`.
     pub robot: Seen,
     /// Who won.
     pub result: Winner,
-    /// How long before the human's shape settled the last command went out; negative means after.
+    /// How long before the human's hand landed the last command went out; negative means after.
     pub lead_ms: Option<f64>,
     /// When the last command of the round went out.
     pub commit_ms: Option<f64>,

@@ -1,10 +1,8 @@
-//! Points and squares in a picture, in pixels.
+//! Places in a picture. All are in pixels, except a [`FractionRect`].
 
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
-
-use crate::picture::Rect;
 
 /// A position or a displacement; y points down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,11 +89,43 @@ impl Square {
     }
 }
 
+/// A rectangle from `(x0, y0)` to `(x1, y1)`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Rect {
+    pub x0: f32,
+    pub y0: f32,
+    pub x1: f32,
+    pub y1: f32,
+}
+
 impl Rect {
-    /// This rectangle of shares, in the pixels of a picture.
-    pub fn in_pixels(self, width: usize, height: usize) -> Self {
-        let (width, height) = (width as f32, height as f32);
-        Self { x0: self.x0 * width, y0: self.y0 * height, x1: self.x1 * width, y1: self.y1 * height }
+    /// The whole of a picture of this size.
+    pub fn of_size(width: usize, height: usize) -> Self {
+        FractionRect::WHOLE.in_pixels(width, height)
+    }
+
+    pub fn width(self) -> f32 {
+        self.x1 - self.x0
+    }
+
+    pub fn height(self) -> f32 {
+        self.y1 - self.y0
+    }
+
+    /// The same part of a picture that is scaled by these factors.
+    pub fn scaled(self, across: f32, down: f32) -> Self {
+        Self { x0: self.x0 * across, y0: self.y0 * down, x1: self.x1 * across, y1: self.y1 * down }
+    }
+
+    pub fn in_fractions(self, width: usize, height: usize) -> FractionRect {
+        let width = width as f32;
+        let height = height as f32;
+        FractionRect {
+            left: self.x0 / width,
+            top: self.y0 / height,
+            right: self.x1 / width,
+            bottom: self.y1 / height,
+        }
     }
 
     /// The nearest point that lies within.
@@ -108,5 +138,31 @@ impl Rect {
         let low = bounds.nearest(Point { x: self.x0, y: self.y0 });
         let high = bounds.nearest(Point { x: self.x1, y: self.y1 });
         Self { x0: low.x, y0: low.y, x1: high.x, y1: high.y }
+    }
+}
+
+/// A rectangle in fractions of a picture's width and height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FractionRect {
+    pub left: f32,
+    pub top: f32,
+    pub right: f32,
+    pub bottom: f32,
+}
+
+impl FractionRect {
+    pub const WHOLE: Self = Self { left: 0.0, top: 0.0, right: 1.0, bottom: 1.0 };
+
+    pub fn from_edges([left, top, right, bottom]: [f32; 4]) -> Self {
+        Self { left, top, right, bottom }
+    }
+
+    pub fn edges(self) -> [f32; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+
+    pub fn in_pixels(self, width: usize, height: usize) -> Rect {
+        Rect { x0: self.left, y0: self.top, x1: self.right, y1: self.bottom }
+            .scaled(width as f32, height as f32)
     }
 }

@@ -58,13 +58,11 @@ impl<'a> GreyView<'a> {
     }
 
     /// Bytes from one pixel of a row to the next.
-    #[doc(hidden)]
     pub fn step(&self) -> usize {
         self.step
     }
 
     /// The bytes of row `y`, in which pixel `x` is at `x * self.step()`.
-    #[doc(hidden)]
     pub fn row(&self, y: usize) -> &'a [u8] {
         &self.data[y * self.stride..][..(self.width - 1) * self.step + 1]
     }
@@ -123,20 +121,6 @@ impl GreyImage {
     pub fn view(&self) -> GreyView<'_> {
         GreyView { data: &self.pixels, width: self.width, height: self.height, stride: self.width, step: 1 }
     }
-}
-
-/// A rectangle from `(x0, y0)` to `(x1, y1)`; its user says in which unit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
-    pub x0: f32,
-    pub y0: f32,
-    pub x1: f32,
-    pub y1: f32,
-}
-
-impl Rect {
-    /// The whole picture, in shares of its width and height.
-    pub const WHOLE: Self = Self { x0: 0.0, y0: 0.0, x1: 1.0, y1: 1.0 };
 }
 
 #[test]

@@ -1,26 +1,38 @@
-//! The one step that live play, replay and the duel all run: a frame in, a command out.
+//! The one step that live play, replay, the duel and the library all run:
 //!
-//! The player's hand is read and answered first: where it is expected, or else where the finder best places it.
-//! Every other hand is read after that, and can still give the frame's command.
+//! ```text
+//! frame -> detector -> detections -> tracker -> samples -> forecaster -> forecasts -> round -> command
+//! ```
+//!
+//! The player's hand goes through first, and alone. The search for every other hand follows, and can still give the
+//! frame's command.
 
+#[cfg(test)]
+mod tests;
+
+use crate::detection::Detection;
+use crate::detector::{Classification, Detector, Effort, Proposal};
 use crate::event::{Command, Round};
-use crate::follower::Follower;
+use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
-use crate::responder::Responder;
-use crate::round::{Decider, Plan, Progress};
-use crate::stopwatch::{Clock, StageTimes, Stopwatch};
-use crate::track::Sample;
-use crate::tracker::Samples;
+use crate::round::{Plan, Progress, RoundMachine};
+use crate::rules::Pose;
+use crate::sample::{Sample, TrackId};
+use crate::stopwatch::{Clock, StageTimes};
+use crate::tracker::{Samples, Tracker};
 use crate::tuning::Tuning;
-use crate::vision::Sighting;
+
+/// What the log of the finder's score counts for, beside a proposal's place.
+const SCORE_WEIGHT: f32 = 3.0;
 
 /// The result of one frame. A `round` is reported before a `command` of the same step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Step {
     pub command: Option<Command>,
     pub round: Option<Round>,
-    pub sighting: Sighting,
+    /// Of the player's hand, or else of the leading one.
+    pub classification: Classification,
     pub progress: Progress,
     /// Whether the finder ran before the decision.
     pub searched: bool,
@@ -28,27 +40,39 @@ pub struct Step {
 }
 
 pub struct Pipeline {
+    detector: Detector,
+    tracker: Tracker,
+    forecaster: Forecaster,
+    round: RoundMachine,
     tuning: Tuning,
-    follower: Follower,
-    responder: Responder,
     samples: Samples,
-    clock: Option<Clock>,
+}
+
+/// The player's hand, read ahead of the search.
+#[derive(Clone, Copy)]
+struct FirstLook {
+    track: TrackId,
+    detection: Detection,
+    /// `None` if the detection was too doubtful to do without the search.
+    sample: Option<Sample>,
 }
 
 impl Pipeline {
     pub fn new(models: &Models, tuning: Tuning) -> Self {
         Self {
+            detector: Detector::new(models, tuning.play_area, 1.0),
+            tracker: Tracker::default(),
+            forecaster: Forecaster::new(models),
+            round: RoundMachine::new(tuning),
             tuning,
-            follower: Follower::new(models, tuning.play_area, 1.0),
-            responder: Responder::new(models, tuning),
             samples: Samples::new(),
-            clock: None,
         }
     }
 
     /// Makes each [`Step`] say how long its stages took.
-    pub fn timed_by(self, clock: Clock) -> Self {
-        Self { clock: Some(clock), ..self }
+    pub fn timed_by(mut self, clock: Clock) -> Self {
+        self.detector.stopwatch.clock = Some(clock);
+        self
     }
 
     /// Runs one frame. `send` gets the command the moment that it is decided; whatever can wait is
@@ -60,84 +84,135 @@ impl Pipeline {
     /// As [`Self::step`], but `decided` is also called when the decision is to do nothing. The search may
     /// follow that with a command.
     pub fn step_with(&mut self, frame: Frame<'_>, mut decided: impl FnMut(Option<&Command>)) -> Step {
-        let (now, mut stopwatch) = (frame.time, Stopwatch { clock: self.clock, ..Stopwatch::default() });
-        let (sighting, progress, times) = (Sighting::NOTHING, Progress::default(), StageTimes::default());
-        let mut step = Step { command: None, round: None, sighting, progress, searched: false, times };
+        let mut step = Step::default();
         self.samples.clear();
+        self.tracker.set_area(self.detector.begin(frame));
+        let is_search_due = self.detector.is_search_due(frame.time);
 
-        let mut look = self.follower.look(frame, self.responder.decider.player(), &mut stopwatch);
-        let is_due = self.follower.is_search_due(now);
-        if let Some(failed) = look.filter(|look| is_due && look.sample.is_none()) {
-            (look, step.searched) = (Some(self.follower.look_again(frame, failed, &mut stopwatch)), true);
+        let mut look = self.look_where_predicted(frame);
+        if let Some(failed) = look.filter(|look| look.sample.is_none() && is_search_due) {
+            look = self.look_where_proposed(frame, failed.track).or(look);
+            step.searched = true;
         }
-        let confirmed = look.and_then(|look| look.sample);
-        if confirmed.is_some() || !is_due {
-            self.hear(confirmed.as_slice(), &mut step, &mut stopwatch);
-            step.times = stopwatch.times;
+        let player = look.and_then(|look| look.sample);
+        if player.is_some() || !is_search_due {
+            self.decide(player.as_slice(), &mut step, |_, _| {});
+            step.times = self.detector.stopwatch.times;
             decided(step.command.as_ref());
         }
-        if is_due {
-            let (samples, had_command) =
-                (self.follower.search(frame, look, &mut stopwatch), step.command.is_some());
-            self.hear(&samples, &mut step, &mut stopwatch);
-            if confirmed.is_none() || step.command.is_some() && !had_command {
-                (step.searched, step.times) = (true, stopwatch.times);
+
+        if is_search_due {
+            let first_command = step.command;
+            let crops = self.tracker.predicted_crops(frame.time, look.map(|look| look.track));
+            let detections = self.detector.search(frame, look.map(|look| look.detection), crops);
+            let samples =
+                self.tracker.update(&detections, self.detector.motion_energy(), frame.index, frame.time);
+            self.decide(&samples, &mut step, |_, _| {});
+            if player.is_none() || step.command != first_command {
+                step.searched = true;
+                step.times = self.detector.stopwatch.times;
                 decided(step.command.as_ref());
             }
-            self.follower.remember(frame);
+            self.detector.remember(frame);
         }
 
-        let shown = self.follower.in_view(self.responder.decider.player(), now);
-        let sighting = shown.map_or(sighting, |reading| Sighting::of(&reading, frame.picture.luma()));
-        Step { sighting, progress: self.responder.decider.progress(), ..step }
+        if let Some(reading) = self.tracker.latest_reading(self.round.player(), frame.time) {
+            step.classification = Classification::of(&reading, frame.picture);
+        }
+        step
+    }
+
+    /// Runs the last two stages on one frame's samples, such as those of stored tracks. `each` sees every forecast.
+    pub fn step_samples(&mut self, samples: &[Sample], each: impl FnMut(&Sample, &Forecast)) -> Step {
+        let mut step = Step::default();
+        self.samples.clear();
+        self.decide(samples, &mut step, each);
+        step
+    }
+
+    /// Reads the player's hand, or else the leading one, where the tracker expects it.
+    fn look_where_predicted(&mut self, frame: Frame<'_>) -> Option<FirstLook> {
+        let (track, crop) = self.tracker.predict(self.round.player(), frame.time)?;
+        let detection = self.tracker.with_last_scores(track, self.detector.read(frame, crop, Effort::Quick));
+        Some(FirstLook {
+            track,
+            detection,
+            sample: self.tracker.confirm(track, detection, frame.index, frame.time),
+        })
+    }
+
+    /// Starts the search, and reads only the proposal that best fits a track. `None` if that is not its hand either.
+    fn look_where_proposed(&mut self, frame: Frame<'_>, track: TrackId) -> Option<FirstLook> {
+        let cost = |proposal: &Proposal| {
+            self.tracker.position_cost(track, proposal.crop(), frame.time)
+                - SCORE_WEIGHT * proposal.score.ln()
+        };
+        let proposal = self.detector.propose(frame).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+        let detection = self.detector.read_proposal(frame, proposal, Effort::Quick);
+        let sample = self.tracker.confirm(track, detection, frame.index, frame.time)?;
+        Some(FirstLook { track, detection, sample: Some(sample) })
+    }
+
+    /// Takes samples through the forecaster and the round.
+    fn decide(&mut self, samples: &[Sample], step: &mut Step, mut each: impl FnMut(&Sample, &Forecast)) {
+        for sample in samples {
+            self.detector.stopwatch.time(
+                |times| &mut times.decide,
+                || {
+                    let forecast = self.forecaster.update(sample, self.round.hints());
+                    each(sample, &forecast);
+                    step.round = step.round.or(self.round.update(sample, &forecast));
+                    step.command = step.command.or(self.round.command(sample.frame));
+                },
+            );
+            // Only frames that share a time could give more samples than there are tracks.
+            self.samples.try_push(*sample).ok();
+        }
+        step.progress = self.round.progress();
     }
 
     /// Runs a few microseconds of the networks, and changes no result. Call it over and over while a frame is
     /// awaited: after only 2 ms of other work, cold caches and idle vector units make the reader 70% slower.
     pub fn warm_up(&mut self) {
-        self.follower.warm_up();
-        self.responder.forecaster.warm_up();
+        self.detector.warm_up();
+        self.forecaster.warm_up();
     }
 
-    /// What the last step added to the hands' tracks.
+    /// What the last step added to the tracks.
     pub fn samples(&self) -> &[Sample] {
         &self.samples
     }
 
-    /// The owner of the robot's pose and of the round in progress.
-    pub fn decider(&self) -> &Decider {
-        &self.responder.decider
+    /// The pose of the last command.
+    pub fn pose(&self) -> Pose {
+        self.round.pose()
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.round.progress()
     }
 
     /// Judges a round that is still open when the frames end.
     pub fn finish(&mut self) -> Option<Round> {
-        self.responder.decider.finish()
+        self.round.finish()
     }
 
     /// Forgets all frames so far, and abandons the round in progress without a result.
     pub fn reset(&mut self) {
-        self.follower.reset(self.tuning.play_area);
-        self.responder.reset(self.tuning);
+        self.detector.reset(self.tuning.play_area);
+        self.tracker.reset();
+        self.forecaster.reset();
+        self.round.reset(self.tuning);
     }
 
     /// Sets what to play. A round that has already committed keeps its plan.
     pub fn set_plan(&mut self, plan: Plan) {
-        self.responder.decider.set_plan(plan);
+        self.round.set_plan(plan);
     }
 
     /// Changes the tuning, and resets.
     pub fn retune(&mut self, tuning: Tuning) {
         self.tuning = tuning;
         self.reset();
-    }
-
-    fn hear(&mut self, samples: &[Sample], step: &mut Step, stopwatch: &mut Stopwatch) {
-        for sample in samples {
-            let (_, (round, command)) =
-                stopwatch.time(|times| &mut times.decide, || self.responder.hear(sample));
-            (step.round, step.command) = (step.round.or(round), step.command.or(command));
-            // Only frames that share a time could give more samples than there are hands.
-            self.samples.try_push(*sample).ok();
-        }
     }
 }

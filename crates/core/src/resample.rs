@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::picture::{GreyImage, GreyView, Rect};
+use crate::geometry::Rect;
+use crate::picture::{GreyImage, GreyView};
 
 const TAPS: usize = 4;
 /// What the weights of one axis add up to. Times 255 it still fits in 16 bits.

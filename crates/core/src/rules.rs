@@ -48,12 +48,11 @@ impl Shape {
     }
 
     /// The shape that gets `outcome` against this one.
-    #[doc(hidden)]
     pub fn answer(self, outcome: Outcome) -> Self {
         Self::ALL.into_iter().find(|&answer| resolve(answer, self) == outcome).unwrap_or(self)
     }
 
-    #[doc(hidden)]
+    /// Its name in lower case, as in JSON.
     pub const fn name(self) -> &'static str {
         ["rock", "paper", "scissors"][self as usize]
     }
@@ -83,7 +82,6 @@ pub enum Pose {
 
 impl Pose {
     /// Every pose, in the order of their discriminants.
-    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Rock, Self::Paper, Self::Scissors, Self::Ready, Self::Rest];
 
     /// The game shape, if this pose is one.
@@ -91,7 +89,7 @@ impl Pose {
         Shape::ALL.get(self as usize).copied()
     }
 
-    #[doc(hidden)]
+    /// Its name in lower case, as in JSON.
     pub const fn name(self) -> &'static str {
         ["rock", "paper", "scissors", "ready", "rest"][self as usize]
     }
@@ -127,7 +125,6 @@ pub enum Seen {
 
 impl Seen {
     /// Every reading, in the order of the reader's scores.
-    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Rock, Self::Paper, Self::Scissors, Self::Other, Self::None];
 
     /// The game shape, if this reading is one.
@@ -135,7 +132,7 @@ impl Seen {
         Shape::ALL.get(self as usize).copied()
     }
 
-    #[doc(hidden)]
+    /// Its name in lower case, as in JSON.
     pub const fn name(self) -> &'static str {
         ["rock", "paper", "scissors", "other", "none"][self as usize]
     }
@@ -161,21 +158,28 @@ impl fmt::Display for Seen {
 
 /// How the robot plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Mode {
-    /// Wait through the wind-up and commit on the final stroke
+    /// Wait through the wind-up and commit on the final stroke.
     #[default]
     Throw,
-    /// Answer whatever shape is shown, continuously
+    /// Answer whatever shape is shown, continuously.
     React,
-    /// Choose from past rounds alone, and watch the hand only to keep time and score
+    /// Choose from past rounds alone, and watch the hand only to keep time and score.
     Fair,
 }
 
 impl Mode {
-    #[doc(hidden)]
+    /// Every mode.
+    pub const ALL: &[Self] = &[Self::Throw, Self::React, Self::Fair];
+
+    /// The mode of this name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Its name in lower case, as in JSON.
     pub const fn name(self) -> &'static str {
         ["throw", "react", "fair"][self as usize]
     }

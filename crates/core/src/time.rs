@@ -35,7 +35,6 @@ impl Timestamp {
     ///
     /// A tracker feeds on its own guesses, so the least difference in time can grow into another move. The span is
     /// therefore rounded, to ticks of which the usual frame rates have a whole number.
-    #[doc(hidden)]
     pub fn millis_since(self, earlier: Self) -> f32 {
         const TICKS_PER_MS: f64 = 6.0;
         (((self.as_millis() - earlier.as_millis()) * TICKS_PER_MS).round() / TICKS_PER_MS) as f32

@@ -8,14 +8,14 @@ use crate::rules::Shape;
 
 const UNIFORM: PerShape = [1.0 / 3.0; 3];
 
-/// Each mixer's learning rate and memory. A memory is the share of a number that each round keeps. Slow
+/// Each mixer's learning rate and memory. A memory is the fraction of a number that each round keeps. Slow
 /// learners find faint habits, and fast ones follow an opponent who keeps changing.
 const MIXERS: [(f32, f32); 3] = [(0.003, 0.9999), (0.012, 0.99), (0.05, 0.97)];
-const FOLLOWER_MEMORIES: [f32; 4] = [0.999, 0.98, 0.93, 0.8];
-/// An adviser's winnings are kept with each of these memories, and add to its standing with these weights.
+const PREDICTOR_MEMORIES: [f32; 4] = [0.999, 0.98, 0.93, 0.8];
+/// An adviser's winnings are kept with each of these memories, and add to its score with these weights.
 const RECORD_MEMORIES: [f32; 3] = [0.998, 0.97, 0.85];
 const RECORD_WEIGHTS: [f32; 3] = [0.25, 0.2, 0.15];
-/// The vote for each shape of an adviser who plays at random, and so always has a standing of zero.
+/// The vote for each shape of an adviser who plays at random, and so always has a score of zero.
 const RANDOM_VOTE: f32 = 0.3;
 /// How firmly a mixer picks its best reply. Close calls stay partly random, which is harder to read.
 const DECISIVENESS: f32 = 60.0;
@@ -23,8 +23,8 @@ const DECISIVENESS: f32 = 60.0;
 /// All the advisers, each with its record.
 pub struct Panel {
     mixers: Vec<Mixer>,
-    followers: Vec<Follower>,
-    /// For each mixer, then each follower: its chances for the next move, and its fading winnings.
+    predictors: Vec<Predictor>,
+    /// For each mixer, then each predictor: its probabilities for the next move, and its fading winnings.
     advice: Vec<PerShape>,
     records: Vec<[f32; 3]>,
 }
@@ -33,21 +33,21 @@ impl Panel {
     pub fn new(forecasts: &[PerShape]) -> Self {
         let zeros = vec![[0.0; 3]; forecasts.len()];
         let mixers: Vec<_> = MIXERS
-            .map(|(rate, memory)| Mixer { rate, memory, weights: zeros.clone(), chances: UNIFORM })
+            .map(|(rate, memory)| Mixer { rate, memory, weights: zeros.clone(), probabilities: UNIFORM })
             .into();
-        let followers: Vec<_> =
-            FOLLOWER_MEMORIES.map(|memory| Follower { memory, winnings: zeros.clone() }).into();
-        let count = mixers.len() + followers.len();
-        Self { mixers, followers, advice: vec![UNIFORM; count], records: vec![[0.0; 3]; count] }
+        let predictors: Vec<_> =
+            PREDICTOR_MEMORIES.map(|memory| Predictor { memory, winnings: zeros.clone() }).into();
+        let count = mixers.len() + predictors.len();
+        Self { mixers, predictors, advice: vec![UNIFORM; count], records: vec![[0.0; 3]; count] }
     }
 
-    /// The chance with which to play each shape.
+    /// The probability with which to play each shape.
     pub fn advice(&self) -> PerShape {
-        let standing = |record: &[f32; 3]| dot(*record, RECORD_WEIGHTS);
-        let best = self.records.iter().map(standing).fold(0.0, f32::max);
+        let score = |record: &[f32; 3]| dot(*record, RECORD_WEIGHTS);
+        let best = self.records.iter().map(score).fold(0.0, f32::max);
         let mut votes = [(-best).exp() * RANDOM_VOTE; 3];
         for (advice, record) in self.advice.iter().zip(&self.records) {
-            let weight = (standing(record) - best).exp();
+            let weight = (score(record) - best).exp();
             votes = [0, 1, 2].map(|shape| votes[shape] + weight * advice[shape]);
         }
         // Squaring favours the majority.
@@ -63,13 +63,13 @@ impl Panel {
             }
         }
         self.mixers.iter_mut().for_each(|mixer| mixer.learn(forecasts, opponent));
-        self.followers.iter_mut().for_each(|follower| follower.learn(forecasts, payoffs));
+        self.predictors.iter_mut().for_each(|predictor| predictor.learn(forecasts, payoffs));
     }
 
     /// Gets each adviser's advice for the next round.
     pub fn consult(&mut self, forecasts: &[PerShape]) {
         let mixed = self.mixers.iter_mut().map(|mixer| mixer.advise(forecasts));
-        let followed = self.followers.iter().map(|follower| follower.advise(forecasts));
+        let followed = self.predictors.iter().map(|predictor| predictor.advise(forecasts));
         self.advice.clear();
         self.advice.extend(mixed.chain(followed));
     }
@@ -81,7 +81,7 @@ struct Mixer {
     memory: f32,
     /// For each expert and turn.
     weights: Vec<[f32; 3]>,
-    chances: PerShape,
+    probabilities: PerShape,
 }
 
 impl Mixer {
@@ -93,12 +93,12 @@ impl Mixer {
                 logits = [0, 1, 2].map(|shape| logits[shape] + weight * forecast[shape]);
             }
         }
-        self.chances = softmax(logits);
-        softmax(values(self.chances).map(|value| value * DECISIVENESS))
+        self.probabilities = softmax(logits);
+        softmax(values(self.probabilities).map(|value| value * DECISIVENESS))
     }
 
     fn learn(&mut self, forecasts: &[PerShape], opponent: Shape) {
-        let error = Shape::ALL.map(|shape| f32::from(shape == opponent) - self.chances[shape as usize]);
+        let error = Shape::ALL.map(|shape| f32::from(shape == opponent) - self.probabilities[shape as usize]);
         for (&forecast, weights) in forecasts.iter().zip(&mut self.weights) {
             for (turn, weight) in weights.iter_mut().enumerate() {
                 *weight = *weight * self.memory + self.rate * dot(turned(forecast, turn), error);
@@ -108,13 +108,13 @@ impl Mixer {
 }
 
 /// Plays the best reply to the experts and turns that would have won the most.
-struct Follower {
+struct Predictor {
     memory: f32,
     /// For each expert and turn.
     winnings: Vec<[f32; 3]>,
 }
 
-impl Follower {
+impl Predictor {
     fn advise(&self, forecasts: &[PerShape]) -> PerShape {
         let best = self.winnings.as_flattened().iter().copied().fold(0.0, f32::max);
         let mut votes = [0.0; 3];
@@ -136,12 +136,12 @@ impl Follower {
     }
 }
 
-/// What each shape can expect to win against these chances.
-fn values(chances: PerShape) -> PerShape {
-    Shape::ALL.map(|own| dot(Shape::ALL.map(|opponent| payoff(own, opponent)), chances))
+/// What each shape can expect to win against these probabilities.
+fn values(probabilities: PerShape) -> PerShape {
+    Shape::ALL.map(|own| dot(Shape::ALL.map(|opponent| payoff(own, opponent)), probabilities))
 }
 
-/// Even chances among the shapes with the highest number.
+/// Even probabilities among the shapes with the highest number.
 fn favourite(numbers: PerShape) -> PerShape {
     let highest = numbers.into_iter().fold(f32::MIN, f32::max);
     normalised(numbers.map(|number| f32::from(number >= highest)))

@@ -7,7 +7,7 @@ use crate::rules::Shape;
 
 /// A deficit that chance alone often gives. Past it the moves get more random, and at twice it wholly so.
 const TOLERATED_DEFICIT: f32 = 15.0;
-/// The share of the balance that each round keeps, so that advice gets a new chance after a bad run.
+/// The fraction of the balance that each round keeps, so that advice gets a new chance after a bad run.
 const BALANCE_MEMORY: f32 = 0.995;
 
 pub struct FairPlayer {
@@ -28,7 +28,8 @@ impl FairPlayer {
     /// The move for the next round.
     pub fn choose(&mut self) -> Shape {
         let trust = (2.0 + self.balance / TOLERATED_DEFICIT).clamp(0.0, 1.0);
-        let [rock, paper, _] = self.panel.advice().map(|chance| trust * chance + (1.0 - trust) / 3.0);
+        let [rock, paper, _] =
+            self.panel.advice().map(|probability| trust * probability + (1.0 - trust) / 3.0);
         let draw = self.random.f32();
         Shape::ALL[usize::from(draw >= rock) + usize::from(draw >= rock + paper)]
     }

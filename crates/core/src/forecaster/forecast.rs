@@ -4,20 +4,20 @@ use serde::Serialize;
 
 use crate::rules::Shape;
 
-/// A chance counts from the first of these, until it falls below the second.
+/// A probability counts from the first of these, until it falls below the second.
 pub(crate) const LIKELY: f32 = 0.6;
 pub(crate) const UNLIKELY: f32 = 0.15;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Forecast {
-    /// The chance that the hand is throwing each of [`Shape::ALL`]: it is in its last stroke, is opening,
-    /// or still shows what it threw. The rest of the chance is that it is throwing nothing.
+    /// The probability that the hand is throwing each of [`Shape::ALL`]: it is in its last stroke, is opening,
+    /// or still shows what it threw. The rest of the probability is that it is throwing nothing.
     pub shapes: [f32; 3],
-    /// The chance that it is winding up.
+    /// The probability that it is winding up.
     pub wind_up: f32,
     /// How many strokes of this wind-up have landed.
     pub strokes: f32,
-    /// If it is throwing, when it lands with its shape formed; negative once it has.
+    /// If it is throwing, when it lands in its shape; negative once it has.
     pub landing_in_ms: f32,
 }
 
@@ -41,8 +41,8 @@ impl Forecast {
         }
     }
 
-    pub(super) fn towards(&self, other: &Self, share: f32) -> Self {
-        let mix = |from: f32, to: f32| from + (to - from) * share;
+    pub(super) fn towards(&self, other: &Self, fraction: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * fraction;
         Self {
             shapes: std::array::from_fn(|shape| mix(self.shapes[shape], other.shapes[shape])),
             wind_up: mix(self.wind_up, other.wind_up),
@@ -51,19 +51,19 @@ impl Forecast {
         }
     }
 
-    /// The chance that it is throwing anything.
+    /// The probability that it is throwing anything.
     pub fn throwing(&self) -> f32 {
         self.shapes.iter().sum()
     }
 
-    pub fn chance(&self, shape: Shape) -> f32 {
+    pub fn probability(&self, shape: Shape) -> f32 {
         self.shapes[shape as usize]
     }
 
     pub fn likeliest(&self) -> Shape {
         Shape::ALL
             .into_iter()
-            .max_by(|&a, &b| self.chance(a).total_cmp(&self.chance(b)))
+            .max_by(|&a, &b| self.probability(a).total_cmp(&self.probability(b)))
             .unwrap_or(Shape::Rock)
     }
 }

@@ -5,8 +5,8 @@
 //! It is within 1% of the largest float output. Nothing here knows what the networks are for.
 //!
 //! Words halve the memory traffic, and the kernels (AVX-512 VNNI, AVX2, NEON or plain Rust) never allocate.
-//! That makes this several times as fast as a general runtime, which `benches/inference.rs` measures against
-//! rten. Pointwise, dense 3x3 at stride 2, and depthwise 3x3 and 5x5 are fastest, on widths that are multiples
+//! That makes this several times as fast as a general runtime.
+//! Pointwise, dense 3x3 at stride 2, and depthwise 3x3 and 5x5 are fastest, on widths that are multiples
 //! of 4. Batch normalisation must be folded in.
 
 mod error;

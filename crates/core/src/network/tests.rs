@@ -1,12 +1,14 @@
-//! Tests of loading and running networks, with rten as the reference.
+//! Tests of loading and running networks. The reference is a plain convolution in floats; the trainer's tests
+//! hold the shipped networks against PyTorch.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
+use ndarray::{Array3, ArrayView3};
 use prost::Message;
 
 use super::kernels::Kernels;
-use super::{MAX_FILE_BYTES, Network, Runner, fuzz, onnx};
+use super::{Graph, MAX_FILE_BYTES, Network, Runner, fuzz, onnx};
 
 const RELU6: Option<(f32, f32)> = Some((0.0, 6.0));
 const LINEAR: Option<(f32, f32)> = Some((-16.0, 16.0));
@@ -125,18 +127,37 @@ fn small() -> Builder {
     builder
 }
 
-/// Asserts that all kernel sets agree exactly, and with rten within `tolerance` of the largest output.
+/// Runs a graph by the definition of its operators, on rows, columns and channels.
+fn in_floats(graph: &Graph, input: ArrayView3<'_, f32>) -> Array3<f32> {
+    let mut tensors = vec![input.to_owned()];
+    for conv in &graph.convolutions {
+        let super::graph::Shape { inputs, outputs, kernel, stride, pad, depthwise } = conv.shape;
+        let source = &tensors[conv.source];
+        let side = |axis: usize| (source.shape()[axis] + 2 * pad - kernel) / stride + 1;
+        let taps = if depthwise { 1 } else { inputs } * kernel * kernel;
+        tensors.push(Array3::from_shape_fn((side(0), side(1), outputs), |(row, column, output)| {
+            let products =
+                conv.weights.values[output * taps..][..taps].iter().enumerate().map(|(tap, weight)| {
+                    let y = (row * stride + tap / kernel % kernel).wrapping_sub(pad);
+                    let x = (column * stride + tap % kernel).wrapping_sub(pad);
+                    let channel = if depthwise { output } else { tap / (kernel * kernel) };
+                    weight * source.get((y, x, channel)).unwrap_or(&0.0)
+                });
+            let bias = conv.bias.as_ref().map_or(0.0, |bias| bias.values[output]);
+            let residual = conv.residual.map_or(0.0, |added| tensors[added][[row, column, output]]);
+            let (min, max) = conv.clip.unwrap_or((f32::MIN, f32::MAX));
+            (products.sum::<f32>() + bias + residual).clamp(min, max)
+        }));
+    }
+    tensors.pop().unwrap()
+}
+
+/// Asserts that all kernel sets agree exactly, and with floats within `tolerance` of the largest output.
 #[track_caller]
-fn assert_matches_rten(bytes: &[u8], input: &[f32], height: usize, width: usize, tolerance: f32) {
+fn assert_matches_floats(bytes: &[u8], input: &[f32], height: usize, width: usize, tolerance: f32) {
     let network = Arc::new(Network::from_onnx(bytes).unwrap());
-    let channels = network.input_channels();
-    let planar = (0..channels).flat_map(|channel| input[channel..].iter().step_by(channels).copied());
-    let value = rten::Value::from_shape([1, channels, height, width], planar.collect::<Vec<_>>()).unwrap();
-    let output = rten::Model::load(bytes.to_vec()).unwrap().run_one(value.into(), None).unwrap();
-    let ([_, channels, rows, columns], expected) = output.into_shape_vec::<f32, 4>().unwrap();
-    let expected = ndarray::Array3::from_shape_vec((channels, rows, columns), expected)
-        .unwrap()
-        .permuted_axes([1, 2, 0]);
+    let shape = (height, width, network.input_channels());
+    let expected = in_floats(&Graph::read(bytes).unwrap(), ArrayView3::from_shape(shape, input).unwrap());
 
     let outputs = Kernels::available().into_iter().map(|kernels| {
         let mut runner = Runner::with_kernels(network.clone(), height, width, kernels).unwrap();
@@ -149,8 +170,7 @@ fn assert_matches_rten(bytes: &[u8], input: &[f32], height: usize, width: usize,
     let outputs: Vec<_> = outputs.collect();
     assert!(outputs.iter().all(|output| output == outputs[0]));
     assert_eq!(outputs[0].dim(), expected.dim());
-    let largest =
-        |values: &ndarray::Array3<f32>| values.fold(0.0f32, |largest, value| largest.max(value.abs()));
+    let largest = |values: &Array3<f32>| values.fold(0.0f32, |largest, value| largest.max(value.abs()));
     let (error, scale) = (largest(&(&outputs[0] - &expected)), largest(&expected));
     assert!(scale > 0.1 && error <= tolerance * scale, "off by {error} in outputs of up to {scale}");
 }
@@ -161,7 +181,7 @@ fn noise(seed: u64, length: usize) -> Vec<f32> {
 }
 
 #[test]
-fn random_networks_match_rten_at_any_size() {
+fn random_networks_match_floats_at_any_size() {
     for seed in 0..24 {
         let mut random = Rng::with_seed(seed);
         let (channels, height, width) = (random.usize(1..=3), random.usize(9..40), random.usize(9..40));
@@ -173,12 +193,18 @@ fn random_networks_match_rten_at_any_size() {
             builder.inverted_residual(48, 16 * random.usize(2..=3), kernel, random.usize(2..=4) / 2);
         }
         builder.conv(Some(random.usize(1..40)), 1, 1).clip(LINEAR.filter(|_| random.bool()));
-        assert_matches_rten(&builder.bytes(), &noise(seed, height * width * channels), height, width, 0.005);
+        assert_matches_floats(
+            &builder.bytes(),
+            &noise(seed, height * width * channels),
+            height,
+            width,
+            0.005,
+        );
     }
 }
 
 #[test]
-fn the_built_in_networks_match_rten() {
+fn the_built_in_networks_match_floats() {
     for (name, height, width) in [("reader", 64, 64), ("finder", 48, 72)] {
         let bytes =
             std::fs::read(format!("{}/../../models/{name}.onnx", env!("CARGO_MANIFEST_DIR"))).unwrap();
@@ -190,7 +216,7 @@ fn the_built_in_networks_match_rten() {
             };
             let input = noise(seed, height * width * channels).into_iter().enumerate();
             let input: Vec<_> = input.map(|(index, noise)| wave(index / channels) + noise / 20.0).collect();
-            assert_matches_rten(&bytes, &input, height, width, 0.01);
+            assert_matches_floats(&bytes, &input, height, width, 0.01);
         }
     }
 }
@@ -205,8 +231,7 @@ fn rewiring_moves_channels_and_changes_no_bit() {
     };
     let wide = noise(1, 8 * 8 * 4);
     let narrow: Vec<_> = wide.chunks(4).flat_map(|pixel| [pixel[3], pixel[0]]).collect();
-    let rewired =
-        super::Graph::read(&bytes).unwrap().rewired(&[Some(1), None, None, Some(0)], &[2, 0, 2]).unwrap();
+    let rewired = Graph::read(&bytes).unwrap().rewired(&[Some(1), None, None, Some(0)], &[2, 0, 2]).unwrap();
     let expected = run(Network::from_onnx(&bytes).unwrap(), &narrow).select(ndarray::Axis(2), &[2, 0, 2]);
     assert_eq!(run(Network::new(rewired).unwrap(), &wide), expected);
 }
@@ -215,7 +240,7 @@ fn rewiring_moves_channels_and_changes_no_bit() {
 fn an_unpadded_depthwise_kernel_reduces_a_picture_to_a_pixel() {
     let mut builder = Builder::new(2, 1);
     builder.conv(Some(32), 3, 2).clip(RELU6).conv(None, 4, 1).clip(RELU6).conv(Some(16), 1, 1);
-    assert_matches_rten(&builder.bytes(), &noise(2, 64), 8, 8, 0.002);
+    assert_matches_floats(&builder.bytes(), &noise(2, 64), 8, 8, 0.002);
     let network = Arc::new(Network::from_onnx(&builder.bytes()).unwrap());
     for (height, width) in [(4, 8), (0, 8), (1 << 20, 1 << 20), (usize::MAX, 2)] {
         assert!(Runner::new(network.clone(), height, width).is_err());

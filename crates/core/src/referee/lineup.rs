@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 
 use super::verdict::{MOST_PLAYERS, Play, Seat};
+use crate::sample::TrackId;
 use crate::time::Timestamp;
-use crate::track::HandId;
 
 /// A game is over after this long without a round.
 pub const GAME_LAPSES_MS: f32 = 60_000.0;
@@ -39,7 +39,7 @@ impl Lineup {
             if was_absent == Some(missed.seat) {
                 self.players.remove(place);
             } else {
-                plays.insert(place, Play { hand: HandId::UNSEEN, shape: None, settled: None, ..missed });
+                plays.insert(place, Play { track: TrackId::UNSEEN, shape: None, landing: None, ..missed });
                 self.absent = Some(missed.seat);
             }
         }
@@ -60,11 +60,11 @@ impl Lineup {
     }
 }
 
-/// The place in `more` without which it stands most nearly where `fewer` do.
+/// The place in `more` without which its players are most nearly where `fewer` are.
 fn odd_one_out(more: &[Play], fewer: &[Play]) -> usize {
-    let misfit = |&odd: &usize| -> f32 {
+    let cost = |&odd: &usize| -> f32 {
         let others = more.iter().enumerate().filter(|&(place, _)| place != odd);
         others.zip(fewer).map(|((_, one), other)| (one.column - other.column).abs()).sum()
     };
-    (0..more.len()).min_by(|a, b| misfit(a).total_cmp(&misfit(b))).unwrap_or_default()
+    (0..more.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or_default()
 }

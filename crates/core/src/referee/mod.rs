@@ -1,13 +1,13 @@
-//! Judges rounds between two or three people, with the tracker and the forecaster that the robot plays by.
+//! Judges rounds between two or three people, with the detector, tracker and forecaster that the robot plays by.
 
-mod entrant;
+mod history;
 mod lineup;
-mod table;
+mod round;
+mod step;
 #[cfg(test)]
 mod tests;
 mod verdict;
-mod watcher;
 
 pub use lineup::GAME_LAPSES_MS;
+pub use step::Referee;
 pub use verdict::{Call, MOST_PLAYERS, Play, Seat, Verdict};
-pub use watcher::Referee;

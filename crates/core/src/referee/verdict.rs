@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 
 use crate::puzzles::sole_winner;
 use crate::rules::{Outcome, Shape, resolve};
+use crate::sample::TrackId;
 use crate::time::Timestamp;
-use crate::track::HandId;
 
 pub const MOST_PLAYERS: usize = 3;
 
@@ -17,13 +17,13 @@ pub struct Seat(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Play {
     pub seat: Seat,
-    pub hand: HandId,
+    pub track: TrackId,
     /// Where the hand wound up, in pixels from the left.
     pub column: f32,
     /// `None` if it could not be read.
     pub shape: Option<Shape>,
-    /// When the hand had landed and the shape stood, if that was seen.
-    pub settled: Option<Timestamp>,
+    /// When the hand had landed in its shape, if that was seen.
+    pub landing: Option<Timestamp>,
 }
 
 /// The end of a round.
@@ -64,10 +64,10 @@ impl Verdict {
         }
     }
 
-    /// The players whose shapes settled more than `margin_ms` after the first.
+    /// The players whose hands landed more than `margin_ms` after the first.
     pub fn late(&self, margin_ms: f32) -> impl Iterator<Item = usize> {
-        let first = self.plays.iter().filter_map(|play| play.settled).min().unwrap_or_default();
-        let is_late = move |play: &Play| play.settled.is_some_and(|at| at.millis_since(first) > margin_ms);
+        let first = self.plays.iter().filter_map(|play| play.landing).min().unwrap_or_default();
+        let is_late = move |play: &Play| play.landing.is_some_and(|at| at.millis_since(first) > margin_ms);
         self.plays.iter().enumerate().filter(move |(_, play)| is_late(play)).map(|(player, _)| player)
     }
 }

@@ -1,12 +1,12 @@
 //! Forecasts in, poses and rounds out: idle, wind-up, commit, result. It alone owns the robot's pose.
 
-mod answer;
-mod decider;
+mod machine;
 mod plan;
-mod react;
+mod react_mode;
+mod state;
 #[cfg(test)]
 mod tests;
-mod throw;
+mod throw_mode;
 
-pub use decider::{Decider, Outputs};
+pub(crate) use machine::RoundMachine;
 pub use plan::{Phase, Plan, Progress};

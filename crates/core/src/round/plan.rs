@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::rules::{Outcome, Shape};
 
-/// Where a round stands.
+/// How far a round has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
@@ -33,7 +33,7 @@ impl Plan {
     }
 }
 
-/// The decision's inner state, for display.
+/// The round's inner state, for display.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Progress {
     pub phase: Phase,

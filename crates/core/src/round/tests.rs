@@ -2,12 +2,12 @@
 
 use super::*;
 use crate::event::{Command, Round, Winner};
+use crate::fixtures;
 use crate::forecaster::Forecast;
-use crate::geometry::{Point, Square};
+use crate::geometry::Point;
 use crate::rules::Shape::{Paper, Rock, Scissors};
 use crate::rules::{Mode, Outcome, Pose, Seen, Shape};
-use crate::time::Timestamp;
-use crate::track::{Find, Glimpse, HandId, Reading, Sample};
+use crate::sample::TrackId;
 use crate::tuning::Tuning;
 
 const BEAT_MS: usize = 500;
@@ -38,10 +38,10 @@ impl Person {
         self
     }
 
-    /// Forecasts `shape` with this chance, from and to these times after the landing of stroke `strokes`.
-    fn show(mut self, shape: Shape, chance: f32, strokes: usize, since: std::ops::Range<i32>) -> Self {
+    /// Forecasts `shape` with this probability, from and to these times after the landing of stroke `strokes`.
+    fn show(mut self, shape: Shape, probability: f32, strokes: usize, since: std::ops::Range<i32>) -> Self {
         self.0.extend(since.map(|since| {
-            let shapes = Shape::ALL.map(|other| if other == shape { chance } else { 0.0 });
+            let shapes = Shape::ALL.map(|other| if other == shape { probability } else { 0.0 });
             let strokes = (strokes as f32 - f32::from(since < 0)).max(0.0);
             (shape.into(), Forecast { shapes, wind_up: 0.0, strokes, landing_in_ms: -since as f32 })
         }));
@@ -61,18 +61,19 @@ struct Played {
 
 impl Played {
     /// The first person's hand leads.
-    fn by(people: &[&Person], fps: f32, decider: &mut Decider) -> Self {
+    fn by(people: &[&Person], fps: f32, machine: &mut RoundMachine) -> Self {
         let mut played = Self::default();
         let times = (0..).map(|frame| (frame, (frame as f32 * 1000.0 / fps) as usize));
         for (frame, ms) in times.take_while(|&(_, ms)| people.iter().any(|person| ms < person.0.len())) {
             for (hand, person) in (1..).zip(people) {
                 let (seen, forecast) = person.0.get(ms).copied().unwrap_or((Seen::None, Forecast::default()));
-                let (round, command) = decider.hear(&sample(HandId(hand), frame, ms, seen), &forecast);
-                played.commands.extend(command);
-                played.rounds.extend(round);
+                let seen = (seen != Seen::None).then(|| fixtures::observation(seen, Point::default()));
+                let sample = fixtures::sample(TrackId(hand), frame, ms as f64, seen);
+                played.rounds.extend(machine.update(&sample, &forecast));
+                played.commands.extend(machine.command(frame));
             }
         }
-        played.rounds.extend(decider.finish());
+        played.rounds.extend(machine.finish());
         played
     }
 
@@ -89,29 +90,8 @@ impl Played {
     }
 }
 
-fn sample(hand: HandId, frame: u64, ms: usize, seen: Seen) -> Sample {
-    let chances = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
-    let [front, back] = [seen != Seen::Rock, seen == Seen::Paper].map(f32::from);
-    let square = Square { centre: Point::default(), side: 80.0 };
-    let find = Find {
-        reading: Reading { square, chances, fingers: [front, front, back, back] },
-        score: 0.8,
-        movement: 0.0,
-    };
-    let seen = (seen != Seen::None).then_some(Glimpse { find, size: 0.2, margin: 2.0, near: None });
-    Sample {
-        frame,
-        time: Timestamp::from_millis(ms as f64),
-        hand,
-        leading: hand.0 == 1,
-        stir: 0.0,
-        others: 0.0,
-        seen,
-    }
-}
-
 fn tuned(person: &Person, fps: f32, tuning: Tuning) -> Played {
-    Played::by(&[person], fps, &mut Decider::new(tuning))
+    Played::by(&[person], fps, &mut RoundMachine::new(tuning))
 }
 
 fn usual(person: &Person) -> Played {
@@ -143,14 +123,14 @@ fn every_throw_is_beaten_once_with_its_true_lead_at_any_count_and_frame_rate() {
 fn a_rock_that_lifts_again_is_taken_back_and_the_longer_count_is_expected_until_the_hand_rests() {
     let person =
         Person::default().pump(1, 3).show(Rock, 0.7, 3, -120..100).pump(4, 4).show(Paper, 0.97, 4, -120..600);
-    let mut decider = Decider::new(Tuning::default());
-    let played = Played::by(&[&person], 100.0, &mut decider);
+    let mut machine = RoundMachine::new(Tuning::default());
+    let played = Played::by(&[&person], 100.0, &mut machine);
     assert_eq!(played.poses(), [Pose::Ready, Pose::Paper, Pose::Ready, Pose::Scissors]);
-    assert_eq!((played.results(), decider.hints().strokes), (vec![(Seen::Paper, Winner::Robot)], 4));
+    assert_eq!((played.results(), machine.hints().strokes), (vec![(Seen::Paper, Winner::Robot)], 4));
 
-    let mut decider = Decider::new(Tuning::default());
-    let played = Played::by(&[&person.hold(Seen::None, 12_000)], 100.0, &mut decider);
-    assert_eq!((played.poses().pop(), decider.hints().strokes), (Some(Pose::Rest), 3));
+    let mut machine = RoundMachine::new(Tuning::default());
+    let played = Played::by(&[&person.hold(Seen::None, 12_000)], 100.0, &mut machine);
+    assert_eq!((played.poses().pop(), machine.hints().strokes), (Some(Pose::Rest), 3));
 }
 
 #[test]
@@ -216,7 +196,7 @@ fn a_second_thrower_and_the_robots_own_fingers_are_passed_over() {
     let robot =
         Person::default().hold(Seen::Rock, 1500).show(Paper, 0.97, 0, -100..600).hold(Seen::Rock, 1000);
     let robot = robot.show(Paper, 0.97, 0, -100..600);
-    let played = Played::by(&[&player, &second, &robot], 100.0, &mut Decider::new(Tuning::default()));
+    let played = Played::by(&[&player, &second, &robot], 100.0, &mut RoundMachine::new(Tuning::default()));
     assert_eq!((played.moves(), played.results()), (vec![Paper], vec![(Seen::Rock, Winner::Robot)]));
 }
 
@@ -224,7 +204,7 @@ fn a_second_thrower_and_the_robots_own_fingers_are_passed_over() {
 fn a_throw_is_followed_onto_a_new_track_if_its_own_is_lost() {
     let lost = Person::default().pump(1, 3).show(Rock, 0.7, 3, -120..-60);
     let found = Person::default().hold(Seen::None, lost.now() as usize + 80).show(Paper, 0.97, 1, 20..600);
-    let played = Played::by(&[&lost, &found], 100.0, &mut Decider::new(Tuning::default()));
+    let played = Played::by(&[&lost, &found], 100.0, &mut RoundMachine::new(Tuning::default()));
     assert_eq!(
         (played.moves(), played.results()),
         (vec![Paper, Scissors], vec![(Seen::Paper, Winner::Robot)])
@@ -239,9 +219,9 @@ fn a_plan_can_lose_tie_or_ignore_the_hand() {
         (Plan::Show(Paper), Winner::Human),
     ];
     for (plan, winner) in plans {
-        let mut decider = Decider::new(Tuning { mode: Mode::Fair, ..Tuning::default() });
-        decider.set_plan(plan);
-        let played = Played::by(&[&Person::default().throw(3, Scissors)], 30.0, &mut decider);
+        let mut machine = RoundMachine::new(Tuning { mode: Mode::Fair, ..Tuning::default() });
+        machine.set_plan(plan);
+        let played = Played::by(&[&Person::default().throw(3, Scissors)], 30.0, &mut machine);
         assert_eq!((played.moves().len(), played.results()), (1, vec![(Seen::Scissors, winner)]));
     }
 }

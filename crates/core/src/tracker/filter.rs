@@ -1,20 +1,19 @@
 //! A Kalman filter on the crop of one hand. Its velocity wanders, and fades as a stroke's does.
 
-use crate::geometry::{Point, Square};
-use crate::picture::Rect;
+use crate::geometry::{Point, Rect, Square};
 use crate::time::{Timestamp, blend};
 
 /// How long a velocity says where the hand is going: about half of a stroke.
 const COAST_MS: f32 = 110.0;
 /// The spread of a resting hand's velocity, in sides a millisecond.
-const LEAST_PACE: f32 = 0.003;
-/// How long a hand that has been brisk is expected to be so again: about two beats.
-const PACE_MS: f32 = 900.0;
+const LEAST_SPEED: f32 = 0.003;
+/// How long a hand that has been fast is expected to be so again: about two beats.
+const PEAK_SPEED_MS: f32 = 900.0;
 /// The spread of a sure measurement, in sides or in the log of the side.
 const ERROR: f32 = 0.07;
 /// The spread of a measurement that may be wrong: a crop that is read where it was expected tends to stay there.
 const STRAY: f32 = 0.17;
-/// An arm holds its hand back: however long it is out of sight, its place spreads by no more sides than this.
+/// An arm holds its hand back: however long it is out of sight, its position spreads by no more sides than this.
 const REACH: f32 = 0.6;
 /// The variance that the log of the side gains in a millisecond.
 const RESIZING: f32 = 1e-4;
@@ -25,26 +24,26 @@ pub(super) struct Filter {
     pub crop: Square,
     /// Pixels a millisecond.
     pub velocity: Point,
-    /// The spread of the velocity, in sides a millisecond. It follows the hand's top speed.
-    pub pace: f32,
+    /// The spread of the velocity, in sides a millisecond. It is the hand's peak speed of late.
+    pub peak_speed: f32,
     time: Timestamp,
-    place_variance: f32,
+    position_variance: f32,
     covariance: f32,
     velocity_variance: f32,
     size_variance: f32,
 }
 
 impl Filter {
-    pub fn new(crop: Square, pace: f32, time: Timestamp) -> Self {
-        let (pace, variance) = (pace.max(LEAST_PACE), ERROR * ERROR);
+    pub fn new(crop: Square, peak_speed: f32, time: Timestamp) -> Self {
+        let (peak_speed, variance) = (peak_speed.max(LEAST_SPEED), ERROR * ERROR);
         Self {
             crop,
             velocity: Point::default(),
-            pace,
+            peak_speed,
             time,
-            place_variance: variance,
+            position_variance: variance,
             covariance: 0.0,
-            velocity_variance: pace * pace,
+            velocity_variance: peak_speed * peak_speed,
             size_variance: variance,
         }
     }
@@ -55,17 +54,17 @@ impl Filter {
     }
 
     /// The prediction for `now`. A hand that has left `area` is awaited at its edge.
-    pub fn at(&self, now: Timestamp, area: Rect) -> Self {
+    pub fn predict(&self, now: Timestamp, area: Rect) -> Self {
         let elapsed = now.millis_since(self.time).max(0.0);
         let faded = blend(elapsed, COAST_MS);
-        let (kept, reach, noise) = (1.0 - faded, COAST_MS * faded, self.pace.powi(2));
+        let (kept, reach, noise) = (1.0 - faded, COAST_MS * faded, self.peak_speed.powi(2));
         let drift = COAST_MS * COAST_MS * (2.0 * (elapsed / COAST_MS - faded) - faded * faded).max(0.0);
         Self {
             crop: Square { centre: area.nearest(self.crop.centre + self.velocity * reach), ..self.crop },
             velocity: self.velocity * kept,
-            pace: self.pace,
+            peak_speed: self.peak_speed,
             time: now,
-            place_variance: self.place_variance
+            position_variance: self.position_variance
                 + reach * (2.0 * self.covariance + reach * self.velocity_variance)
                 + noise * drift,
             covariance: kept * (self.covariance + reach * self.velocity_variance) + noise * reach * faded,
@@ -74,9 +73,9 @@ impl Filter {
         }
     }
 
-    /// The negative log of the likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
-    pub fn misfit(&self, crop: Square) -> f32 {
-        let variance = (self.place_variance + STRAY * STRAY).min(REACH * REACH);
+    /// The negative log likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
+    pub fn cost(&self, crop: Square) -> f32 {
+        let variance = (self.position_variance + STRAY * STRAY).min(REACH * REACH);
         let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
         2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + 5.0 * resized * resized
     }
@@ -84,17 +83,18 @@ impl Filter {
     /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.
     pub fn update(&mut self, crop: Square, presence: f32, elapsed_ms: f32) {
         let (error, innovation) = ((ERROR / presence.max(0.3)).powi(2), crop.centre - self.crop.centre);
-        let variance = self.place_variance + error;
-        let (place_gain, velocity_gain) = (self.place_variance / variance, self.covariance / variance);
-        self.crop.centre = self.crop.centre + innovation * place_gain;
+        let variance = self.position_variance + error;
+        let (position_gain, velocity_gain) = (self.position_variance / variance, self.covariance / variance);
+        self.crop.centre = self.crop.centre + innovation * position_gain;
         self.velocity = self.velocity + innovation * velocity_gain;
         self.velocity_variance -= velocity_gain * self.covariance;
-        self.place_variance *= 1.0 - place_gain;
-        self.covariance *= 1.0 - place_gain;
+        self.position_variance *= 1.0 - position_gain;
+        self.covariance *= 1.0 - position_gain;
 
         let size_gain = self.size_variance / (self.size_variance + error / presence.max(0.3).powi(2));
         self.crop.side *= (crop.side / self.crop.side).powf(size_gain);
         self.size_variance *= 1.0 - size_gain;
-        self.pace = (self.pace * (1.0 - blend(elapsed_ms, PACE_MS))).max(self.speed()).max(LEAST_PACE);
+        self.peak_speed =
+            (self.peak_speed * (1.0 - blend(elapsed_ms, PEAK_SPEED_MS))).max(self.speed()).max(LEAST_SPEED);
     }
 }

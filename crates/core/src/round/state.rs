@@ -10,12 +10,7 @@ const SHOW_MS: f32 = 1200.0;
 /// With nobody playing, the servos rest.
 const REST_AFTER_MS: f32 = 10_000.0;
 
-/// A threshold that `certainty` moves from `early` to `sure`.
-pub(super) fn between(early: f32, sure: f32, certainty: f32) -> f32 {
-    early + (sure - early) * certainty
-}
-
-pub(super) struct Answer {
+pub(super) struct RobotState {
     pub phase: Phase,
     pub pose: Pose,
     /// When the pose last changed.
@@ -30,7 +25,7 @@ pub(super) struct Answer {
     since: Timestamp,
 }
 
-impl Default for Answer {
+impl Default for RobotState {
     fn default() -> Self {
         let plan = Plan::Answer(Outcome::Win);
         Self {
@@ -45,7 +40,7 @@ impl Default for Answer {
     }
 }
 
-impl Answer {
+impl RobotState {
     /// Goes to a phase in which the hand is ready.
     pub fn get_ready(&mut self, phase: Phase, now: Timestamp) {
         self.guess = None;
@@ -61,11 +56,11 @@ impl Answer {
         self.enter(Phase::Commit, self.committed_plan.against(guess).into(), now);
     }
 
-    /// Ends the round. `settled` is when the human's shape stood, if that was seen.
-    pub fn judge(&mut self, human: Option<Shape>, settled: Option<Timestamp>, now: Timestamp) -> Round {
+    /// Ends the round. `landing` is when the human's hand landed, if that was seen.
+    pub fn judge(&mut self, human: Option<Shape>, landing: Option<Timestamp>, now: Timestamp) -> Round {
         self.enter(Phase::Result, self.pose, now);
         let lead_ms =
-            human.and(settled).map(|settled| (settled.as_millis() - self.moved.as_millis()).round());
+            human.and(landing).map(|landing| (landing.as_millis() - self.moved.as_millis()).round());
         Round::new(now.as_millis(), human.into(), self.pose.shape().into())
             .timed(Some(self.moved.as_millis()), lead_ms)
     }

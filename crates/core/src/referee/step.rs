@@ -1,15 +1,14 @@
 //! The referee's step: a frame in, and now and then a call out.
 
-use super::table::Table;
+use super::round::GroupRound;
 use super::verdict::Call;
-use crate::follower::Follower;
+use crate::detector::Detector;
 use crate::forecaster::{Forecaster, Hints};
 use crate::frame::Frame;
 use crate::models::Models;
-use crate::stopwatch::Stopwatch;
+use crate::sample::Sample;
 use crate::time::Timestamp;
-use crate::track::Sample;
-use crate::tracker::Samples;
+use crate::tracker::{Samples, Tracker};
 use crate::tuning::Tuning;
 
 /// Several people take more room than one, so their hands are smaller in the picture.
@@ -17,9 +16,10 @@ const DETAIL: f32 = 2.0;
 
 pub struct Referee {
     tuning: Tuning,
-    follower: Follower,
+    detector: Detector,
+    tracker: Tracker,
     forecaster: Forecaster,
-    table: Table,
+    round: GroupRound,
     samples: Samples,
     now: Timestamp,
 }
@@ -29,9 +29,10 @@ impl Referee {
     pub fn new(models: &Models, tuning: Tuning) -> Self {
         Self {
             tuning,
-            follower: Follower::new(models, tuning.play_area, DETAIL),
+            detector: Detector::new(models, tuning.play_area, DETAIL),
+            tracker: Tracker::default(),
             forecaster: Forecaster::new(models),
-            table: Table::default(),
+            round: GroupRound::default(),
             samples: Samples::new(),
             now: Timestamp::ZERO,
         }
@@ -40,16 +41,19 @@ impl Referee {
     /// Nobody waits for an answer, so it passes over the frames between two searches.
     pub fn step(&mut self, frame: Frame<'_>) -> Option<Call> {
         self.now = frame.time;
-        if !self.follower.is_search_due(frame.time) {
+        self.tracker.set_area(self.detector.begin(frame));
+        if !self.detector.is_search_due(frame.time) {
             return None;
         }
-        self.samples = self.follower.search(frame, None, &mut Stopwatch::default());
-        self.follower.remember(frame);
+        let detections = self.detector.search(frame, None, self.tracker.predicted_crops(frame.time, None));
+        self.samples =
+            self.tracker.update(&detections, self.detector.motion_energy(), frame.index, frame.time);
+        self.detector.remember(frame);
         let hints = Hints { strokes: self.tuning.strokes, lead_in: self.tuning.lead_in };
         for sample in &self.samples {
-            self.table.hear(sample, self.forecaster.forecast(sample, hints));
+            self.round.update(sample, self.forecaster.update(sample, hints));
         }
-        self.table.call_if_due(self.now)
+        self.round.call_if_due(self.now)
     }
 
     /// The hands at the latest search.
@@ -59,19 +63,20 @@ impl Referee {
 
     /// Judges a round that is still open when the frames end.
     pub fn finish(&mut self) -> Option<Call> {
-        self.table.call(self.now)
+        self.round.call(self.now)
     }
 
     /// Forgets all frames so far, and abandons the round in progress.
     pub fn reset(&mut self) {
-        self.follower.reset(self.tuning.play_area);
+        self.detector.reset(self.tuning.play_area);
+        self.tracker.reset();
         self.forecaster.reset();
         self.samples.clear();
-        self.table.interrupt();
+        self.round.interrupt();
     }
 
     /// Forgets who has played so far.
     pub fn new_game(&mut self) {
-        self.table.lineup.clear();
+        self.round.lineup.clear();
     }
 }

@@ -1,10 +1,11 @@
 //! Cuts a part out of a picture, and standardises it for the networks. models/trainer/shot.py does the same.
 
 use crate::colour::{ColourView, NEUTRAL};
-use crate::picture::{GreyImage, Rect};
+use crate::geometry::Rect;
+use crate::picture::GreyImage;
 use crate::resample::{Filled, Resampler};
 
-/// Luma, its change, Cb and Cr.
+/// Luma, its frame difference, Cb and Cr.
 const CHANNELS: usize = 4;
 /// Keeps a flat patch from being stretched into noise.
 const CONTRAST_FLOOR: f32 = 4.0;
@@ -62,16 +63,11 @@ impl Patch {
         for (source, plane) in picture.chroma().into_iter().flatten().zip(&mut self.chroma) {
             let across = source.width() as f32 / picture.width() as f32;
             let down = source.height() as f32 / picture.height() as f32;
-            let Rect { x0, y0, x1, y1 } = region;
-            resampler.resample(
-                source,
-                Rect { x0: x0 * across, y0: y0 * down, x1: x1 * across, y1: y1 * down },
-                plane,
-            );
+            resampler.resample(source, region.scaled(across, down), plane);
         }
     }
 
-    /// Makes it show no change, as in a photo.
+    /// Makes it show no motion, as in a photo.
     pub fn hold_still(&mut self) {
         self.before.copy_from(self.now.view());
     }

@@ -1,7 +1,8 @@
-//! The reader: a crop and its change since an earlier frame in; the shape, the fingers and a corrected crop out.
+//! The reader: a crop and its difference from an earlier frame in; the shape, the fingers and a corrected crop out.
 
 use super::input::Patch;
 use crate::colour::ColourView;
+use crate::detection::{Detection, Reading};
 use crate::geometry::{Point, Square};
 use crate::models::Models;
 use crate::network::Runner;
@@ -9,7 +10,6 @@ use crate::picture::GreyView;
 use crate::resample::Resampler;
 use crate::rules::Shape;
 use crate::stopwatch::Stopwatch;
-use crate::track::{Detection, Find, Reading};
 
 const SIDE: usize = 64;
 /// Five class scores; the box's x, y and log size; four fingers; the crop's x, y and log size.
@@ -21,12 +21,12 @@ const OFFSET_GAIN: f32 = 4.0;
 const SIZE_GAIN: f32 = 2.0;
 /// Below this many pixels a hand has no fingers to read.
 const SMALLEST_SIDE: f32 = 12.0;
-/// On rendered people, reading a shape of this chance again wins no more throws.
-const PLAIN: f32 = 0.8;
+/// On rendered people, reading a shape this probable again wins no more throws.
+const SURE: f32 = 0.8;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Care {
-    /// A command waits for the reading, so a plain shape will do even from a badly placed crop.
+pub(crate) enum Effort {
+    /// A command waits for the reading, so a sure shape will do even from a badly placed crop.
     Quick,
     Full,
 }
@@ -55,13 +55,13 @@ impl Reader {
         &mut self,
         pictures: Pictures<'_>,
         crop: Square,
-        care: Care,
+        effort: Effort,
         stopwatch: &mut Stopwatch,
     ) -> Detection {
         let first = self.read_once(pictures, crop, stopwatch);
-        let (reading, misplaced) = (first.find.reading, !first.crop.is_like(crop, 0.16, 1.4));
-        let is_plain = Shape::ALL.iter().any(|&shape| reading.chances[shape as usize] >= PLAIN);
-        if misplaced && reading.presence() > 0.15 && !(care == Care::Quick && is_plain) {
+        let (reading, misplaced) = (first.reading, !first.crop.is_like(crop, 0.16, 1.4));
+        let is_sure = Shape::ALL.iter().any(|&shape| reading.probabilities[shape as usize] >= SURE);
+        if misplaced && reading.presence() > 0.15 && !(effort == Effort::Quick && is_sure) {
             self.read_once(pictures, first.crop, stopwatch)
         } else {
             first
@@ -87,13 +87,10 @@ impl Reader {
         };
         let reading = Reading {
             square: square(x, y, size).scaled(SPAN.recip()),
-            chances: odds.map(|odds| odds / total),
+            probabilities: odds.map(|odds| odds / total),
             fingers: [index, middle, ring, little],
         };
-        Detection {
-            find: Find { reading, score: 0.0, movement: 0.0 },
-            crop: square(crop_x, crop_y, crop_size),
-        }
+        Detection { reading, score: 0.0, motion: 0.0, crop: square(crop_x, crop_y, crop_size) }
     }
 
     fn prepare(&mut self, pictures: Pictures<'_>, crop: Square) {

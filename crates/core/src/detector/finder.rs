@@ -1,4 +1,6 @@
-//! The finder: a shrunken frame and its change since an earlier one in; likely hands out.
+//! The finder: a shrunken frame and its difference from an earlier one in; likely hands out.
+
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use ndarray::s;
@@ -6,15 +8,14 @@ use ndarray::s;
 use super::input::{Levels, Patch};
 use super::reader::SPAN;
 use crate::colour::ColourView;
-use crate::geometry::{Point, Square};
+use crate::geometry::{Point, Rect, Square};
 use crate::models::Models;
-use crate::network::Runner;
-use crate::picture::Rect;
+use crate::network::{Network, Runner};
 use crate::resample::{Filled, Resampler};
 use crate::stopwatch::Stopwatch;
 
 /// The network answers once for each square of this many pixels.
-pub(super) const CELL: usize = 8;
+const CELL: usize = 8;
 /// As in training.
 const USUAL_SIZE: f32 = 32.0;
 /// The network knows hands of 11 to 76 pixels. At this size that starts at a twentieth of a frame's width.
@@ -48,6 +49,8 @@ struct Level {
 }
 
 pub(super) struct Finder {
+    network: Arc<Network>,
+    pixels: f32,
     area: Rect,
     levels: [Level; 2],
     resampler: Resampler,
@@ -58,19 +61,23 @@ fn padded(side: usize) -> usize {
 }
 
 impl Finder {
-    /// A finder for `area` of a picture, which it shrinks to about `pixels` pixels.
-    pub fn new(models: &Models, area: Rect, pixels: f32) -> Self {
-        let aspect = ((area.x1 - area.x0).max(1.0) / (area.y1 - area.y0).max(1.0)).clamp(0.2, 5.0);
-        let levels = [1.0, COARSER].map(|shrink| {
-            let [width, height] =
-                [aspect, 1.0 / aspect].map(|ratio| ((pixels * ratio).sqrt() / shrink).round() as usize);
-            let runner = Runner::new(models.finder.clone(), padded(height), padded(width));
-            Level {
-                runner: runner.expect("the finder takes any small multiple of its cell"),
-                patch: Patch::new(width, height),
-            }
-        });
-        Self { area, levels, resampler: Resampler::default() }
+    /// A finder that shrinks its area to about `pixels` pixels.
+    pub fn new(models: &Models, pixels: f32) -> Self {
+        let network = models.finder.clone();
+        let area = Rect::default();
+        Self {
+            levels: Level::both(&network, area, pixels),
+            network,
+            pixels,
+            area,
+            resampler: Resampler::default(),
+        }
+    }
+
+    /// Sets the part of each picture to search, and allocates for it.
+    pub fn set_area(&mut self, area: Rect) {
+        self.area = area;
+        self.levels = Level::both(&self.network, area, self.pixels);
     }
 
     pub fn area(&self) -> Rect {
@@ -99,36 +106,35 @@ impl Finder {
             patch
         });
         fine.cut(picture, self.area, &mut self.resampler);
-        coarse.cut(
-            fine.view(),
-            Rect::WHOLE.in_pixels(fine.now.width(), fine.now.height()),
-            &mut self.resampler,
-        );
+        coarse.cut(fine.view(), Rect::of_size(fine.now.width(), fine.now.height()), &mut self.resampler);
         if !follows_on {
             [fine, coarse].into_iter().for_each(Patch::hold_still);
         }
     }
 
-    /// The share of `square` that changed markedly just before the last search.
-    pub fn movement(&self, square: Square) -> f32 {
+    /// The fraction of `square` that changed markedly just before the last search.
+    pub fn motion_in(&self, square: Square) -> f32 {
         let (now, area, part) = (&self.levels[0].patch.now, self.area, square.rect().within(self.area));
-        let column = |x: f32| ((x - area.x0) / (area.x1 - area.x0) * now.width() as f32) as usize;
-        let row = |y: f32| ((y - area.y0) / (area.y1 - area.y0) * now.height() as f32) as usize;
-        self.changed(&Filled { columns: column(part.x0)..column(part.x1), rows: row(part.y0)..row(part.y1) })
+        let column = |x: f32| ((x - area.x0) / area.width() * now.width() as f32) as usize;
+        let row = |y: f32| ((y - area.y0) / area.height() * now.height() as f32) as usize;
+        self.changed_fraction(&Filled {
+            columns: column(part.x0)..column(part.x1),
+            rows: row(part.y0)..row(part.y1),
+        })
     }
 
-    /// The same share, of the whole area.
-    pub fn stir(&self) -> f32 {
-        self.changed(&Filled::whole(&self.levels[0].patch.now))
+    /// The same fraction, of the whole area.
+    pub fn motion_energy(&self) -> f32 {
+        self.changed_fraction(&Filled::whole(&self.levels[0].patch.now))
     }
 
-    fn changed(&self, part: &Filled) -> f32 {
+    fn changed_fraction(&self, part: &Filled) -> f32 {
         let Patch { now, before, .. } = &self.levels[0].patch;
         let marked = ((0.3 / Levels::of(now, part).gain) as i32).max(4);
         let changed_in = |y: usize| {
             let [now, before] = [now, before].map(|copy| &copy.pixels()[y * copy.width()..][..copy.width()]);
             let change = |(&now, &before): (&u8, &u8)| i32::from(now) - i32::from(before);
-            // Flickering lamps and a hunting exposure change whole rows, and are no movement.
+            // Flickering lamps and a hunting exposure change whole rows, and are no motion.
             let flicker = now.iter().zip(before).map(change).sum::<i32>() / now.len() as i32;
             let changes = now[part.columns.clone()].iter().zip(&before[part.columns.clone()]).map(change);
             changes.map(|change| u32::from((change - flicker).abs() > marked)).sum::<u32>()
@@ -139,13 +145,27 @@ impl Finder {
 }
 
 impl Level {
+    /// The fine one, and the coarse one.
+    fn both(network: &Arc<Network>, area: Rect, pixels: f32) -> [Self; 2] {
+        let aspect = (area.width().max(1.0) / area.height().max(1.0)).clamp(0.2, 5.0);
+        [1.0, COARSER].map(|shrink| {
+            let [width, height] =
+                [aspect, 1.0 / aspect].map(|ratio| ((pixels * ratio).sqrt() / shrink).round() as usize);
+            let runner = Runner::new(network.clone(), padded(height), padded(width));
+            Self {
+                runner: runner.expect("the finder takes any small multiple of its cell"),
+                patch: Patch::new(width, height),
+            }
+        })
+    }
+
     fn fill_input(&mut self) {
         self.patch.write(self.runner.input_mut(), padded(self.patch.now.width()));
     }
 
     fn propose(&mut self, area: Rect, proposals: &mut Proposals) {
-        let across = (area.x1 - area.x0) / self.patch.now.width() as f32;
-        let down = (area.y1 - area.y0) / self.patch.now.height() as f32;
+        let across = area.width() / self.patch.now.width() as f32;
+        let down = area.height() / self.patch.now.height() as f32;
         let output = self.runner.run();
         let scores = output.slice(s![.., .., 0]);
         let weakest = (WEAKEST_SCORE / (1.0 - WEAKEST_SCORE)).ln();
@@ -168,7 +188,7 @@ impl Level {
     }
 }
 
-/// Keeps the list in order, with only the better of two proposals for one hand.
+/// Non-maximum suppression: keeps the list in order, with only the better of two proposals for one hand.
 fn insert(proposals: &mut Proposals, new: Proposal) {
     let same = |old: &Proposal| old.square.is_like(new.square, 0.3, 1.6);
     if proposals.iter().any(|old| same(old) && old.score >= new.score) {

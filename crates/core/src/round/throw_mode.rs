@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::answer::Answer;
 use super::plan::{Phase, Plan};
+use super::state::RobotState;
 use crate::event::Round;
-use crate::forecaster::{Forecast, LIKELY, Showing, UNLIKELY};
+use crate::forecaster::{Forecast, LIKELY, Throw, UNLIKELY};
 use crate::rules::Shape;
+use crate::sample::{Sample, TrackId};
 use crate::time::Timestamp;
-use crate::track::{HandId, Sample};
 use crate::tuning::Tuning;
 
 /// How likely a shape must be to draw a move, at the middle certainty: at its landing; while that is so far off
@@ -31,7 +31,7 @@ const ROBOT_MOVES_MS: f32 = 800.0;
 /// The hand that the round is about, as it was last seen.
 #[derive(Clone, Copy)]
 pub(super) struct Player {
-    pub hand: HandId,
+    pub track: TrackId,
     pub forecast: Forecast,
     seen: Timestamp,
 }
@@ -47,101 +47,102 @@ pub(super) struct Count {
 }
 
 #[derive(Default)]
-pub(super) struct Throw {
+pub(super) struct ThrowMode {
     pub player: Option<Player>,
     pub count: Count,
     /// The stroke on which the present player is expected to throw.
     pub final_stroke: u8,
     /// The throw that is being answered.
-    showing: Option<Showing>,
+    throw: Option<Throw>,
     /// No throw that lands before this is answered: it is one that has been judged, or was made beside it.
     closed_until: Option<Timestamp>,
     /// A hand that may be the robot's own, and still shows what it seemed to throw.
-    passed_over: Option<HandId>,
+    passed_over: Option<TrackId>,
 }
 
-impl Throw {
+impl ThrowMode {
     pub fn new(final_stroke: u8) -> Self {
         Self { final_stroke, ..Self::default() }
     }
 
-    pub fn hear(
+    pub fn update(
         &mut self,
         sample: &Sample,
         forecast: &Forecast,
         tuning: &Tuning,
-        answer: &mut Answer,
+        state: &mut RobotState,
     ) -> Option<Round> {
-        let (hand, now) = (sample.hand, sample.time);
-        self.passed_over.take_if(|passed| *passed == hand && forecast.throwing() < UNLIKELY);
-        let heard = Player { hand, forecast: *forecast, seen: now };
-        let is_player = self.player.is_some_and(|player| player.hand == hand);
-        if is_player && answer.phase == Phase::WindUp && forecast.wind_up > UNLIKELY {
+        let (track, now) = (sample.track, sample.time);
+        self.passed_over.take_if(|passed| *passed == track && forecast.throwing() < UNLIKELY);
+        let candidate = Player { track, forecast: *forecast, seen: now };
+        let is_player = self.player.is_some_and(|player| player.track == track);
+        if is_player && state.phase == Phase::WindUp && forecast.wind_up > UNLIKELY {
             self.count.likely = now;
         }
-        if sample.seen.is_some() && self.passed_over != Some(hand) {
-            match answer.phase {
-                Phase::Commit if is_player => self.follow_through(heard, tuning, answer),
-                _ => self.consider(heard, is_player, tuning, answer),
+        if sample.seen.is_some() && self.passed_over != Some(track) {
+            match state.phase {
+                Phase::Commit if is_player => self.follow_through(candidate, tuning, state),
+                _ => self.consider(candidate, is_player, tuning, state),
             }
         }
-        match answer.phase {
-            Phase::Commit if self.showing.is_none_or(|showing| showing.has_stood(now)) => {
-                Some(self.judge(answer, now))
+        match state.phase {
+            Phase::Commit if self.throw.is_none_or(|throw| throw.is_final(now)) => {
+                Some(self.judge(state, now))
             }
             Phase::WindUp if now.millis_since(self.count.likely) > LAPSE_MS => {
-                self.give_up(tuning, answer, now)
+                self.give_up(tuning, state, now)
             }
             _ => None,
         }
     }
 
     /// Looks at a hand that is not being answered.
-    fn consider(&mut self, heard: Player, is_player: bool, tuning: &Tuning, answer: &mut Answer) {
-        let Player { forecast, seen: now, .. } = heard;
+    fn consider(&mut self, candidate: Player, is_player: bool, tuning: &Tuning, state: &mut RobotState) {
+        let Player { forecast, seen: now, .. } = candidate;
         let player_is_in_view = self.player.is_some_and(|player| now.millis_since(player.seen) < 70.0);
-        if let Some(guess) = guess(&forecast, None, tuning.certainty, answer.plan) {
-            let may_be_the_robot = forecast.strokes < 0.5 && answer.has_moved_within(ROBOT_MOVES_MS, now);
+        if let Some(guess) = guess(&forecast, None, tuning.certainty, state.plan) {
+            let may_be_the_robot = forecast.strokes < 0.5 && state.has_moved_within(ROBOT_MOVES_MS, now);
             if may_be_the_robot && !is_player {
-                self.passed_over = Some(heard.hand);
+                self.passed_over = Some(candidate.track);
                 return;
             }
             let is_old =
                 self.closed_until.is_some_and(|until| forecast.landing_in_ms < until.millis_since(now));
-            if is_old || Showing::is_over(&forecast) || answer.phase == Phase::Commit && player_is_in_view {
+            if is_old || Throw::is_over(&forecast) || state.phase == Phase::Commit && player_is_in_view {
                 return;
             }
-            self.showing = Some(Showing::new(&forecast, now));
-            self.watch(heard);
-            answer.commit(guess, now);
-        } else if answer.phase == Phase::WindUp && is_player {
-            self.watch(heard);
-        } else if forecast.wind_up > LIKELY && answer.phase != Phase::Commit {
-            let is_keener = |player: Player| !player_is_in_view || forecast.wind_up > player.forecast.wind_up;
-            if answer.phase != Phase::WindUp || self.player.is_none_or(is_keener) {
+            self.throw = Some(Throw::new(&forecast, now));
+            self.set_player(candidate);
+            state.commit(guess, now);
+        } else if state.phase == Phase::WindUp && is_player {
+            self.set_player(candidate);
+        } else if forecast.wind_up > LIKELY && state.phase != Phase::Commit {
+            let is_likelier =
+                |player: Player| !player_is_in_view || forecast.wind_up > player.forecast.wind_up;
+            if state.phase != Phase::WindUp || self.player.is_none_or(is_likelier) {
                 self.count = Count { likely: now, ..Count::default() };
-                self.watch(heard);
-                answer.get_ready(Phase::WindUp, now);
+                self.set_player(candidate);
+                state.get_ready(Phase::WindUp, now);
             }
         }
     }
 
     /// After committing: corrects the guess, or takes it back if the hand was not throwing after all.
-    fn follow_through(&mut self, heard: Player, tuning: &Tuning, answer: &mut Answer) {
-        let Player { forecast, seen: now, .. } = heard;
-        self.watch(heard);
-        self.showing.iter_mut().for_each(|showing| showing.hear(&forecast, now));
+    fn follow_through(&mut self, candidate: Player, tuning: &Tuning, state: &mut RobotState) {
+        let Player { forecast, seen: now, .. } = candidate;
+        self.set_player(candidate);
+        self.throw.iter_mut().for_each(|throw| throw.update(&forecast, now));
         if forecast.throwing() < UNLIKELY {
             self.count.likely = now;
-            answer.get_ready(Phase::WindUp, now);
-        } else if let Some(guess) = guess(&forecast, answer.guess, tuning.certainty, answer.plan) {
-            answer.commit(guess, now);
+            state.get_ready(Phase::WindUp, now);
+        } else if let Some(guess) = guess(&forecast, state.guess, tuning.certainty, state.plan) {
+            state.commit(guess, now);
         }
     }
 
-    fn watch(&mut self, heard: Player) {
-        let Player { forecast, seen: now, .. } = heard;
-        self.player = Some(heard);
+    fn set_player(&mut self, candidate: Player) {
+        let Player { forecast, seen: now, .. } = candidate;
+        self.player = Some(candidate);
         let strokes = forecast.strokes.round() as u8;
         if strokes > self.count.strokes {
             self.count.beat_ms = (self.count.strokes > 0).then(|| now.millis_since(self.count.landed));
@@ -149,19 +150,15 @@ impl Throw {
         }
     }
 
-    pub fn judge(&mut self, answer: &mut Answer, now: Timestamp) -> Round {
-        let showing = self.showing.take();
+    pub fn judge(&mut self, state: &mut RobotState, now: Timestamp) -> Round {
+        let throw = self.throw.take();
         self.closed_until = Some(now + QUICKEST_REMATCH);
-        answer.judge(
-            showing.map(|showing| showing.shape()),
-            showing.and_then(|showing| showing.settled()),
-            now,
-        )
+        state.judge(throw.map(|throw| throw.shape()), throw.and_then(|throw| throw.landing()), now)
     }
 
     /// A wind-up of two strokes or more that ends in no throw is a void round. A lead-in is none.
-    pub fn give_up(&mut self, tuning: &Tuning, answer: &mut Answer, now: Timestamp) -> Option<Round> {
-        let round = answer.void(now);
+    pub fn give_up(&mut self, tuning: &Tuning, state: &mut RobotState, now: Timestamp) -> Option<Round> {
+        let round = state.void(now);
         self.player = None;
         (std::mem::take(&mut self.count).strokes >= 2 && !tuning.lead_in).then_some(round)
     }
@@ -170,13 +167,13 @@ impl Throw {
 /// The shape being thrown, if it is time to say. `answered` is the guess so far.
 fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Plan) -> Option<Shape> {
     let shape = forecast.likeliest();
-    let (chance, [near, far, unhurried]) = match (plan, shape, answered) {
+    let (probability, [near, far, unhurried]) = match (plan, shape, answered) {
         // A shape that was chosen beforehand need not wait for the fingers.
         (Plan::Show(_), ..) => (forecast.throwing(), OPENING),
         // Rock shows only by fingers not opening, and its answer has the furthest to travel. But fingers
         // that have opened seldom close again.
-        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.chance(shape), ROCK),
-        _ => (forecast.chance(shape), OPENING),
+        (_, Shape::Rock, None | Some(Shape::Rock)) => (forecast.probability(shape), ROCK),
+        _ => (forecast.probability(shape), OPENING),
     };
     let far = if forecast.landing_in_ms > 0.0 { far } else { unhurried };
     let at_middling = near + (far - near) * (forecast.landing_in_ms.abs() / FAR_OFF_MS).min(1.0);
@@ -186,5 +183,5 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.
     let doubt = (1.0 - at_middling) * 2.5_f32.powf(1.0 - 2.0 * certainty);
-    (chance > (1.0 - doubt).max(0.3) && !must_wait).then_some(shape)
+    (probability > (1.0 - doubt).max(0.3) && !must_wait).then_some(shape)
 }

@@ -1,0 +1,18 @@
+//! Pixels in, detections out. The finder proposes hands in a frame, and the reader reads one crop. Neither knows of
+//! tracks or rounds.
+
+mod classification;
+mod classifier;
+mod finder;
+mod flip;
+mod input;
+mod reader;
+mod search;
+#[cfg(test)]
+mod tests;
+
+pub use classification::Classification;
+pub use classifier::Classifier;
+pub(crate) use finder::Proposal;
+pub(crate) use reader::Effort;
+pub(crate) use search::Detector;
