@@ -94,7 +94,8 @@ impl ColourImage {
     /// only if this picture had no chroma.
     #[doc(hidden)]
     pub fn fill_from_rows(&mut self, data: &[u8], stride: usize, channels: Channels) {
-        let (width, height) = (self.luma.width(), self.luma.height());
+        let width = self.luma.width();
+        let height = self.luma.height();
         let row = |y: usize| data[y * stride..][..3 * width].as_chunks::<3>().0;
         let [to_luma, to_cb, to_cr] = channels.weights();
         let weigh = |[r, g, b]: [i32; 3], [wr, wg, wb]: [i32; 3]| r * wr + g * wg + b * wb;
@@ -107,7 +108,8 @@ impl ColourImage {
         let half = cb.width();
         let rows = cb.pixels_mut().chunks_mut(half).zip(cr.pixels_mut().chunks_mut(half));
         for (y, (cb, cr)) in rows.enumerate() {
-            let (upper, lower) = (row(2 * y), row((2 * y + 1).min(height - 1)));
+            let upper = row(2 * y);
+            let lower = row((2 * y + 1).min(height - 1));
             for (x, (cb, cr)) in cb.iter_mut().zip(cr).enumerate() {
                 let right = (2 * x + 1).min(width - 1);
                 let four = [upper[2 * x], upper[right], lower[2 * x], lower[right]];
@@ -175,7 +177,8 @@ mod tests {
     fn rgb_converts_as_in_jpeg_at_any_size() {
         for (rgb, wanted) in [([255, 0, 0], [76, 85, 255]), ([90, 90, 90], [90, NEUTRAL, NEUTRAL])] {
             let image = ColourImage::from_rgb(&rgb.repeat(15), 3, 5).unwrap();
-            let (view, [cb, cr]) = (image.view(), image.view().chroma().unwrap());
+            let view = image.view();
+            let [cb, cr] = image.view().chroma().unwrap();
             assert_eq!((cb.width(), cb.height()), (2, 3));
             for (plane, wanted) in [view.luma(), cb, cr].into_iter().zip(wanted) {
                 assert!(plane.array().iter().all(|&level| level == wanted), "{rgb:?}: {plane:?}");

@@ -58,7 +58,8 @@ impl Square {
     }
 
     pub fn rect(self) -> Rect {
-        let (Point { x, y }, half) = (self.centre, self.side / 2.0);
+        let Point { x, y } = self.centre;
+        let half = self.side / 2.0;
         Rect { x0: x - half, y0: y - half, x1: x + half, y1: y + half }
     }
 

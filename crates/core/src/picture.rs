@@ -86,7 +86,8 @@ impl GreyImage {
 
     /// Changes the size and keeps the allocation. Bytes stay where they lie, so rows may break elsewhere.
     pub fn reshape(&mut self, width: usize, height: usize) {
-        (self.width, self.height) = (width.max(1), height.max(1));
+        self.width = width.max(1);
+        self.height = height.max(1);
         self.pixels.resize(self.width * self.height, 0);
     }
 

@@ -46,11 +46,15 @@ pub fn tally(first: Counts, second: Counts) -> Result<Tally, Impossible> {
     // Each of the second player's shapes either loses to its counter or beats its prey, and each of the
     // first player's either wins or loses. So the wins with one shape fix the wins with the next, and
     // all three are the wins with rock plus an offset.
-    let (mut shape, mut offset, mut offsets) = (Shape::Rock, 0, 0);
-    let (mut fewest, mut most) = (0, i128::MAX);
+    let mut shape = Shape::Rock;
+    let mut offset = 0;
+    let mut offsets = 0;
+    let mut fewest = 0;
+    let mut most = i128::MAX;
     for _ in Shape::ALL {
         let played = i128::from(first[shape as usize]);
-        (fewest, most) = (fewest.max(-offset), most.min(played - offset));
+        fewest = fewest.max(-offset);
+        most = most.min(played - offset);
         offsets += offset;
         offset += i128::from(second[shape.counter() as usize]) - played;
         shape = shape.counter().counter();
@@ -78,7 +82,8 @@ mod tests {
             for ((first, second), (fewest, most)) in std::mem::take(&mut games) {
                 for shape in Shape::ALL {
                     for (other, won) in [(shape.counter(), 0), (shape.counter().counter(), 1)] {
-                        let (mut first, mut second) = (first, second);
+                        let mut first = first;
+                        let mut second = second;
                         first[shape as usize] += 1;
                         second[other as usize] += 1;
                         let known = games.entry((first, second)).or_insert((u128::MAX, 0));

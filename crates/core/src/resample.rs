@@ -67,9 +67,11 @@ pub struct Resampler {
 impl Resampler {
     /// Scales `region` of `source` to the size of `target`, leaving alone what lies outside it.
     pub fn resample(&mut self, source: GreyView<'_>, region: Rect, target: &mut GreyImage) -> Filled {
-        let (width, height, step) = (target.width(), target.height(), source.step());
-        let (across, down) =
-            ((region.x1 - region.x0) / width as f32, (region.y1 - region.y0) / height as f32);
+        let width = target.width();
+        let height = target.height();
+        let step = source.step();
+        let across = (region.x1 - region.x0) / width as f32;
+        let down = (region.y1 - region.y0) / height as f32;
         let filled = Filled {
             columns: inside(region.x0, across, width, source.width()),
             rows: inside(region.y0, down, height, source.height()),
@@ -91,8 +93,8 @@ impl Resampler {
             for ((((sum, &a), &b), &c), &d) in
                 self.blended[span.clone()].iter_mut().zip(a).zip(b).zip(c).zip(d)
             {
-                let (upper, lower) =
-                    (weigh(a, wa).wrapping_add(weigh(b, wb)), weigh(c, wc).wrapping_add(weigh(d, wd)));
+                let upper = weigh(a, wa).wrapping_add(weigh(b, wb));
+                let lower = weigh(c, wc).wrapping_add(weigh(d, wd));
                 *sum = upper.wrapping_add(lower);
             }
             let row = &mut target.pixels_mut()[y * width..][filled.columns.clone()];
@@ -117,7 +119,8 @@ mod tests {
     use super::*;
 
     fn shrink(source: GreyView<'_>, region: [f32; 4], side: usize) -> (GreyImage, Filled) {
-        let ([x0, y0, x1, y1], mut target) = (region, GreyImage::new(side, side));
+        let [x0, y0, x1, y1] = region;
+        let mut target = GreyImage::new(side, side);
         let filled = Resampler::default().resample(source, Rect { x0, y0, x1, y1 }, &mut target);
         (target, filled)
     }
@@ -150,14 +153,17 @@ mod tests {
     #[test]
     fn padding_and_chroma_change_nothing() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (width, height, stride) = (321, 241, 700);
+        let width = 321;
+        let height = 241;
+        let stride = 700;
         let raw: Vec<u8> = (0..stride * height).map(|_| random.u8(..)).collect();
         let yuyv = GreyView::with_layout(&raw, width, height, stride, 2).unwrap();
         let mut packed = GreyImage::new(1, 1);
         packed.copy_from(yuyv);
         for _ in 0..200 {
-            let (x, y, side) =
-                (random.f32() * 600.0 - 250.0, random.f32() * 500.0 - 250.0, random.f32() * 500.0 + 1.0);
+            let x = random.f32() * 600.0 - 250.0;
+            let y = random.f32() * 500.0 - 250.0;
+            let side = random.f32() * 500.0 + 1.0;
             let region = [x, y, x + side, y + side];
             assert_eq!(shrink(yuyv, region, 16), shrink(packed.view(), region, 16));
         }

@@ -114,7 +114,9 @@ impl Finder {
 
     /// The fraction of `square` that changed markedly just before the last search.
     pub fn motion_in(&self, square: Square) -> f32 {
-        let (now, area, part) = (&self.levels[0].patch.now, self.area, square.rect().within(self.area));
+        let now = &self.levels[0].patch.now;
+        let area = self.area;
+        let part = square.rect().within(self.area);
         let column = |x: f32| ((x - area.x0) / area.width() * now.width() as f32) as usize;
         let row = |y: f32| ((y - area.y0) / area.height() * now.height() as f32) as usize;
         self.changed_fraction(&Filled {

@@ -23,7 +23,8 @@ pub(super) struct Levels {
 
 impl Levels {
     pub fn of(picture: &GreyImage, filled: &Filled) -> Self {
-        let (mut sum, mut squares) = (0_u64, 0_u64);
+        let mut sum = 0_u64;
+        let mut squares = 0_u64;
         for y in filled.rows.clone() {
             let row = &picture.pixels()[y * picture.width()..][filled.columns.clone()];
             sum += u64::from(row.iter().map(|&pixel| u32::from(pixel)).sum::<u32>());
@@ -75,9 +76,10 @@ impl Patch {
     /// Writes what lay within the picture into rows of `width` pixels. All else becomes 0. The network clamps it.
     pub fn write(&self, input: &mut [f32], width: usize) {
         let Levels { mean, gain } = Levels::of(&self.now, &self.filled);
-        let (columns, tint) = (self.filled.columns.clone(), COLOUR_GAIN / (mean + COLOUR_FLOOR));
-        let (gains, zeros) =
-            ([gain, gain * MOTION_GAIN, tint, tint], [mean, 0.0, NEUTRAL.into(), NEUTRAL.into()]);
+        let columns = self.filled.columns.clone();
+        let tint = COLOUR_GAIN / (mean + COLOUR_FLOOR);
+        let gains = [gain, gain * MOTION_GAIN, tint, tint];
+        let zeros = [mean, 0.0, NEUTRAL.into(), NEUTRAL.into()];
         input.fill(0.0);
         for y in self.filled.rows.clone() {
             let [now, before] = [&self.now, &self.before].map(|plane| plane.view().row(y));

@@ -59,7 +59,8 @@ impl Reader {
         stopwatch: &mut Stopwatch,
     ) -> Detection {
         let first = self.read_once(pictures, crop, stopwatch);
-        let (reading, misplaced) = (first.reading, !first.crop.is_like(crop, 0.16, 1.4));
+        let reading = first.reading;
+        let misplaced = !first.crop.is_like(crop, 0.16, 1.4);
         let is_sure = Shape::ALL.iter().any(|&shape| reading.probabilities[shape as usize] >= SURE);
         if misplaced && reading.presence() > 0.15 && !(effort == Effort::Quick && is_sure) {
             self.read_once(pictures, first.crop, stopwatch)

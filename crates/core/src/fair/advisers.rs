@@ -120,7 +120,8 @@ impl Predictor {
         let mut votes = [0.0; 3];
         for (&forecast, winnings) in forecasts.iter().zip(&self.winnings) {
             for (turn, winnings) in winnings.iter().enumerate() {
-                let (weight, favourite) = ((winnings - best).exp(), turned(favourite(forecast), turn));
+                let weight = (winnings - best).exp();
+                let favourite = turned(favourite(forecast), turn);
                 votes = [0, 1, 2].map(|shape| votes[shape] + weight * favourite[shape]);
             }
         }

@@ -86,7 +86,8 @@ mod tests {
 
     #[test]
     fn an_opponent_who_knows_the_advice_gains_little() {
-        let (mut player, mut total) = (FairPlayer::new(3), 0.0);
+        let mut player = FairPlayer::new(3);
+        let mut total = 0.0;
         for _ in 0..1000 {
             let advice = player.panel.advice();
             let likeliest =

@@ -49,23 +49,28 @@ impl Trail {
 
     fn observe(&mut self, seen: &Observation) -> [f32; FEATURES - 6] {
         let is_new = !self.is_known;
-        let (position, size) = (seen.reading.square.centre, seen.reading.square.side.ln());
+        let position = seen.reading.square.centre;
+        let size = seen.reading.square.side.ln();
         if is_new {
             *self =
                 Self { is_known: true, position, size, mean_position: position, mean_size: size, ..*self };
         }
         // Lengths are in the hand's mean size, and rates in tenths of a second.
-        let (unit, rate) = ((-self.mean_size).exp(), 100.0 / self.unseen_ms.max(8.0));
-        let (velocity, offset) =
-            ((position - self.position) * (unit * rate), (position - self.mean_position) * unit);
+        let unit = (-self.mean_size).exp();
+        let rate = 100.0 / self.unseen_ms.max(8.0);
+        let velocity = (position - self.position) * (unit * rate);
+        let offset = (position - self.mean_position) * unit;
         let heading = velocity * (1.5 / (0.3 + velocity.length()));
         let side = offset * (1.5 / (0.5 + offset.length()));
-        let (growth, swelling) = ((size - self.size) * rate, size - self.mean_size);
+        let growth = (size - self.size) * rate;
+        let swelling = size - self.mean_size;
 
         let gain = blend(self.unseen_ms.min(100.0), MEAN_MS);
         self.mean_position = self.mean_position + (position - self.mean_position) * gain;
         self.mean_size += swelling * gain;
-        (self.position, self.size, self.unseen_ms) = (position, size, 0.0);
+        self.position = position;
+        self.size = size;
+        self.unseen_ms = 0.0;
 
         let [rock, paper, scissors, other, none] = seen.reading.probabilities;
         let [index, middle, ring, little] = seen.reading.fingers.map(|finger| 2.0 * finger);

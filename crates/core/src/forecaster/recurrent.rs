@@ -58,7 +58,8 @@ impl Forecaster {
 
     /// Takes the next sample of any hand.
     pub fn update(&mut self, sample: &Sample, hints: Hints) -> Forecast {
-        let (now, index) = (sample.time, self.index_of(sample.track));
+        let now = sample.time;
+        let index = self.index_of(sample.track);
         let history = &mut self.histories[index];
         let old_enough = history.states.iter().rfind(|state| now.millis_since(state.time) >= STEP_MS);
         let earlier = old_enough.or(history.states.first());

@@ -48,8 +48,10 @@ impl Role {
     }
 
     fn load(self, onnx: &[u8]) -> Result<Arc<Network>, ModelError> {
-        let (graph, misshapen) = (Graph::read(onnx)?, || ModelError::Misshapen(self.name()));
-        let (own, wanted) = (self.ports_in(&graph)?, Ports::of(self));
+        let graph = Graph::read(onnx)?;
+        let misshapen = || ModelError::Misshapen(self.name());
+        let own = self.ports_in(&graph)?;
+        let wanted = Ports::of(self);
         if graph.channels() != [own.inputs.len(), own.outputs.len()] {
             return Err(misshapen());
         }
@@ -94,8 +96,8 @@ impl Models {
 
     /// Whether the forecaster learned from the tracks of this finder and reader, if their files say.
     pub fn were_trained_together(&self) -> Option<bool> {
-        let (detector, taught_by) =
-            (self.detector_id()?, self.forecaster.metadata("roshambot.trained_with")?);
+        let detector = self.detector_id()?;
+        let taught_by = self.forecaster.metadata("roshambot.trained_with")?;
         Some(taught_by.split(',').any(|id| id == detector))
     }
 }

@@ -59,7 +59,8 @@ impl Graph {
 
     /// Those of its input and of its output.
     pub fn channels(&self) -> [usize; 2] {
-        let (first, last) = (self.convolutions.first(), self.convolutions.last());
+        let first = self.convolutions.first();
+        let last = self.convolutions.last();
         [first.map_or(0, |conv| conv.shape.inputs), last.map_or(0, |conv| conv.shape.outputs)]
     }
 
@@ -81,7 +82,8 @@ impl Convolution {
     fn select(&mut self, inputs: &[Option<usize>], outputs: &[usize]) -> Option<()> {
         let Shape { inputs: old_inputs, kernel, depthwise, .. } = self.shape;
         (!depthwise).then_some(())?;
-        let (taps, old) = (kernel * kernel, &self.weights.values);
+        let taps = kernel * kernel;
+        let old = &self.weights.values;
         let kernels = outputs
             .iter()
             .flat_map(|output| inputs.iter().map(move |input| Some(output * old_inputs + (*input)?)));
@@ -95,7 +97,8 @@ impl Convolution {
                 values: outputs.iter().map(|&output| bias.values[output]).collect(),
             })
         });
-        (self.shape.inputs, self.shape.outputs) = (inputs.len(), outputs.len());
+        self.shape.inputs = inputs.len();
+        self.shape.outputs = outputs.len();
         Some(())
     }
 }
@@ -284,6 +287,7 @@ fn conv(
 
     let inputs = if depthwise { outputs } else { per_group };
     let shape = Shape { inputs, outputs, kernel, stride, pad, depthwise };
-    let (weights, bias) = (weights.clone(), bias.cloned());
+    let weights = weights.clone();
+    let bias = bias.cloned();
     Ok(Convolution { name, shape, source, residual: None, clip: None, weights, bias })
 }

@@ -206,7 +206,8 @@ impl Channel {
     /// no rounding term and their shift may be negative.
     fn fit(weights: &[f32], bias: f32, input: Range, output: Range, is_last: bool) -> Option<Self> {
         // Padding reads as zero whatever the range.
-        let (low, high) = (f64::from(input.min.min(0)), f64::from(input.max.max(0)));
+        let low = f64::from(input.min.min(0));
+        let high = f64::from(input.max.max(0));
         let largest = f64::from(weights.iter().fold(0.0f32, |largest, weight| largest.max(weight.abs())));
         (if is_last { -16 } else { 0 }..=30).rev().find_map(|shift| {
             let scale = 2f64.powi(shift + output.fraction_bits - input.fraction_bits);

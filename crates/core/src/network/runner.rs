@@ -82,7 +82,8 @@ impl Runner {
         if index == 0 {
             self.quantise_input();
         }
-        let (layer, place) = (&self.network.layers[index], self.tensors[index + 1]);
+        let layer = &self.network.layers[index];
+        let place = self.tensors[index + 1];
         let mut taken = self.buffers.get_mut(place.buffer).map(std::mem::take);
         let tensor = |tensor: usize| {
             let place = self.tensors[tensor];
@@ -125,7 +126,8 @@ impl Runner {
     }
 
     fn scale_output(&mut self) {
-        let (scales, (min, max)) = (&self.network.output.scales, self.network.output.clip);
+        let scales = &self.network.output.scales;
+        let (min, max) = self.network.output.clip;
         let pixels = self.output.as_slice_mut().unwrap_or_default().chunks_exact_mut(scales.len());
         let plane = self.sums.len() / scales.len().div_ceil(BLOCK);
         for (index, pixel) in pixels.enumerate() {
@@ -145,10 +147,12 @@ fn grids(network: &Network, height: usize, width: usize) -> Option<Vec<Grid>> {
     }
     let mut grids = vec![Grid { planes: 1, height, width, depth: network.input_channels, border: 0 }];
     for layer in &network.layers {
-        let (shape, source) = (layer.shape, &mut grids[layer.source]);
+        let shape = layer.shape;
+        let source = &mut grids[layer.source];
         source.border = source.border.max(shape.pad);
         let side = |side: usize| Some((side + 2 * shape.pad).checked_sub(shape.kernel)? / shape.stride + 1);
-        let (height, width) = (side(source.height)?, side(source.width)?);
+        let height = side(source.height)?;
+        let width = side(source.width)?;
         if layer.residual.is_some_and(|added| (grids[added].height, grids[added].width) != (height, width)) {
             return None;
         }

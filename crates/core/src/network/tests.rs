@@ -47,7 +47,8 @@ impl Builder {
 
     fn node(&mut self, operator: &str, others: &[String], attributes: Vec<onnx::Attribute>) -> &mut Self {
         let input = std::mem::replace(&mut self.name, format!("node{}", self.nodes.len()));
-        let (inputs, outputs) = ([&[input], others].concat(), vec![self.name.clone()]);
+        let inputs = [&[input], others].concat();
+        let outputs = vec![self.name.clone()];
         self.nodes.push(onnx::Node {
             operator: operator.into(),
             inputs,
@@ -171,7 +172,8 @@ fn assert_matches_floats(bytes: &[u8], input: &[f32], height: usize, width: usiz
     assert!(outputs.iter().all(|output| output == outputs[0]));
     assert_eq!(outputs[0].dim(), expected.dim());
     let largest = |values: &Array3<f32>| values.fold(0.0f32, |largest, value| largest.max(value.abs()));
-    let (error, scale) = (largest(&(&outputs[0] - &expected)), largest(&expected));
+    let error = largest(&(&outputs[0] - &expected));
+    let scale = largest(&expected);
     assert!(scale > 0.1 && error <= tolerance * scale, "off by {error} in outputs of up to {scale}");
 }
 
@@ -184,7 +186,9 @@ fn noise(seed: u64, length: usize) -> Vec<f32> {
 fn random_networks_match_floats_at_any_size() {
     for seed in 0..24 {
         let mut random = Rng::with_seed(seed);
-        let (channels, height, width) = (random.usize(1..=3), random.usize(9..40), random.usize(9..40));
+        let channels = random.usize(1..=3);
+        let height = random.usize(9..40);
+        let width = random.usize(9..40);
         let mut builder = Builder::new(seed, channels);
         builder.conv(Some(16), 3, 2).clip(RELU6).conv(Some(32), 3, random.usize(1..=2));
         builder.clip(if random.bool() { RELU6 } else { LINEAR });
@@ -322,7 +326,8 @@ fn foreign_truncated_and_huge_files_are_refused() {
 
 #[test]
 fn damaged_files_never_panic() {
-    let (whole, mut random) = (small().bytes(), Rng::with_seed(3));
+    let whole = small().bytes();
+    let mut random = Rng::with_seed(3);
     for _ in 0..3000 {
         let mut bytes = whole.clone();
         for _ in 0..random.usize(1..4) {

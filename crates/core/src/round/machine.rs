@@ -81,7 +81,8 @@ impl RoundMachine {
 
     /// The pose, if it has changed. A frame gives at most one command.
     pub fn command(&mut self, frame: u64) -> Option<Command> {
-        let (pose, t_ms) = (self.state.pose, self.now.as_millis());
+        let pose = self.state.pose;
+        let t_ms = self.now.as_millis();
         let is_news = match self.last_command {
             Some(last) => last.pose != pose && (last.frame, last.t_ms) != (frame, t_ms),
             None => pose != Pose::Rest,

@@ -94,6 +94,8 @@ impl RobotState {
         if pose != self.pose {
             self.moved = now;
         }
-        (self.phase, self.pose, self.since) = (phase, pose, now);
+        self.phase = phase;
+        self.pose = pose;
+        self.since = now;
     }
 }

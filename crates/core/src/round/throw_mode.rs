@@ -72,7 +72,8 @@ impl ThrowMode {
         tuning: &Tuning,
         state: &mut RobotState,
     ) -> Option<Round> {
-        let (track, now) = (sample.track, sample.time);
+        let track = sample.track;
+        let now = sample.time;
         self.passed_over.take_if(|passed| *passed == track && forecast.throwing() < UNLIKELY);
         let candidate = Player { track, forecast: *forecast, seen: now };
         let is_player = self.player.is_some_and(|player| player.track == track);
@@ -146,7 +147,8 @@ impl ThrowMode {
         let strokes = forecast.strokes.round() as u8;
         if strokes > self.count.strokes {
             self.count.beat_ms = (self.count.strokes > 0).then(|| now.millis_since(self.count.landed));
-            (self.count.strokes, self.count.landed) = (strokes, now);
+            self.count.strokes = strokes;
+            self.count.landed = now;
         }
     }
 

@@ -35,7 +35,8 @@ pub(super) struct Filter {
 
 impl Filter {
     pub fn new(crop: Square, peak_speed: f32, time: Timestamp) -> Self {
-        let (peak_speed, variance) = (peak_speed.max(LEAST_SPEED), ERROR * ERROR);
+        let peak_speed = peak_speed.max(LEAST_SPEED);
+        let variance = ERROR * ERROR;
         Self {
             crop,
             velocity: Point::default(),
@@ -57,7 +58,9 @@ impl Filter {
     pub fn predict(&self, now: Timestamp, area: Rect) -> Self {
         let elapsed = now.millis_since(self.time).max(0.0);
         let faded = blend(elapsed, COAST_MS);
-        let (kept, reach, noise) = (1.0 - faded, COAST_MS * faded, self.peak_speed.powi(2));
+        let kept = 1.0 - faded;
+        let reach = COAST_MS * faded;
+        let noise = self.peak_speed.powi(2);
         let drift = COAST_MS * COAST_MS * (2.0 * (elapsed / COAST_MS - faded) - faded * faded).max(0.0);
         Self {
             crop: Square { centre: area.nearest(self.crop.centre + self.velocity * reach), ..self.crop },
@@ -76,15 +79,18 @@ impl Filter {
     /// The negative log likelihood of `crop`, under a prediction. Its tails are Student's, as hands jerk.
     pub fn cost(&self, crop: Square) -> f32 {
         let variance = (self.position_variance + STRAY * STRAY).min(REACH * REACH);
-        let (distance, resized) = (crop.distance(self.crop), crop.size_ratio(self.crop).ln());
+        let distance = crop.distance(self.crop);
+        let resized = crop.size_ratio(self.crop).ln();
         2.5 * (distance * distance / (3.0 * variance)).ln_1p() + variance.ln() + 5.0 * resized * resized
     }
 
     /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.
     pub fn update(&mut self, crop: Square, presence: f32, elapsed_ms: f32) {
-        let (error, innovation) = ((ERROR / presence.max(0.3)).powi(2), crop.centre - self.crop.centre);
+        let error = (ERROR / presence.max(0.3)).powi(2);
+        let innovation = crop.centre - self.crop.centre;
         let variance = self.position_variance + error;
-        let (position_gain, velocity_gain) = (self.position_variance / variance, self.covariance / variance);
+        let position_gain = self.position_variance / variance;
+        let velocity_gain = self.covariance / variance;
         self.crop.centre = self.crop.centre + innovation * position_gain;
         self.velocity = self.velocity + innovation * velocity_gain;
         self.velocity_variance -= velocity_gain * self.covariance;

@@ -48,7 +48,8 @@ fn pumping(frame: u64, bottom: f32, stroke: f32) -> f32 {
 fn three_hands_keep_their_tracks_in_whatever_order_they_are_found() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..50 {
-        let (phases, turn) = ([(); 3].map(|()| random.u64(..15)), random.u64(1..3));
+        let phases = [(); 3].map(|()| random.u64(..15));
+        let turn = random.u64(1..3);
         let hand_at = |frame: u64, place: u64| ((place + frame * turn) % 3) as usize;
         let detections_in = |frame| {
             let of = |hand: usize| {
@@ -164,7 +165,8 @@ fn the_first_look_goes_ahead_of_the_wanted_hand_and_gives_its_only_sample() {
 
 #[test]
 fn a_crowd_of_any_detections_gives_each_hand_one_sample_a_frame() {
-    let (mut tracker, mut random) = (tracker(), fastrand::Rng::with_seed(2));
+    let mut tracker = tracker();
+    let mut random = fastrand::Rng::with_seed(2);
     for frame in 0..2000 {
         let count = random.usize(..12);
         let mut any = || detected(700.0 * random.f32(), 500.0 * random.f32(), random.f32(), random.f32());
@@ -191,7 +193,8 @@ fn a_hand_that_left_is_not_lost_to_a_doubtful_sleeve_that_comes_in_before_it() {
 
 #[test]
 fn a_sample_tells_of_the_palm_that_a_fist_lands_in() {
-    let (mut tracker, mut palm) = (tracker(), detected(300.0, 340.0, 0.7, 0.0));
+    let mut tracker = tracker();
+    let mut palm = detected(300.0, 340.0, 0.7, 0.0);
     palm.reading.fingers = [1.0; 4];
     let detections_in = |frame| [detected(300.0, pumping(frame, 280.0, 150.0), 0.7, 0.5), palm];
     let samples =

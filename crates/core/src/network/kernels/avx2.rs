@@ -76,7 +76,8 @@ impl Sums for Avx2 {
     unsafe fn add_depthwise(self, weights: Self, first: *const i16, second: *const i16) -> Self {
         // SAFETY: the caller vouches for a block at each pointer, and for the instructions.
         unsafe {
-            let (first, second) = (_mm256_loadu_si256(first.cast()), _mm256_loadu_si256(second.cast()));
+            let first = _mm256_loadu_si256(first.cast());
+            let second = _mm256_loadu_si256(second.cast());
             let pairs = Self(_mm256_unpacklo_epi16(first, second), _mm256_unpackhi_epi16(first, second));
             self.add_products(weights, pairs)
         }

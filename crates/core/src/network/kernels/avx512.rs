@@ -10,7 +10,8 @@ use super::memory::{BLOCK, Line, lane};
 
 /// Picks each lane's word from the first of two registers, then from the second.
 const PAIRS: [i16; 2 * BLOCK] = {
-    let (mut words, mut channel) = ([0; 2 * BLOCK], 0);
+    let mut words = [0; 2 * BLOCK];
+    let mut channel = 0;
     while channel < BLOCK {
         words[2 * lane(channel)] = channel as i16;
         words[2 * lane(channel) + 1] = (2 * BLOCK + channel) as i16;

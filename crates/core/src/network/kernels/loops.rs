@@ -92,7 +92,9 @@ unsafe fn sweep<S: Sums>(job: &Job<'_>, mut target: Target<'_>, form: Form) {
         residual: residual.map(|(words, _)| words.as_ptr().wrapping_add(added.at(0, 0))),
         result: grid.at(0, 0),
     };
-    let (planes, row, plane) = (source.planes, source.row(), source.plane());
+    let planes = source.planes;
+    let row = source.row();
+    let plane = source.plane();
     let mut done = 0;
     while done < grid.planes {
         let parameters = parameters.as_ptr().wrapping_add(done * lines);

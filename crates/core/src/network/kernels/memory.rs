@@ -24,7 +24,8 @@ pub const SLACK: usize = BLOCK;
 /// with one outside the kernel.
 #[inline(always)]
 pub const fn depthwise_taps(kernel: usize, pair: usize) -> [(usize, usize); 2] {
-    let (row, column) = (pair / kernel * 2, pair % kernel);
+    let row = pair / kernel * 2;
+    let column = pair % kernel;
     if row + 1 < kernel {
         [(row, column), (row + 1, column)]
     } else {

@@ -39,7 +39,8 @@ impl Neon {
 unsafe fn load_by_lane(words: *const i16) -> [int16x8_t; 2] {
     // SAFETY: the caller has NEON, and a valid pointer to a block.
     unsafe {
-        let (low, high) = (vld1q_s16(words), vld1q_s16(words.add(8)));
+        let low = vld1q_s16(words);
+        let high = vld1q_s16(words.add(8));
         [
             vcombine_s16(vget_low_s16(low), vget_low_s16(high)),
             vcombine_s16(vget_high_s16(low), vget_high_s16(high)),
@@ -70,7 +71,8 @@ impl Sums for Neon {
     unsafe fn add_dense(self, weights: Self::Weights, pair: *const i16) -> Self {
         // SAFETY: the caller vouches for two words at `pair`, and for the instructions.
         unsafe {
-            let (first, second) = (vld1q_dup_s16(pair), vld1q_dup_s16(pair.add(1)));
+            let first = vld1q_dup_s16(pair);
+            let second = vld1q_dup_s16(pair.add(1));
             self.add_products(weights[0], [first; 2]).add_products(weights[1], [second; 2])
         }
     }
@@ -87,7 +89,8 @@ impl Sums for Neon {
     unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16) {
         // SAFETY: the caller vouches for a block at each pointer, and for the instructions.
         unsafe {
-            let (sums, shifts) = (self.0, shifts.0);
+            let sums = self.0;
+            let shifts = shifts.0;
             let narrow = |sums, shifts| vqmovn_s32(vshlq_s32(sums, vnegq_s32(shifts)));
             let low = vcombine_s16(narrow(sums.0, shifts.0), narrow(sums.2, shifts.2));
             let high = vcombine_s16(narrow(sums.1, shifts.1), narrow(sums.3, shifts.3));
