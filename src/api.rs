@@ -11,7 +11,6 @@ use std::{fmt, io};
 use roshambot_core::event::{Command, Round};
 use roshambot_core::fair::FairChoice;
 use roshambot_core::frame::Frame as ColourFrame;
-use roshambot_core::picture::Rect;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::{Phase, Plan};
 use roshambot_core::rules::Mode;
@@ -31,7 +30,7 @@ pub struct Options {
     pub mode: Mode,
     /// From 0 (commit as early as possible) to 1 (commit only when sure).
     pub certainty: f32,
-    /// Where hands count: left, top, right and bottom, in shares of the picture from 0 to 1.
+    /// Where hands count: left, top, right and bottom, in fractions of the picture from 0 to 1.
     pub play_area: [f32; 4],
     /// The stroke on which players usually throw, from 2 to 6. Other counts are answered too.
     pub strokes: u8,
@@ -45,9 +44,8 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes, lead_in } =
-            Tuning::default();
-        Self { mode, certainty, play_area: [x0, y0, x1, y1], strokes, lead_in, models: None, seed: None }
+        let Tuning { mode, certainty, play_area, strokes, lead_in } = Tuning::default();
+        Self { mode, certainty, play_area: play_area.edges(), strokes, lead_in, models: None, seed: None }
     }
 }
 

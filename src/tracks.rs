@@ -11,10 +11,10 @@ use roshambot_core::event::Event;
 use roshambot_core::fair::FairChoice;
 use roshambot_core::forecaster::Forecast;
 use roshambot_core::models::Models;
-use roshambot_core::responder::Responder;
+use roshambot_core::pipeline::{Pipeline, Step};
 use roshambot_core::round::Plan;
 use roshambot_core::rules::Mode;
-use roshambot_core::track::Sample;
+use roshambot_core::sample::Sample;
 use roshambot_core::tuning::Tuning;
 use serde_json::{Value, json};
 
@@ -130,25 +130,20 @@ pub(crate) fn play(
     plans: &[(u64, Plan)],
     mut on_forecast: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
-    let (mut responder, mut events) = (Responder::new(models, tuning), Vec::new());
+    let (mut pipeline, mut events) = (Pipeline::new(models, tuning), Vec::new());
     let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
     for frame in samples.chunk_by(|a, b| a.frame == b.frame) {
         let recorded = plans.iter().rfind(|(from, _)| *from <= frame[0].frame).map(|&(_, plan)| plan);
         if let Some(plan) = fair.as_ref().map(|fair| Plan::Show(fair.shape())).or(recorded) {
-            responder.decider.set_plan(plan);
+            pipeline.set_plan(plan);
         }
-        let (mut round, mut command) = (None, None);
-        for sample in frame {
-            let (forecast, outputs) = responder.hear(sample);
-            on_forecast(sample, &forecast);
-            (round, command) = (round.or(outputs.0), command.or(outputs.1));
-        }
+        let Step { round, command, progress, .. } = pipeline.step_samples(frame, &mut on_forecast);
         if let Some(fair) = &mut fair {
-            fair.follow(round, command, responder.decider.progress().phase);
+            fair.follow(round, command, progress.phase);
         }
         events.extend(round.map(Event::Round).into_iter().chain(command.map(Event::Command)));
     }
-    events.extend(responder.decider.finish().map(Event::Round));
+    events.extend(pipeline.finish().map(Event::Round));
     events
 }
 

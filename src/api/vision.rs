@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Error;
 use roshambot_core::colour::ColourView;
-use roshambot_core::picture::Rect;
+use roshambot_core::detector::Classifier;
+use roshambot_core::geometry::Rect;
 use roshambot_core::rules::Seen;
-use roshambot_core::vision::Classifier;
 
 /// Finds the hand in a picture and reads its shape, as `roshambot classify` does. It keeps nothing between
 /// pictures, and studies each for far longer than a [`Robot`](crate::Robot) does a frame.

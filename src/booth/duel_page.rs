@@ -45,7 +45,7 @@ impl DuelPage {
         self.page.show(side, frame, Some(step));
         if side == 0 {
             self.snapshot.set_progress(step.progress);
-            self.snapshot.has_visitor = step.sighting.hand.is_some();
+            self.snapshot.has_visitor = step.classification.hand.is_some();
             self.page.publish(self.snapshot);
         }
     }

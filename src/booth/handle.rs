@@ -212,12 +212,12 @@ mod tests {
     use clap::Parser;
 
     use super::*;
+    use roshambot_core::detector::Classification;
     use roshambot_core::event::Command;
     use roshambot_core::picture::GreyImage;
     use roshambot_core::round::Phase;
     use roshambot_core::rules::{Mode, Seen};
     use roshambot_core::time::Timestamp;
-    use roshambot_core::vision::Sighting;
 
     #[derive(Parser)]
     struct Flags {
@@ -244,7 +244,7 @@ mod tests {
                 let step = Step {
                     command: (index % 20 == 5).then_some(Command::new(0.0, index, human, Pose::Paper)),
                     round: (index % 20 == 10).then_some(round),
-                    sighting: Sighting { seen: human, confidence: 1.0, hand: None },
+                    classification: Classification { seen: human, confidence: 1.0, hand: None },
                     progress: Progress { phase: Phase::Commit, ..Progress::default() },
                     searched: false,
                     times: Default::default(),

@@ -109,10 +109,9 @@ impl Page {
         }
         let Ok(mut picture) = self.spares.try_recv() else { return };
         shrink(frame.picture.luma(), &mut picture);
-        let (width, height) = (frame.picture.width() as f32, frame.picture.height() as f32);
-        let hand = step.and_then(|step| step.sighting.hand);
-        let hand = hand.map(|hand| [hand.x0 / width, hand.y0 / height, hand.x1 / width, hand.y1 / height]);
-        let seen = step.map_or(Seen::None, |step| step.sighting.seen);
+        let hand = step.and_then(|step| step.classification.hand);
+        let hand = hand.map(|hand| hand.in_fractions(frame.picture.width(), frame.picture.height()).edges());
+        let seen = step.map_or(Seen::None, |step| step.classification.seen);
         self.last_shown[side] = Some(frame.time);
         let _ = self.notes.try_send(Note::Still(side, Still { time: frame.time, picture, seen, hand }));
     }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use roshambot_core::geometry::Rect;
 use roshambot_core::geometry::{Point, Square};
-use roshambot_core::picture::Rect;
 use roshambot_core::time::Timestamp;
 
 /// In the hand's sizes. The box of a thing that stands still wavers by less.

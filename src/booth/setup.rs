@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::FractionRect;
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 
@@ -40,7 +40,7 @@ pub(crate) struct Choices {
 impl Setup {
     pub fn with(self, choices: Choices) -> Self {
         let mode = choices.mode.unwrap_or(self.tuning.mode);
-        let area = choices.play_area.map(|[x0, y0, x1, y1]| Rect { x0, y0, x1, y1 });
+        let area = choices.play_area.map(FractionRect::from_edges);
         Self {
             tuning: Tuning { mode, play_area: area.unwrap_or(self.tuning.play_area), ..self.tuning },
             aim: if mode == Mode::Fair { Aim::Win } else { choices.outcome.unwrap_or(self.aim) },
@@ -59,14 +59,14 @@ impl Setup {
     }
 
     pub fn play_area(self) -> [f32; 4] {
-        corners(self.tuning.play_area)
+        self.tuning.play_area.edges()
     }
 }
 
 impl Choices {
     /// Those that `--mode` and `--play-area` make.
-    pub fn of_flags(mode: Option<Mode>, play_area: Option<Rect>) -> Self {
-        Self { mode, play_area: play_area.map(corners), ..Self::default() }
+    pub fn of_flags(mode: Option<Mode>, play_area: Option<FractionRect>) -> Self {
+        Self { mode, play_area: play_area.map(FractionRect::edges), ..Self::default() }
     }
 
     /// Without what `flags` settle. A flag that stages the outcome also rules out fair mode.
@@ -104,8 +104,4 @@ impl fmt::Display for Choices {
         ];
         formatter.write_str(&flags.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
-}
-
-fn corners(Rect { x0, y0, x1, y1 }: Rect) -> [f32; 4] {
-    [x0, y0, x1, y1]
 }

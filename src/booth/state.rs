@@ -127,7 +127,7 @@ impl State {
         void_reason: Option<VoidReason>,
     ) -> Option<Played> {
         let phase = step.progress.phase;
-        self.presence.follow(time, step.sighting.hand, phase == Phase::WindUp || step.round.is_some());
+        self.presence.follow(time, step.classification.hand, phase == Phase::WindUp || step.round.is_some());
         if self.presence.has_visitor() || self.last_played.is_none() || step.round.is_some() {
             self.last_visited = time;
         }

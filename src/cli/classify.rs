@@ -9,8 +9,8 @@ use super::output::{self, Output};
 use crate::console::say;
 use crate::footage::darkness::{NEARLY_BLACK, is_nearly_black};
 use crate::footage::load_photo;
+use roshambot_core::detector::{Classification, Classifier};
 use roshambot_core::rules::Seen;
-use roshambot_core::vision::{Classifier, Sighting};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,8 +47,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 if is_nearly_black(photo.view().luma()) {
                     say(format_args!("{}: {NEARLY_BLACK}; take it with more light", path.display()));
                 }
-                let sighting = classifier.classify(photo.view());
-                print(args.output, path, sighting, [photo.view().width(), photo.view().height()])?;
+                let classification = classifier.classify(photo.view());
+                print(args.output, path, classification, [photo.view().width(), photo.view().height()])?;
             }
             Err(error) => {
                 failures += 1;
@@ -65,8 +65,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn print(output: Output, path: &Path, sighting: Sighting, [width, height]: [usize; 2]) -> anyhow::Result<()> {
-    let Sighting { seen: shape, confidence, hand } = sighting;
+fn print(
+    output: Output,
+    path: &Path,
+    classification: Classification,
+    [width, height]: [usize; 2],
+) -> anyhow::Result<()> {
+    let Classification { seen: shape, confidence, hand } = classification;
     let pixel = |place: f32, side: usize| place.round().clamp(0.0, side as f32) as u32;
     let hand = hand.map(|hand| {
         [pixel(hand.x0, width), pixel(hand.y0, height), pixel(hand.x1, width), pixel(hand.y1, height)]

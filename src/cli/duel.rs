@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use clap::{ValueEnum, value_parser};
+use clap::value_parser;
 use serde_json::json;
 
 use super::options::ModelOptions;
@@ -148,7 +148,7 @@ fn pair<T: Copy>(text: &str, wanted: &str, parse: impl Fn(&str) -> Option<T>) ->
 }
 
 fn modes(text: &str) -> Result<[Mode; 2], String> {
-    pair(text, "throw, react or fair", |word| Mode::from_str(word, true).ok())
+    pair(text, "throw, react or fair", Mode::named)
 }
 
 fn rates(text: &str) -> Result<[f64; 2], String> {

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::settings::{Files, Settings};
+use roshambot_core::geometry::FractionRect;
 use roshambot_core::models::Models;
-use roshambot_core::picture::Rect;
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::HandSpec;
@@ -61,7 +62,7 @@ pub struct Target {
 #[derive(clap::Args)]
 pub struct TuningOptions {
     /// How the robot plays [default: throw]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = mode())]
     pub mode: Option<Mode>,
     /// From 0 (commit as early as possible) to 1 (commit only when sure) [default: 0.5]
     #[arg(long, value_name = "0..1", value_parser = certainty)]
@@ -75,7 +76,7 @@ pub struct TuningOptions {
 pub struct PlayerOptions {
     /// Where hands count, in fractions of the picture; 0.5,0,1,1 is the right half
     #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = play_area)]
-    pub play_area: Option<Rect>,
+    pub play_area: Option<FractionRect>,
     /// The stroke on which players usually throw; other counts are answered too [default: 3]
     #[arg(long, value_name = "2..6", value_parser = strokes)]
     pub strokes: Option<u8>,
@@ -145,7 +146,17 @@ fn certainty(text: &str) -> anyhow::Result<f32> {
     Ok(Tuning::default().with_certainty(number(text)?)?.certainty)
 }
 
-fn play_area(text: &str) -> anyhow::Result<Rect> {
+fn mode() -> impl TypedValueParser<Value = Mode> {
+    let modes = [
+        (Mode::Throw, "Wait through the wind-up and commit on the final stroke"),
+        (Mode::React, "Answer whatever shape is shown, continuously"),
+        (Mode::Fair, "Choose from past rounds alone, and watch the hand only to keep time and score"),
+    ];
+    PossibleValuesParser::new(modes.map(|(mode, help)| PossibleValue::new(mode.name()).help(help)))
+        .try_map(|name| Mode::named(&name).ok_or("no such mode"))
+}
+
+fn play_area(text: &str) -> anyhow::Result<FractionRect> {
     let edges = text.split(',').map(number).collect::<anyhow::Result<Vec<_>>>()?.try_into().ok();
     let edges = edges.context("give four numbers with commas between, such as 0.5,0,1,1")?;
     Ok(Tuning::default().with_play_area(edges)?.play_area)
@@ -174,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_play_area_is_four_ordered_fractions() {
-        assert_eq!(play_area("0.5, 0, 1,1").unwrap(), Rect { x0: 0.5, y0: 0.0, x1: 1.0, y1: 1.0 });
+        assert_eq!(play_area("0.5, 0, 1,1").unwrap(), FractionRect::from_edges([0.5, 0.0, 1.0, 1.0]));
         for (text, named) in
             [("0,0,1", "four"), ("1,0,0,1", "in that order"), ("0,0,640,480", "640"), ("0,0,1,NaN", "NaN")]
         {

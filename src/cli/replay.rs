@@ -74,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         if bar.elapsed() > BAR_AFTER {
             bar.set_position(frame.index);
         }
-        slowness.follow(frame.time, step.sighting.hand);
+        slowness.follow(frame.time, step.classification.hand);
         annotator.as_mut().map_or(Ok(()), |annotator| annotator.add(frame, &notes.on(frame, step)))
     });
     bar.finish_and_clear();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::Pipeline;
-use roshambot_core::track::Sample;
+use roshambot_core::sample::Sample;
 use roshambot_core::tuning::Tuning;
 use serde_json::json;
 
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let mut forecasts = Vec::new();
             let events =
                 tracks::play(samples, &models, tuning, &plans.unwrap_or_default(), |sample, forecast| {
-                    forecasts.extend(args.forecasts.then_some((sample.frame, sample.hand, *forecast)));
+                    forecasts.extend(args.forecasts.then_some((sample.frame, sample.track, *forecast)));
                 });
             for (frame, hand, forecast) in forecasts {
                 output::json(

@@ -12,13 +12,13 @@ use super::strip::{Still, Strip};
 use crate::console::say;
 use crate::footage::{Clip, StoredFrame, load_photo};
 use crate::text;
+use roshambot_core::detector::Classifier;
 use roshambot_core::event::Event;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::{Pipeline, Step};
 use roshambot_core::rules::{Mode, Seen, Shape};
 use roshambot_core::tuning::Tuning;
-use roshambot_core::vision::Classifier;
 
 /// A clip with no wind-up starts just as the hand enters, whereas a live robot has been watching the scene. For its
 /// game, the first frame is held this long.
@@ -140,13 +140,13 @@ pub(crate) fn score(
 
 fn score_photo(label: &Label, shape: Seen, set: Option<String>, models: &Models) -> Result<Scored> {
     let photo = load_photo(&label.path)?;
-    let sighting = Classifier::new(models).classify(photo.view());
+    let classification = Classifier::new(models).classify(photo.view());
     let miss = match shape {
-        Seen::None => sighting.seen.shape().map(|_| "false hand"),
-        _ => (sighting.seen != shape).then_some("misread"),
+        Seen::None => classification.seen.shape().map(|_| "false hand"),
+        _ => (classification.seen != shape).then_some("misread"),
     };
-    let stills = miss.map(|_| Still::of(photo.view().luma(), sighting)).into_iter().collect();
-    let finding = Finding::Photo { shape, seen: sighting.seen, set };
+    let stills = miss.map(|_| Still::of(photo.view().luma(), classification)).into_iter().collect();
+    let finding = Finding::Photo { shape, seen: classification.seen, set };
     Ok(Scored { finding, file: label.name.clone(), miss, moves: None, game: None, stills })
 }
 

@@ -3,11 +3,11 @@
 use image::{GrayImage, imageops};
 
 use super::judge::Truth;
+use roshambot_core::detector::Classification;
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::{GreyImage, GreyView, Rect};
+use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Shape;
-use roshambot_core::vision::Sighting;
 
 /// The longer side of a still, in pixels.
 const SIDE: usize = 240;
@@ -20,13 +20,13 @@ const MAX_MOVES_SHOWN: usize = 12;
 pub(crate) struct Still {
     pub picture: GrayImage,
     /// Its box is in the pixels of `picture`.
-    pub sighting: Sighting,
+    pub classification: Classification,
     pub t_ms: Option<f64>,
     pub sent: Option<Shape>,
 }
 
 impl Still {
-    pub fn of(view: GreyView<'_>, sighting: Sighting) -> Self {
+    pub fn of(view: GreyView<'_>, classification: Classification) -> Self {
         let mut packed = GreyImage::new(1, 1);
         packed.copy_from(view);
         let scale = (SIDE as f32 / view.width().max(view.height()) as f32).min(1.0);
@@ -34,18 +34,8 @@ impl Still {
             [view.width(), view.height()].map(|side| ((side as f32 * scale).round() as u32).max(1));
         let whole = GrayImage::from_raw(view.width() as u32, view.height() as u32, packed.pixels().to_vec());
         let picture = imageops::thumbnail(&whole.unwrap_or_default(), width, height);
-        let shrink = |hand: Rect| Rect {
-            x0: hand.x0 * scale,
-            y0: hand.y0 * scale,
-            x1: hand.x1 * scale,
-            y1: hand.y1 * scale,
-        };
-        Self {
-            picture,
-            sighting: Sighting { hand: sighting.hand.map(shrink), ..sighting },
-            t_ms: None,
-            sent: None,
-        }
+        let hand = classification.hand.map(|hand| hand.scaled(scale, scale));
+        Self { picture, classification: Classification { hand, ..classification }, t_ms: None, sent: None }
     }
 }
 
@@ -76,7 +66,7 @@ impl Strip {
             self.stills.push(Still {
                 t_ms: Some(t_ms),
                 sent,
-                ..Still::of(frame.picture.luma(), step.sighting)
+                ..Still::of(frame.picture.luma(), step.classification)
             });
         }
     }

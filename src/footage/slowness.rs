@@ -1,6 +1,6 @@
 //! Tells a slow-motion export by its strokes, which take longer than anyone's.
 
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::Rect;
 use roshambot_core::time::Timestamp;
 
 /// The least rise or fall that is part of a stroke, in the hand's sizes.

@@ -105,11 +105,11 @@ impl VideoFile {
     }
 }
 
-/// FFmpeg gets the open file and may use no protocol, so a playlist can reach no other file and no host.
+/// FFmpeg gets the open file, whatever its name looks like. A playlist may name other files, but no host.
 fn demuxer(path: &Path) -> anyhow::Result<Input> {
     ffmpeg::start();
     let file = StreamIo::from_read_seek(File::open(path)?)?;
-    let options = Dictionary::from_iter([("protocol_whitelist", "none")]);
+    let options = Dictionary::from_iter([("protocol_whitelist", "file,crypto,data")]);
     if let Ok(input) = format::input_from_stream(file, Some(&path.to_string_lossy()), Some(options)) {
         return Ok(input);
     }
@@ -119,9 +119,6 @@ fn demuxer(path: &Path) -> anyhow::Result<Input> {
         Some("mov" | "matroska" | "avi" | "mpegts") => bail!(
             "the video is truncated or damaged, and the index of its frames is lost; copy or record it again"
         ),
-        Some("hls" | "dash" | "concat") => {
-            bail!("it is a playlist; name one of its videos, or join them with ffmpeg")
-        }
         _ => bail!(NOT_A_VIDEO),
     }
 }

@@ -88,7 +88,7 @@ impl TimedFrame {
         let times = turn.step.times;
         let part = |place: usize| {
             let parts = [times.prepare, times.find, times.read, times.decide];
-            let start = received + parts[..place].iter().sum();
+            let start = received + parts[..place].iter().sum::<Duration>();
             Some((start, parts[place])).filter(|_| !parts[place].is_zero())
         };
         match stage {

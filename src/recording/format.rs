@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use roshambot_core::colour::{ColourImage, ColourView};
 use roshambot_core::event::Event;
-use roshambot_core::picture::{GreyImage, GreyView, Rect};
+use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::round::Plan;
 use roshambot_core::rules::{Mode, Outcome, Shape};
 use roshambot_core::time::Timestamp;
@@ -59,10 +59,8 @@ pub(crate) struct StoredTuning {
 }
 
 impl StoredTuning {
-    pub fn of(
-        Tuning { mode, certainty, play_area: Rect { x0, y0, x1, y1 }, strokes, lead_in }: Tuning,
-    ) -> Self {
-        Self { mode, certainty, play_area: [x0, y0, x1, y1], strokes, lead_in }
+    pub fn of(Tuning { mode, certainty, play_area, strokes, lead_in }: Tuning) -> Self {
+        Self { mode, certainty, play_area: play_area.edges(), strokes, lead_in }
     }
 
     /// `None` if a value is out of range.

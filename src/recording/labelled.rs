@@ -88,18 +88,9 @@ impl LabelledSet {
             let picture = picture.view();
             let file = format!("{SET}/{clip:06}-{number}.jpg");
             save_jpeg(&self.folder.join("train").join(&file), picture)?;
-            let fraction = |at: f32, side: usize| {
-                (f64::from(at) / side as f64 * 1000.0).round().clamp(0.0, 1000.0) / 1000.0
-            };
-            let (width, height) = (picture.width(), picture.height());
-            let fractions = hand.map(|hand| {
-                [
-                    fraction(hand.x0, width),
-                    fraction(hand.y0, height),
-                    fraction(hand.x1, width),
-                    fraction(hand.y1, height),
-                ]
-            });
+            let rounded = |edge: f32| (f64::from(edge) * 1000.0).round().clamp(0.0, 1000.0) / 1000.0;
+            let fractions =
+                hand.map(|hand| hand.in_fractions(picture.width(), picture.height()).edges().map(rounded));
             let row =
                 json!({"file": file, "marks": [{"label": throw.shape, "box": fractions}], "landmarks": []});
             append(&self.folder.join("train/labels.jsonl"), &row)?;

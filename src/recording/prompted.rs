@@ -7,7 +7,8 @@ use ndarray::Array2;
 use roshambot_core::colour::ColourImage;
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::{GreyImage, GreyView, Rect};
+use roshambot_core::geometry::Rect;
+use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::{Seen, Shape};
 use roshambot_core::time::Timestamp;
@@ -83,8 +84,12 @@ impl PromptedThrow {
         if STILLS_BEFORE_END.get(self.stills.len()).is_some_and(|&before_end| left <= before_end) {
             let mut picture = ColourImage::from(GreyImage::new(1, 1));
             picture.copy_from(frame.picture);
-            self.stills.push(Still { picture, hand: step.sighting.hand, seen: step.sighting.seen });
-            self.seen = step.sighting.seen;
+            self.stills.push(Still {
+                picture,
+                hand: step.classification.hand,
+                seen: step.classification.seen,
+            });
+            self.seen = step.classification.seen;
         }
         left.is_zero()
     }

@@ -152,7 +152,7 @@ impl Recorder {
         if !is_idle || step.command.is_some() {
             *playing = frame.time;
         }
-        if step.sighting.hand.is_some() {
+        if step.classification.hand.is_some() {
             *hand_seen = frame.time;
         }
         if is_idle && self.pose == Pose::Rest && frame.time - *hand_seen >= EMPTY_FOR {

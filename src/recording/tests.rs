@@ -10,23 +10,24 @@ use super::{Cues, Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
 use crate::footage::tests::{assert_hues, drawn, hues, mangled, owned_colour};
 use crate::footage::{Clip, StoredFrame};
 use roshambot_core::colour::{ColourImage, ColourView};
+use roshambot_core::detector::Classification;
 use roshambot_core::event::{Command, Event, Round};
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::geometry::{FractionRect, Rect};
+use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan, Progress};
 use roshambot_core::rules::{Mode, Pose, Seen, Shape};
 use roshambot_core::stopwatch::StageTimes;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
-use roshambot_core::vision::Sighting;
 
 const SAMPLE_V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v1.rec");
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/formats/recording-v2.rec");
 const TUNING: Tuning = Tuning {
     mode: Mode::React,
     certainty: 0.3,
-    play_area: Rect { x0: 0.1, ..Rect::WHOLE },
+    play_area: FractionRect { left: 0.1, ..FractionRect::WHOLE },
     strokes: 4,
     lead_in: false,
 };
@@ -36,7 +37,7 @@ fn step(phase: Phase) -> Step {
     Step {
         command: (phase == Phase::Commit).then_some(COMMAND),
         round: None,
-        sighting: Sighting { seen: Seen::None, confidence: 0.0, hand: None },
+        classification: Classification { seen: Seen::None, confidence: 0.0, hand: None },
         progress: Progress { phase, ..Progress::default() },
         searched: false,
         times: StageTimes::default(),
@@ -46,7 +47,7 @@ fn step(phase: Phase) -> Step {
 /// The same with a hand in view.
 fn in_view(phase: Phase) -> Step {
     let mut step = step(phase);
-    step.sighting.hand = Some(Rect { x0: 16.0, y0: -3.0, x1: 32.0, y1: 24.0 });
+    step.classification.hand = Some(Rect { x0: 16.0, y0: -3.0, x1: 32.0, y1: 24.0 });
     step
 }
 

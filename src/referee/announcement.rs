@@ -33,7 +33,7 @@ impl Announcement {
         Self {
             t_ms: rounded(verdict.time),
             shapes: verdict.plays.iter().map(|play| play.shape.into()).collect(),
-            landed_ms: verdict.plays.iter().map(|play| play.settled.map(rounded)).collect(),
+            landed_ms: verdict.plays.iter().map(|play| play.landing.map(rounded)).collect(),
             late: verdict.late(late_ms as f32).collect(),
             winner: verdict.winner(),
             void: verdict.is_void(),

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::geometry::Rect;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::referee::Verdict;
 use roshambot_core::resample::Resampler;
+use roshambot_core::sample::{Sample, TrackId};
 use roshambot_core::time::Timestamp;
-use roshambot_core::track::{HandId, Sample};
 
 use super::announcement::Announcement;
 use super::score::Score;
@@ -28,7 +29,7 @@ struct Waiting {
     picture: GreyImage,
     index: u64,
     time: Timestamp,
-    hands: Vec<(HandId, Rect)>,
+    hands: Vec<(TrackId, Rect)>,
 }
 
 pub(crate) struct Video {
@@ -36,8 +37,8 @@ pub(crate) struct Video {
     resampler: Resampler,
     frames: VecDeque<Waiting>,
     /// Rounds whose first landing has yet to be written, with each player's hand.
-    coming: VecDeque<(Announcement, Vec<HandId>)>,
-    shown: Option<(Announcement, Vec<HandId>)>,
+    coming: VecDeque<(Announcement, Vec<TrackId>)>,
+    shown: Option<(Announcement, Vec<TrackId>)>,
     score: Score,
 }
 
@@ -48,15 +49,13 @@ impl Video {
     }
 
     pub fn add(&mut self, frame: Frame<'_>, samples: &[Sample]) -> Result<()> {
-        let whole = Rect::WHOLE.in_pixels(frame.picture.width(), frame.picture.height());
+        let whole = Rect::of_size(frame.picture.width(), frame.picture.height());
         let scale = (LONGEST_SIDE / whole.x1.max(whole.y1)).min(1.0);
         let mut picture =
             GreyImage::new((whole.x1 * scale).ceil() as usize, (whole.y1 * scale).ceil() as usize);
         self.resampler.resample(frame.picture.luma(), whole, &mut picture);
-        let boxed = |sample: &Sample| {
-            let Rect { x0, y0, x1, y1 } = sample.seen?.find.reading.square.rect();
-            Some((sample.hand, Rect { x0: x0 * scale, y0: y0 * scale, x1: x1 * scale, y1: y1 * scale }))
-        };
+        let boxed =
+            |sample: &Sample| Some((sample.track, sample.seen?.reading.square.rect().scaled(scale, scale)));
         let hands = samples.iter().filter_map(boxed).collect();
         self.frames.push_back(Waiting { picture, index: frame.index, time: frame.time, hands });
         while let Some(old) = self.frames.pop_front_if(|old| frame.time.millis_since(old.time) > DELAY_MS) {
@@ -66,7 +65,7 @@ impl Video {
     }
 
     pub fn announce(&mut self, verdict: &Verdict, announcement: &Announcement) {
-        self.coming.push_back((announcement.clone(), verdict.plays.iter().map(|play| play.hand).collect()));
+        self.coming.push_back((announcement.clone(), verdict.plays.iter().map(|play| play.track).collect()));
     }
 
     pub fn finish(mut self) -> Result<()> {

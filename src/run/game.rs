@@ -137,7 +137,7 @@ impl<'a> Game<'a> {
         self.play_by(frame, captured, |pipeline, decided| pipeline.step_with(frame, decided))
     }
 
-    /// The soak has a step of its own, without the networks.
+    /// The soak scripts the detections.
     pub(super) fn play_by(
         &mut self,
         frame: Frame<'_>,
@@ -148,7 +148,7 @@ impl<'a> Game<'a> {
             self.booth.observe_paused(&frame);
             return Ok(None);
         }
-        let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.decider().pose());
+        let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.pose());
         let (mut decided, mut written) = (captured, Ok(None));
         let step = step(&mut self.pipeline, &mut |command| {
             decided = Instant::now();
@@ -191,7 +191,7 @@ impl<'a> Game<'a> {
 
     /// Drops the round in progress, and relaxes the hand so that it is not left showing an old move.
     pub fn abandon(&mut self) -> anyhow::Result<()> {
-        let is_posed = std::mem::take(&mut self.is_gesturing) || self.pipeline.decider().pose() != Pose::Rest;
+        let is_posed = std::mem::take(&mut self.is_gesturing) || self.pipeline.pose() != Pose::Rest;
         self.restart();
         if !is_posed {
             return Ok(());
@@ -255,8 +255,7 @@ impl<'a> Game<'a> {
     }
 
     fn publish(&mut self) {
-        let decider = self.pipeline.decider();
-        self.booth.publish(decider.pose(), decider.progress());
+        self.booth.publish(self.pipeline.pose(), self.pipeline.progress());
     }
 
     /// A stopped hand drops the pose, and forgets the one before it.

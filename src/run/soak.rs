@@ -11,17 +11,15 @@ use serde_json::Value;
 use super::events::GameEvent;
 use super::game::{Delivery, Game, Parts};
 use crate::booth::{Booth, BoothArgs};
+use roshambot_core::detection::{Detection, Reading};
 use roshambot_core::frame::Frame;
+use roshambot_core::geometry::Rect;
 use roshambot_core::geometry::{Point, Square};
-use roshambot_core::picture::{GreyImage, Rect};
-use roshambot_core::pipeline::Step;
-use roshambot_core::responder::Responder;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::rules::{Seen, Shape};
 use roshambot_core::time::Timestamp;
-use roshambot_core::track::{Detection, Find, Reading};
 use roshambot_core::tracker::Tracker;
 use roshambot_core::tuning::Tuning;
-use roshambot_core::vision::Sighting;
 use roshambot_emulator::soak::{Resources, Run, setting};
 use roshambot_emulator::{Move, Rig};
 use roshambot_hands::{Calibration, Hand};
@@ -39,26 +37,27 @@ enum Fault {
 }
 
 /// What the detector would give for each frame of three strokes and the shape held afterwards.
-fn throw(random: &mut fastrand::Rng) -> impl Iterator<Item = Find> + use<> {
+fn throw(random: &mut fastrand::Rng) -> impl Iterator<Item = Detection> + use<> {
     let (shape, beat) = (Seen::from(Shape::ALL[random.usize(..3)]), random.usize(13..20));
     (0..4 * beat + 10).map(move |frame| {
         let seen = if frame + 4 < 3 * beat { Seen::Rock } else { shape };
         let phase = frame.min(3 * beat) as f32 / beat as f32 * std::f32::consts::TAU;
         let square = Square { centre: Point { x: 300.0, y: 220.0 + 80.0 * phase.cos() }, side: 80.0 };
         let (front, back) = (f32::from(seen != Seen::Rock), f32::from(seen == Seen::Paper));
-        let chances = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
-        let reading = Reading { square, chances, fingers: [front, front, back, back] };
-        Find { reading, score: 0.7, movement: if frame <= 3 * beat { 0.4 } else { 0.0 } }
+        let probabilities = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
+        let reading = Reading { square, probabilities, fingers: [front, front, back, back] };
+        let motion = if frame <= 3 * beat { 0.4 } else { 0.0 };
+        Detection { reading, score: 0.7, motion, crop: square.scaled(1.5) }
     })
 }
 
 fn nonsense(random: &mut fastrand::Rng) -> Reading {
     let centre = Point { x: 640.0 * random.f32(), y: 480.0 * random.f32() };
     let weights = [(); 5].map(|()| random.f32().powi(4) + 1e-6);
-    let chances = weights.map(|weight| weight / weights.iter().sum::<f32>());
+    let probabilities = weights.map(|weight| weight / weights.iter().sum::<f32>());
     Reading {
         square: Square { centre, side: 10.0 + 400.0 * random.f32() },
-        chances,
+        probabilities,
         fingers: [random.f32(); 4],
     }
 }
@@ -71,9 +70,8 @@ fn scripted() -> anyhow::Result<()> {
     let rig = Arc::new(Rig::naming_poses());
     let flags = BoothArgs::augment_args(clap::Command::new("soak"));
     let flags = flags.get_matches_from(["soak".as_ref(), "--log".as_ref(), log.as_os_str()]);
-    let models = crate::models::load(None)?;
     let parts = Parts {
-        models: models.clone(),
+        models: crate::models::load(None)?,
         tuning,
         hand: Hand::open(
             &rig.spec().parse()?,
@@ -91,44 +89,41 @@ fn scripted() -> anyhow::Result<()> {
     let mut game = Game::new(parts, Delivery::InOrder, &mut sink);
 
     let (troubler, mut resources) = (run.trouble(&rig, 800), Resources::of(std::process::id()));
-    let (mut responder, mut random) =
-        (Responder::new(&models, tuning), fastrand::Rng::with_seed(setting("SOAK_SEED")));
-    let mut tracker = Tracker::new(Rect::WHOLE.in_pixels(640, 480));
+    let mut random = fastrand::Rng::with_seed(setting("SOAK_SEED"));
+    let mut tracker = Tracker::default();
+    tracker.set_area(Rect::of_size(640, 480));
     let (picture, mut index, mut time, mut rounds) = (GreyImage::new(1, 1), 0, Timestamp::ZERO, 0);
     for throws in 0.. {
         assert!(throws < 2 * rounds + 100, "rounds have stopped coming");
         let fault = [Fault::Unplugged, Fault::Stalled, Fault::Corrupted].get(random.usize(..30)).copied();
         fault.iter().for_each(|fault| run.count("camera", fault));
         let (first, length) = (random.usize(..60), random.usize(1..60));
-        for (place, mut find) in throw(&mut random).enumerate() {
+        for (place, mut detection) in throw(&mut random).enumerate() {
             (index, time) = (index + 1, time + FRAME);
             match fault.filter(|_| (first..first + length).contains(&place)) {
                 Some(Fault::Unplugged) => {
-                    responder.reset(tuning);
-                    tracker.forget();
+                    tracker.reset();
                     game.abandon()?;
                     time = time + Duration::from_secs(random.u64(1..60));
                     break;
                 }
                 Some(Fault::Stalled) => continue,
-                Some(Fault::Corrupted) => find.reading = nonsense(&mut random),
+                Some(Fault::Corrupted) => {
+                    detection.reading = nonsense(&mut random);
+                    detection.crop = detection.reading.square.scaled(1.5);
+                }
                 None => {}
             }
             game.take_orders()?;
             game.play_by(
                 Frame { picture: picture.view().into(), index, time },
                 Instant::now(),
-                |_, decided| {
-                    let (mut round, mut command) = (None, None);
-                    let detection = Detection { find, crop: find.reading.square.scaled(1.5) };
-                    for sample in tracker.review(&[detection], 0.05 * find.movement, index, time) {
-                        let (_, outputs) = responder.hear(&sample);
-                        (round, command) = (round.or(outputs.0), command.or(outputs.1));
-                    }
-                    decided(command.as_ref());
-                    rounds += u64::from(round.is_some());
-                    let (sighting, progress) = (Sighting::NOTHING, responder.decider.progress());
-                    Step { command, round, sighting, progress, searched: false, times: Default::default() }
+                |pipeline, decided| {
+                    let samples = tracker.update(&[detection], 0.05 * detection.motion, index, time);
+                    let step = pipeline.step_samples(&samples, |_, _| {});
+                    decided(step.command.as_ref());
+                    rounds += u64::from(step.round.is_some());
+                    step
                 },
             )?;
         }

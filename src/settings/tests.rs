@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::read::{self, fuzz};
 use super::{Settings, save_calibration};
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::FractionRect;
 use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Calibration, HandKind, HandSpec, Transport};
@@ -49,7 +49,7 @@ fn a_nearer_file_changes_only_the_keys_that_it_has() {
 fn the_stored_sample_of_version_1_is_read() {
     let settings = parse(SAMPLE).unwrap();
     assert_eq!(settings.camera.as_deref(), Some("/dev/video2"));
-    let play_area = Rect { x0: 0.5, ..Rect::WHOLE };
+    let play_area = FractionRect { left: 0.5, ..FractionRect::WHOLE };
     assert_eq!(
         settings.tuning,
         Tuning { mode: Mode::React, certainty: 0.25, play_area, strokes: 4, lead_in: false }

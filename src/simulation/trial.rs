@@ -8,7 +8,7 @@ use super::scenario::Scenario;
 use crate::eval::{Game, Manner, Truth, Verdict, judge_clip, judge_games, moves};
 use roshambot_core::event::Event;
 use roshambot_core::pipeline::Pipeline;
-use roshambot_core::track::Sample;
+use roshambot_core::sample::Sample;
 use roshambot_hands::VirtualHand;
 use roshambot_render::{Animation, Kind, Thrown, WindUp};
 

@@ -171,12 +171,9 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Every mode.
-    pub const ALL: &[Self] = &[Self::Throw, Self::React, Self::Fair];
-
     /// The mode of this name, in any case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(name))
+        [Self::Throw, Self::React, Self::Fair].into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name))
     }
 
     /// Its name in lower case, as in JSON.

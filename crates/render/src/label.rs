@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::Rect;
 use roshambot_core::rules::Seen;
 use serde_json::{Value, json};
 
@@ -106,12 +106,10 @@ impl Animation {
     pub fn label_frames(&self, frames: Range<u64>, detail: Detail) -> Value {
         let (width, height) = (self.optics().width as f32, self.optics().height as f32);
         let describe = |hand: HandInFrame<'_>| {
-            let Rect { x0, y0, x1, y1 } = hand.outline();
+            let outline = hand.outline().in_fractions(self.optics().width, self.optics().height);
             let mut label = json!({"hand": hand.id, "shapes": hand.shapes()});
             match detail {
-                Detail::Boxes => {
-                    label["box"] = json!([x0 / width, y0 / height, x1 / width, y1 / height].map(rounded))
-                }
+                Detail::Boxes => label["box"] = json!(outline.edges().map(rounded)),
                 Detail::Landmarks => {
                     let wrist = hand.landmarks[0];
                     let fractions = hand
@@ -120,7 +118,8 @@ impl Animation {
                     label["landmarks"] = json!(fractions.map(|mark| mark.map(rounded)));
                 }
             }
-            (x1 > 0.0 && y1 > 0.0 && x0 < width && y0 < height).then_some(label)
+            (outline.right > 0.0 && outline.bottom > 0.0 && outline.left < 1.0 && outline.top < 1.0)
+                .then_some(label)
         };
         frames.map(|index| self.hands_in(index).filter_map(describe).collect::<Value>()).collect()
     }

@@ -1,7 +1,8 @@
 use clap::ValueEnum;
 
 use super::*;
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::geometry::Rect;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::rules::{Seen, Shape};
 
 fn animation(kind: Kind, seed: u64, fps: f64) -> Animation {

@@ -1,10 +1,10 @@
 use super::*;
 use crate::booth::setup::Choices;
 use crate::booth::snapshot::Showing;
+use roshambot_core::detector::Classification;
 use roshambot_core::event::Command;
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::Rect;
 use roshambot_core::rules::{Seen, Shape};
-use roshambot_core::vision::Sighting;
 
 const NOW: Duration = Duration::ZERO;
 
@@ -18,7 +18,7 @@ fn booth(mode: Mode, attract: Option<Attract>) -> State {
 /// A frame between rounds, in which something like a hand of 100 pixels is at this column.
 fn showing(column: f32) -> Step {
     let hand = Some(Rect { x0: column, y0: 0.0, x1: column + 100.0, y1: 100.0 });
-    Step { sighting: Sighting { hand, ..Sighting::NOTHING }, ..step(Phase::Idle, None) }
+    Step { classification: Classification { hand, ..Classification::default() }, ..step(Phase::Idle, None) }
 }
 
 fn orders(state: &mut State, now: Duration) -> Vec<Order> {
@@ -43,7 +43,7 @@ fn step(phase: Phase, pose: Option<Pose>) -> Step {
     Step {
         command: pose.map(|pose| Command::new(0.0, 0, Seen::None, pose)),
         round: None,
-        sighting: Sighting::NOTHING,
+        classification: Classification::default(),
         progress: Progress { phase, ..Progress::default() },
         searched: false,
         times: Default::default(),
@@ -183,8 +183,8 @@ fn losing_on_purpose_ends_with_its_day() {
 #[test]
 fn the_winner_stays_up_until_it_has_been_shown_and_a_hand_is_in_view() {
     let mut state = booth(Mode::Throw, None);
-    let sighting = Sighting { hand: Some(Rect::WHOLE), ..Sighting::NOTHING };
-    let (empty, hand) = (step(Phase::Idle, None), Step { sighting, ..step(Phase::Idle, None) });
+    let classification = Classification { hand: Some(Rect::of_size(1, 1)), ..Classification::default() };
+    let (empty, hand) = (step(Phase::Idle, None), Step { classification, ..step(Phase::Idle, None) });
     (0..2).for_each(|_| _ = play(&mut state, 0, Shape::Paper, Some(Shape::Rock)));
     let shown = [(3, hand), (30, empty), (31, hand)].map(|(second, step)| {
         follow(&mut state, second, step);

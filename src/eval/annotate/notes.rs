@@ -2,7 +2,7 @@
 
 use roshambot_core::event::{Command, Round, Winner};
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::Rect;
+use roshambot_core::geometry::Rect;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Phase;
 use roshambot_core::rules::Shape;
@@ -46,11 +46,11 @@ impl GameNotes {
             format!("plays {} at frame {}, {:.0} ms", command.pose, command.frame, command.t_ms)
         };
         Notes {
-            boxes: step.sighting.hand.map(|hand| (hand, String::new())).into_iter().collect(),
+            boxes: step.classification.hand.map(|hand| (hand, String::new())).into_iter().collect(),
             flash: self.last_move.is_some_and(|command| frame.time.as_millis() - command.t_ms < FLASH_MS),
             lines: [
                 format!("frame {}, {:.0} ms: {phase}", frame.index, frame.time.as_millis()),
-                format!("sees {} ({:.0}%)", step.sighting.seen, 100.0 * step.sighting.confidence),
+                format!("sees {} ({:.0}%)", step.classification.seen, 100.0 * step.classification.confidence),
                 self.last_move.map(describe_move).unwrap_or_default(),
                 self.last_round.map(describe_round).unwrap_or_default(),
             ],

@@ -184,8 +184,8 @@ fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<f64>) -> fm
          <image width={width} height={height} href='data:image/jpeg;base64,{}'/>",
         STANDARD.encode(jpeg)
     )?;
-    if let Some(hand) = still.sighting.hand {
-        let (across, down) = (hand.x1 - hand.x0, hand.y1 - hand.y0);
+    if let Some(hand) = still.classification.hand {
+        let (across, down) = (hand.width(), hand.height());
         write!(page, "<rect x={:.0} y={:.0} width={across:.0} height='{down:.0}'/>", hand.x0, hand.y0)?;
     }
     write!(page, "</svg><figcaption>")?;
@@ -194,7 +194,7 @@ fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<f64>) -> fm
         (Some(t_ms), None) => write!(page, "{t_ms:.0} ms: ")?,
         (None, _) => {}
     }
-    write!(page, "{} {:.0}%", still.sighting.seen, 100.0 * still.sighting.confidence)?;
+    write!(page, "{} {:.0}%", still.classification.seen, 100.0 * still.classification.confidence)?;
     if let Some(shape) = still.sent {
         write!(page, "<br><b>sent {shape}</b>")?;
     }

@@ -162,11 +162,7 @@ fn other_files_are_not_taken_for_video() {
     for name in ["notes.txt", "notes.mp4"] {
         fs::write(folder.path().join(name), "rock paper scissors\n".repeat(500)).unwrap();
     }
-    ffmpeg(folder.path(), "-f lavfi -i color=s=16x16:d=0.2 list.m3u8");
-    fs::write(folder.path().join("list.txt"), "ffconcat version 1.0\nfile list0.ts\n").unwrap();
     for (name, named) in [
-        ("list.m3u8", "playlist"),
-        ("list.txt", "playlist"),
         ("notes.txt", "not a video"),
         ("notes.mp4", "not a video"),
         ("sound.m4a", "not a video"),
@@ -177,6 +173,17 @@ fn other_files_are_not_taken_for_video() {
             frames.is_empty() && error.as_ref().is_some_and(|error| error.contains(named)),
             "{name}: {error:?}"
         );
+    }
+}
+
+#[test]
+fn a_playlist_of_files_plays() {
+    let folder = tempfile::tempdir().unwrap();
+    ffmpeg(folder.path(), "-f lavfi -i color=s=16x16:d=0.2 list.m3u8");
+    fs::write(folder.path().join("list.txt"), "ffconcat version 1.0\nfile list0.ts\n").unwrap();
+    for name in ["list.m3u8", "list.txt"] {
+        let (frames, error) = read_clip(&folder.path().join(name), None);
+        assert_eq!((frames.len(), error), (5, None), "{name}");
     }
 }
 

@@ -1,7 +1,8 @@
 //! A photo of a face, worn by a rendered head.
 
 use roshambot_core::colour::{ColourImage, ColourView, NEUTRAL};
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::geometry::Rect;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::resample::Resampler;
 
 use crate::canvas::unit_range;
@@ -22,11 +23,7 @@ impl FacePhoto {
         planes.iter_mut().for_each(|plane| plane.pixels_mut().fill(NEUTRAL));
         let sources = [photo.luma()].into_iter().chain(photo.chroma().into_iter().flatten());
         for (plane, source) in planes.iter_mut().zip(sources) {
-            Resampler::default().resample(
-                source,
-                Rect::WHOLE.in_pixels(source.width(), source.height()),
-                plane,
-            );
+            Resampler::default().resample(source, Rect::of_size(source.width(), source.height()), plane);
         }
         Self(planes)
     }

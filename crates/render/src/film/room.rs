@@ -1,7 +1,8 @@
 //! Backdrops: a part of a photo, or a generated wall, floor and clutter, a little out of focus.
 
-use roshambot_core::colour::{ColourImage, ColourView, NEUTRAL};
-use roshambot_core::picture::{GreyImage, Rect};
+use roshambot_core::colour::{Channels, ColourImage, ColourView, NEUTRAL};
+use roshambot_core::geometry::FractionRect;
+use roshambot_core::picture::GreyImage;
 use roshambot_core::resample::Resampler;
 
 use crate::paint::{self, Rgb};
@@ -18,7 +19,7 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
 
     let (floor, tone) = (room.random.between(0.6..1.1), room.random.between(0.15..0.7));
     room.change_hue();
-    room.fill(Rect { x0: -1.0, y0: floor, x1: 2.0, y1: 2.0 }, tone, false);
+    room.fill(FractionRect { left: -1.0, top: floor, right: 2.0, bottom: 2.0 }, tone, false);
     for _ in 0..room.random.below(8) {
         room.change_hue();
         room.furnish();
@@ -29,7 +30,7 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
 
     let pixels: Vec<_> = room.tones.iter().map(|tone| tone.map(|level| (level * 255.0) as u8)).collect();
     let mut picture = ColourImage::from(GreyImage::new(width, height));
-    picture.fill_from_rgb(&pixels);
+    picture.fill_from_rows(pixels.as_flattened(), 3 * width, Channels::Rgb);
     picture
 }
 
@@ -40,8 +41,8 @@ pub(crate) fn from_photo(width: usize, height: usize, seed: u64, photo: ColourVi
     let scale =
         (photo_width / width as f32).min(photo_height / height as f32) * random.scale(0.3..1.3).min(1.0);
     let (across, down) = (width as f32 * scale / photo_width, height as f32 * scale / photo_height);
-    let (x0, y0) = (random.between(0.0..1.0 - across), random.between(0.0..1.0 - down));
-    let part = Rect { x0, y0, x1: x0 + across, y1: y0 + down };
+    let (left, top) = (random.between(0.0..1.0 - across), random.between(0.0..1.0 - down));
+    let part = FractionRect { left, top, right: left + across, bottom: top + down };
     let mut picture = ColourImage::from(GreyImage::new(width, height));
     let mut resampler = Resampler::default();
     resampler.resample(photo.luma(), part.in_pixels(photo.width(), photo.height()), picture.luma_mut());
@@ -77,9 +78,12 @@ impl Room {
     }
 
     fn furnish(&mut self) {
-        let (x0, y0) = (self.random.between(-0.15..0.95), self.random.between(-0.2..0.8));
+        let (left, top) = (self.random.between(-0.15..0.95), self.random.between(-0.2..0.8));
         let (across, down) = (self.random.between(0.1..0.4), self.random.between(0.15..0.7));
-        let (area, tone) = (Rect { x0, y0, x1: x0 + across, y1: y0 + down }, self.random.between(0.08..0.9));
+        let (area, tone) = (
+            FractionRect { left, top, right: left + across, bottom: top + down },
+            self.random.between(0.08..0.9),
+        );
         match self.random.below(5) {
             // A window or a panelled door, a bookcase, a plant or a heap of things, a plain cupboard.
             0 | 1 => {
@@ -92,39 +96,52 @@ impl Room {
             }
             3 => {
                 for _ in 0..9 {
-                    let (x0, y0) = (x0 + self.random.between(0.0..0.15), y0 + self.random.between(0.0..0.25));
-                    let (x1, y1) =
-                        (x0 + self.random.between(0.02..0.1), y0 + self.random.between(0.03..0.14));
+                    let (left, top) =
+                        (left + self.random.between(0.0..0.15), top + self.random.between(0.0..0.25));
+                    let (right, bottom) =
+                        (left + self.random.between(0.02..0.1), top + self.random.between(0.03..0.14));
                     let tone = tone * self.random.between(0.6..1.1);
-                    self.fill(Rect { x0, y0, x1, y1 }, tone, true);
+                    self.fill(FractionRect { left, top, right, bottom }, tone, true);
                 }
             }
-            _ => self.fill(Rect { y1: 2.0, ..area }, tone, false),
+            _ => self.fill(FractionRect { bottom: 2.0, ..area }, tone, false),
         }
     }
 
-    fn grid(&mut self, area: Rect, frame: f32, (columns, rows): (usize, usize), tone: f32, variety: f32) {
+    fn grid(
+        &mut self,
+        area: FractionRect,
+        frame: f32,
+        (columns, rows): (usize, usize),
+        tone: f32,
+        variety: f32,
+    ) {
         self.fill(area, frame, false);
-        let (across, down) = ((area.x1 - area.x0) / columns as f32, (area.y1 - area.y0) / rows as f32);
+        let (across, down) =
+            ((area.right - area.left) / columns as f32, (area.bottom - area.top) / rows as f32);
         for cell in 0..columns * rows {
             let (x, y) =
-                (area.x0 + across * (cell % columns) as f32, area.y0 + down * (cell / columns) as f32);
+                (area.left + across * (cell % columns) as f32, area.top + down * (cell / columns) as f32);
             let headroom = down * (0.05 + self.random.between(0.0..variety));
-            let cell =
-                Rect { x0: x + across * 0.07, y0: y + headroom, x1: x + across * 0.93, y1: y + down * 0.95 };
+            let cell = FractionRect {
+                left: x + across * 0.07,
+                top: y + headroom,
+                right: x + across * 0.93,
+                bottom: y + down * 0.95,
+            };
             let tone = tone + self.random.between(-variety..variety);
             self.fill(cell, tone, false);
         }
     }
 
-    /// Fills an area given in fractions of the picture, or the ellipse inside it.
-    fn fill(&mut self, area: Rect, tone: f32, round: bool) {
+    /// Fills an area, or the ellipse inside it.
+    fn fill(&mut self, area: FractionRect, tone: f32, round: bool) {
         let (width, height, fade) = (self.width as f32, self.height as f32, self.random.between(0.75..1.1));
-        for x in (area.x0 * width) as usize..((area.x1 * width) as usize).min(self.width) {
-            let fraction = (x as f32 / width - area.x0) / (area.x1 - area.x0);
+        for x in (area.left * width) as usize..((area.right * width) as usize).min(self.width) {
+            let fraction = (x as f32 / width - area.left) / (area.right - area.left);
             let inset = if round { 0.5 - (fraction * (1.0 - fraction)).max(0.0).sqrt() } else { 0.0 };
             let row =
-                |down| ((mix(area.y0, area.y1, down) + self.slant * x as f32 / width) * height) as usize;
+                |down| ((mix(area.top, area.bottom, down) + self.slant * x as f32 / width) * height) as usize;
             for y in row(inset)..row(1.0 - inset).min(self.height) {
                 self.tones[y * self.width + x] = self.hue.map(|hue| hue * tone * mix(1.0, fade, fraction));
             }
