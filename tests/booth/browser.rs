@@ -1,12 +1,19 @@
 //! What a person does in a browser, and what they see.
 
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use base64::Engine;
+use fantoccini::Locator;
+use fantoccini::actions::{
+    InputSource, KeyAction, KeyActions, MOUSE_BUTTON_LEFT, MouseActions, PointerAction,
+};
 use serde_json::{Value, json};
 
-use crate::booth::drivers::Driver;
-use crate::common::{PATIENCE, Sandbox, wait_for};
+use crate::booth::drivers::{Driver, Make};
+use crate::common::{PATIENCE, Sandbox};
+
+/// Each question costs the browser processor time that the page and the game need.
+const POLL: Duration = Duration::from_millis(50);
 
 const PHONE: (u32, u32) = (390, 844);
 const PHONE_ON_ITS_SIDE: (u32, u32) = (844, 390);
@@ -37,20 +44,23 @@ const FLAWS: &str = "[...document.body.querySelectorAll('*')].filter((element) =
 pub type Visit = fn(&Sandbox, &mut Browser);
 
 pub struct Browser {
-    pub name: &'static str,
     driver: Driver,
 }
 
 impl Browser {
-    pub fn new(name: &'static str, driver: Driver) -> Self {
-        let mut browser = Self { name, driver };
+    pub fn start(make: Make) -> Self {
+        let mut browser = Self { driver: Driver::start(make) };
         browser.resize(PHONE_ON_ITS_SIDE);
         browser
     }
 
+    pub fn make(&self) -> Make {
+        self.driver.make
+    }
+
     pub fn open(&mut self, url: &str) {
         for url in ["about:blank", url] {
-            self.driver.send("/url", "Navigate", json!({"url": url}));
+            self.driver.run(self.driver.client.goto(url));
         }
         self.evaluate(NOTE_ERRORS);
     }
@@ -59,7 +69,7 @@ impl Browser {
     pub fn leave(&mut self) {
         assert_eq!(self.evaluate("sessionStorage.errors ?? null"), Value::Null);
         self.evaluate("(localStorage.clear(), sessionStorage.clear())");
-        self.driver.send("/url", "Navigate", json!({"url": "about:blank"}));
+        self.driver.run(self.driver.client.goto("about:blank"));
     }
 
     fn resize(&mut self, (width, height): (u32, u32)) {
@@ -68,9 +78,10 @@ impl Browser {
     }
 
     /// The value of a JavaScript expression, which may use the helpers above.
+    #[track_caller]
     pub fn evaluate(&mut self, expression: &str) -> Value {
         let script = format!("{HELPERS} return {expression};");
-        self.driver.send("/execute/sync", "ExecuteScript", json!({"script": script, "args": []}))
+        self.driver.run(self.driver.client.execute(&script, Vec::new()))
     }
 
     #[track_caller]
@@ -85,12 +96,11 @@ impl Browser {
     #[track_caller]
     pub fn wait_until(&mut self, expression: &str) {
         let deadline = Instant::now() + PATIENCE / 2;
-        if !wait_for(expression, || {
-            (self.evaluate(expression) == true)
-                .then_some(true)
-                .or((Instant::now() > deadline).then_some(false))
-        }) {
-            self.check(expression);
+        while self.evaluate(expression) != true {
+            if Instant::now() > deadline {
+                return self.check(expression);
+            }
+            thread::sleep(POLL);
         }
     }
 
@@ -100,8 +110,8 @@ impl Browser {
         for size @ (width, height) in [TELEVISION, PHONE, PHONE_ON_ITS_SIDE] {
             self.resize(size);
             if let Ok(folder) = std::env::var("PICTURES") {
-                let png = base64::engine::general_purpose::STANDARD.decode(self.driver.screenshot()).unwrap();
-                std::fs::write(format!("{folder}/{}-{state}-{width}.png", self.name), png).unwrap();
+                let png = self.driver.run(self.driver.client.screenshot());
+                std::fs::write(format!("{folder}/{:?}-{state}-{width}.png", self.make()), png).unwrap();
             }
             assert_eq!(self.evaluate(FLAWS), json!([]), "{state} on {width}x{height}");
         }
@@ -122,23 +132,19 @@ impl Browser {
     pub fn drag(&mut self, selector: &str, x: i32, y: i32) {
         let element = format!("document.querySelector('{selector}')");
         self.wait_until(&format!("Boolean({element}?.checkVisibility()) && !{element}.disabled"));
-        let origin = self.evaluate(&format!("({element}.scrollIntoView({{block: 'center'}}), {element})"));
-        let actions = json!([
-            {"type": "pointerMove", "origin": origin, "x": 0, "y": 0},
-            {"type": "pointerDown", "button": 0},
-            {"type": "pointerMove", "origin": "pointer", "x": x, "y": y},
-            {"type": "pointerUp", "button": 0},
-        ]);
-        self.act(json!({"type": "pointer", "id": "mouse", "actions": actions}));
+        self.evaluate(&format!("{element}.scrollIntoView({{block: 'center'}})"));
+        let element = self.driver.run(self.driver.client.find(Locator::Css(selector)));
+        let mouse = MouseActions::new("mouse".into())
+            .then(PointerAction::MoveToElement { element, duration: None, x: 0.0, y: 0.0 })
+            .then(PointerAction::Down { button: MOUSE_BUTTON_LEFT })
+            .then(PointerAction::MoveBy { duration: None, x: x.into(), y: y.into() })
+            .then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
+        self.driver.run(self.driver.client.perform_actions(mouse));
     }
 
     pub fn press(&mut self, keys: &str) {
-        let strokes =
-            keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
-        self.act(json!({"type": "key", "id": "keys", "actions": strokes.collect::<Vec<_>>()}));
-    }
-
-    fn act(&mut self, source: Value) {
-        self.driver.send("/actions", "PerformActions", json!({"actions": [source]}));
+        let strokes = keys.chars().flat_map(|value| [KeyAction::Down { value }, KeyAction::Up { value }]);
+        let keyboard = strokes.fold(KeyActions::new("keys".into()), KeyActions::then);
+        self.driver.run(self.driver.client.perform_actions(keyboard));
     }
 }

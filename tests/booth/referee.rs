@@ -14,7 +14,7 @@ const HAS_NUMBERS: &str = "[...$('film').getContext('2d').getImageData(0, 1, $('
     .flatMap((value, at, all) => (at % 4 ? [] : Number(value > all[at + 2] + 100))).join('').match(/1+/g).length === 2";
 
 fn a_round_with_a_late_player(sandbox: &Sandbox, browser: &mut Browser) {
-    let (booth, _terminal) = Booth::on_a_terminal(sandbox, &["referee", &fixture("referee/two-players.mp4")]);
+    let booth = Booth::on_a_terminal(sandbox, &["referee", &fixture("referee/two-players.mp4")]);
     browser.open(&booth.page(""));
     browser.wait_until("text('notice') === 'That was the last round' && shown('replay') && painted('film')");
     booth.process.finish().ok();

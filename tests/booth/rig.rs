@@ -8,68 +8,64 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{RecvTimeoutError, Sender};
 use serde_json::{Value, json};
+use serialport::SerialPort;
 
-use crate::common::{PATIENCE, Pty, Running, Sandbox, fixture};
+use crate::common::{PATIENCE, Pty, Running, Sandbox, paper_throw};
 
-/// One throw of paper at 160x120 and 30 fps.
-const CLIP: &str = "paper-small.y4m";
-const FRAME_BYTES: usize = "FRAME\n".len() + 160 * 120;
-
-/// The clip's header line and its frames.
-fn clip() -> (Vec<u8>, Vec<u8>) {
-    let mut header = std::fs::read(fixture(CLIP)).unwrap();
-    let frames = header.split_off(header.iter().position(|&byte| byte == b'\n').unwrap() + 1);
-    (header, frames)
-}
+/// A pipe's frames are timed by their count, so the tests play three times as fast as life.
+const FRAME_GAP: Duration = Duration::from_millis(11);
+/// Between scenes the camera repeats a frame this often, which is slow but no stall.
+const HELD_FRAME_GAP: Duration = Duration::from_millis(100);
 
 /// Writes `throws.y4m`, in which paper is thrown `count` times.
 pub fn write_throws(sandbox: &Sandbox, count: usize) -> &'static str {
-    let (header, frames) = clip();
-    sandbox.write("throws.y4m", [header, frames.repeat(count)].concat());
+    let (header, frames) = paper_throw();
+    sandbox.write("throws.y4m", [header, frames.concat().repeat(count)].concat());
     "throws.y4m"
 }
 
 /// Writes `pause.y4m`, in which two throws are 48 seconds apart.
 pub fn write_long_pause(sandbox: &Sandbox) -> &'static str {
-    let (header, frames) = clip();
-    sandbox.write("pause.y4m", [header, frames.clone(), still_hand(48 * 30), frames].concat());
+    let (header, frames) = paper_throw();
+    sandbox.write(
+        "pause.y4m",
+        [header, frames.concat(), still_hand().repeat(48 * 30), frames.concat()].concat(),
+    );
     "pause.y4m"
 }
 
-/// Throws paper in real time, again and again, until the program ends.
+/// Throws paper again and again, until the program ends.
 fn keep_throwing(mut camera: ChildStdin) {
-    let (header, frames) = clip();
+    let (header, frames) = paper_throw();
     thread::spawn(move || {
         camera.write_all(&header)?;
-        frames.chunks(FRAME_BYTES).cycle().try_for_each(|frame| {
-            thread::sleep(Duration::from_millis(33));
+        frames.iter().cycle().try_for_each(|frame| {
+            thread::sleep(FRAME_GAP);
             camera.write_all(frame)
         })
     });
 }
 
 /// A camera that sends what it is told to, and in between holds its last frame.
-pub struct Camera(Sender<Option<(Vec<u8>, Duration)>>);
+pub struct Camera(Sender<Option<(Vec<Vec<u8>>, Duration)>>);
 
 impl Camera {
-    const FRAME_TIME: Duration = Duration::from_millis(33);
-
     fn start(mut pipe: ChildStdin) -> Self {
         let (sender, scenes) = crossbeam_channel::unbounded();
-        let (header, frames) = clip();
-        let mut held = frames[..FRAME_BYTES].to_vec();
+        let (header, frames) = paper_throw();
+        let mut held = frames[0].clone();
         thread::spawn(move || {
             pipe.write_all(&header)?;
             loop {
-                let (frames, pause) = match scenes.recv_timeout(3 * Self::FRAME_TIME) {
+                let (frames, pause) = match scenes.recv_timeout(HELD_FRAME_GAP) {
                     Ok(Some(scene)) => scene,
-                    Err(RecvTimeoutError::Timeout) => (held.clone(), Duration::ZERO),
+                    Err(RecvTimeoutError::Timeout) => (vec![held.clone()], Duration::ZERO),
                     Ok(None) | Err(RecvTimeoutError::Disconnected) => break,
                 };
-                for frame in frames.chunks(FRAME_BYTES) {
+                for frame in frames {
                     thread::sleep(pause);
-                    pipe.write_all(frame)?;
-                    held.copy_from_slice(frame);
+                    pipe.write_all(&frame)?;
+                    held = frame;
                 }
             }
             // A stall leaves the pipe open.
@@ -79,35 +75,36 @@ impl Camera {
         Self(sender)
     }
 
-    fn send(&self, frames: Vec<u8>, pause: Duration) {
+    fn send(&self, frames: Vec<Vec<u8>>, pause: Duration) {
         self.0.send(Some((frames, pause))).unwrap();
     }
 
     pub fn throw(&self) {
-        self.send(clip().1, Self::FRAME_TIME);
+        self.send(paper_throw().1, FRAME_GAP);
     }
 
     /// Stops for good between the robot's move and the verdict.
     pub fn stall_in_a_throw(&self) {
-        self.send(clip().1[..69 * FRAME_BYTES].into(), Self::FRAME_TIME);
+        self.send(paper_throw().1[..69].into(), FRAME_GAP);
         self.0.send(None).unwrap();
     }
 
     pub fn show_a_still_hand(&self) {
-        self.send(still_hand(1), Duration::ZERO);
+        self.send(vec![still_hand()], Duration::ZERO);
     }
 
-    /// Sent faster than it would happen.
+    /// Sent all at once.
     pub fn show_nobody(&self, seconds: usize) {
-        self.send([b"FRAME\n".as_slice(), &[110; 160 * 120]].concat().repeat(seconds * 30), Duration::ZERO);
+        let wall = [b"FRAME\n".as_slice(), &[110; 160 * 120]].concat();
+        self.send(vec![wall; seconds * 30], Duration::ZERO);
     }
 }
 
-fn still_hand(frames: usize) -> Vec<u8> {
-    clip().1.rchunks(FRAME_BYTES).next().unwrap().repeat(frames)
+fn still_hand() -> Vec<u8> {
+    paper_throw().1.pop().unwrap()
 }
 
-pub fn agent() -> ureq::Agent {
+fn agent() -> ureq::Agent {
     let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
     config.timeout_global(Some(2 * PATIENCE)).build().into()
 }
@@ -131,13 +128,16 @@ impl Booth {
     }
 
     /// With standard error on a terminal, once it says that it is waiting for a viewer.
-    pub fn on_a_terminal(sandbox: &Sandbox, args: &[&str]) -> (Self, Pty) {
+    pub fn on_a_terminal(sandbox: &Sandbox, args: &[&str]) -> Self {
         let (mut terminal, mut command) = (Pty::new(), sandbox.command(&[args, &["--web", "0"]].concat()));
         command.stderr(File::options().write(true).open(&terminal.path).unwrap());
         let process = Running::start(command);
         let said =
             terminal.read_until(|bytes| String::from_utf8_lossy(bytes).contains("when the page is opened"));
-        (Self { origin: origin_in(&String::from_utf8_lossy(&said)), process }, terminal)
+        // A progress bar that nobody reads would fill the terminal, and block the program.
+        terminal.far.set_timeout(PATIENCE).unwrap();
+        thread::spawn(move || std::io::copy(&mut terminal.far, &mut std::io::sink()));
+        Self { origin: origin_in(&String::from_utf8_lossy(&said)), process }
     }
 
     /// Live play, from a pipe that is silent so far.

@@ -4,7 +4,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::booth::browser::{Browser, Visit};
-use crate::booth::drivers::PLAIN_HOST;
+use crate::booth::drivers::{Make, PLAIN_HOST};
 use crate::booth::rig::{Booth, write_throws};
 use crate::common::{Sandbox, fixture};
 
@@ -36,7 +36,7 @@ fn a_match(sandbox: &Sandbox, browser: &mut Browser) {
     browser.press(" ");
     browser.wait_until("document.querySelector('#beats .lit') !== null");
     // Firefox stays silent on a computer with no sound card.
-    if browser.name == "chromium" {
+    if browser.make() == Make::Chromium {
         browser.wait_until("window.tones > 0");
     }
 
@@ -125,8 +125,7 @@ fn fair_play(sandbox: &Sandbox, browser: &mut Browser) {
 fn a_replay_in_each_language(sandbox: &Sandbox, browser: &mut Browser) {
     let french = std::fs::read_to_string(fixture("formats/words-v1.toml")).unwrap();
     sandbox.write("words.toml", french + "ties = \"<img src=x>{\"\n");
-    let (booth, _terminal) =
-        Booth::on_a_terminal(sandbox, &["replay", write_throws(sandbox, 1), "--words", "words.toml"]);
+    let booth = Booth::on_a_terminal(sandbox, &["replay", write_throws(sandbox, 1), "--words", "words.toml"]);
     browser.open(&booth.page(""));
     booth.process.finish().ok();
     // The replay has ended, and its result stays.
@@ -155,7 +154,7 @@ fn a_duel(sandbox: &Sandbox, browser: &mut Browser) {
     // Blue sees too little to answer, so it throws at the deadline, just as Amber's shape lands.
     let flags =
         ["duel", "--rounds", "2", "--fps", "1", "--mode", "throw,fair", "--deadline", "0", "--delay", "1000"];
-    let (booth, _terminal) = Booth::on_a_terminal(sandbox, &flags);
+    let booth = Booth::on_a_terminal(sandbox, &flags);
     assert_eq!(booth.control("stop", Value::Null, &[]), 409);
     browser.open(&booth.page(""));
     let printed = booth.process.finish().ok().stdout;

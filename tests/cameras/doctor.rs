@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::cameras::{blank, paper};
-use crate::common::{Finished, Sandbox, fixture};
+use crate::cameras::blank;
+use crate::common::{Finished, Sandbox, fixture, paper_throw};
 
 fn check(run: &Finished, name: &str) -> Value {
     run.events("check").into_iter().find(|event| event["check"] == name).unwrap()
@@ -9,7 +9,7 @@ fn check(run: &Finished, name: &str) -> Value {
 
 #[test]
 fn bad_light_is_named_with_its_fix() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper());
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
     let cases =
         [([10, 10], "lamp beside"), ([250, 250], "burnt out"), ([110, 130], "flickers"), ([120, 120], "120")];
     for (greys, named) in cases {
@@ -40,7 +40,7 @@ fn a_camera_whose_pictures_are_sent_twice_is_given_its_true_rate() {
 #[test]
 #[cfg(unix)]
 fn it_ends_with_a_budget_that_tells_measured_from_modelled() {
-    let (sandbox, (header, frames), port) = (Sandbox::new(), paper(), crate::common::Pty::new());
+    let (sandbox, (header, frames), port) = (Sandbox::new(), paper_throw(), crate::common::Pty::new());
     let hand = format!("dextra:{}", port.path);
     let args = ["doctor", "--json", "--seconds", "600", "--camera", "-", "--hand", &hand];
     let run = sandbox.run_with_input(&args, [header, frames.concat()].concat()).ok();
@@ -80,7 +80,7 @@ fn without_devices_it_answers_for_the_camera_and_hand_that_are_named() {
 
 #[test]
 fn flags_that_a_source_cannot_obey_are_named() {
-    let (header, frames) = paper();
+    let (header, frames) = paper_throw();
     let flags = "--camera-size 999x999 --camera-format mjpeg --exposure-ms 4 --camera-backend nokhwa";
     for command in ["doctor --seconds 600", "play"] {
         let line = format!("{command} --camera - {flags}");

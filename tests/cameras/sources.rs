@@ -1,9 +1,9 @@
-use crate::cameras::{decisions, paper};
-use crate::common::Sandbox;
+use crate::cameras::decisions;
+use crate::common::{Sandbox, paper_throw};
 
 #[test]
 fn a_colour_stream_with_a_torn_end_plays_like_the_grey_file() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper());
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
     let mut stream = String::from_utf8(header).unwrap().replace("Cmono", "C444").into_bytes();
     for frame in &frames {
         stream.extend(frame.iter().copied().chain(std::iter::repeat_n(128, 2 * (frame.len() - 6))));
@@ -39,7 +39,7 @@ mod network {
     fn mjpeg_camera() -> String {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap().to_string();
-        let (header, frames) = paper();
+        let (header, frames) = paper_throw();
         let width: u32 = String::from_utf8(header).unwrap().split(' ').nth(1).unwrap()[1..].parse().unwrap();
         let mut reply =
             b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=cut\r\n\r\n".to_vec();

@@ -1,9 +1,12 @@
 //! What the whole-binary tests share.
 
-use std::ffi::OsStr;
+mod loader;
+
+use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,9 +16,21 @@ use serde_json::Value;
 /// How long a test waits for something that must happen. It is long enough for a loaded machine.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The soak may try a release build from a test build.
+static PROGRAM: LazyLock<OsString> =
+    LazyLock::new(|| std::env::var_os("SOAK_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_roshambot").into()));
+static QUICK_START: LazyLock<[(&str, OsString); 2]> = LazyLock::new(|| loader::quick_start(&PROGRAM));
+
 /// The path of a file under `fixtures/`.
 pub fn fixture(name: &str) -> String {
     format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A throw of paper as grey YUV4MPEG2, 160x120 at 30 fps: the header, and each frame with its marker.
+pub fn paper_throw() -> (Vec<u8>, Vec<Vec<u8>>) {
+    let mut header = std::fs::read(fixture("paper-small.y4m")).unwrap();
+    let body = header.split_off(header.iter().position(|&byte| byte == b'\n').unwrap() + 1);
+    (header, body.chunks("FRAME\n".len() + 160 * 120).map(<[u8]>::to_vec).collect())
 }
 
 /// Waits until `ready` gives something.
@@ -51,9 +66,9 @@ impl Sandbox {
 
     /// The binary, with all three standard streams piped.
     pub fn command(&self, args: &[impl AsRef<OsStr>]) -> Command {
-        // The soak tries a release build from a test build.
-        let program = std::env::var_os("SOAK_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_roshambot").into());
-        self.command_of(program, args)
+        let mut command = self.command_of(&*PROGRAM, args);
+        command.envs(QUICK_START.clone());
+        command
     }
 
     /// Any program, at home here.
@@ -250,7 +265,7 @@ pub struct Pty {
     pub far: serialport::TTYPort,
     pub path: String,
     /// Held open, or `far` would read a hang-up whenever the binary has the port closed.
-    near: serialport::TTYPort,
+    _near: serialport::TTYPort,
 }
 
 #[cfg(unix)]
@@ -265,7 +280,7 @@ impl Pty {
             // SAFETY: the descriptor is open. A child that inherited it would keep the device plugged in.
             unsafe { libc::fcntl(end.as_raw_fd(), libc::F_SETFD, libc::FD_CLOEXEC) };
         }
-        Self { far, path: near.name().unwrap(), near }
+        Self { far, path: near.name().unwrap(), _near: near }
     }
 
     /// The bytes that have arrived, after a tenth of a second of silence.

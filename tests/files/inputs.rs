@@ -5,12 +5,12 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-use crate::common::{Running, Sandbox};
-use crate::files::{empty_scene, frames_of_throw, throw};
+use crate::common::{Running, Sandbox, paper_throw};
+use crate::files::{empty_scene, throw};
 
 #[test]
 fn a_folder_whose_size_changes_abandons_the_round_and_plays_on() {
-    let (sandbox, (_, frames)) = (Sandbox::new(), frames_of_throw());
+    let (sandbox, (_, frames)) = (Sandbox::new(), paper_throw());
     let whole = sandbox.run(&["replay", &throw(), "--json"]).ok().events("command");
     // The first throw is cut off just after its first command.
     let cut = whole[0]["frame"].as_u64().unwrap() as usize + 1;
@@ -50,7 +50,7 @@ fn a_rate_that_is_assumed_is_told() {
 
 #[test]
 fn only_slow_motion_gets_the_hint_about_it() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), frames_of_throw());
+    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
     sandbox.write("empty.y4m", empty_scene("F30:1"));
     sandbox.write("cut.y4m", [header, frames[..40].concat()].concat());
     for clip in ["empty.y4m", "cut.y4m", &throw()] {
@@ -77,7 +77,7 @@ fn a_nearly_black_picture_is_named_in_files_and_live_where_the_warning_clears() 
 #[test]
 fn frames_that_are_named_by_their_time_play_as_numbered_ones_do() {
     let sandbox = Sandbox::new();
-    for (index, frame) in frames_of_throw().1.iter().enumerate() {
+    for (index, frame) in paper_throw().1.iter().enumerate() {
         let photo = [b"P5 160 120 255\n", &frame[6..]].concat();
         sandbox.write(&format!("numbered/{index}.pgm"), &photo);
         sandbox.write(&format!("timed/{:?}.pgm", 1_700_000_000.01 + index as f64 / 30.0), &photo);

@@ -14,13 +14,6 @@ fn throw() -> String {
     crate::common::fixture("paper-small.y4m")
 }
 
-/// The throw's header, and each frame with its marker.
-fn frames_of_throw() -> (Vec<u8>, Vec<Vec<u8>>) {
-    let mut header = std::fs::read(throw()).unwrap();
-    let body = header.split_off(header.iter().position(|&byte| byte == b'\n').unwrap() + 1);
-    (header, body.chunks(6 + 160 * 120).map(<[u8]>::to_vec).collect())
-}
-
 /// A third of a second of an empty scene. `rate` is the header's field for it, if any.
 fn empty_scene(rate: &str) -> Vec<u8> {
     let frame = [&b"FRAME\n"[..], &[128; 64 * 48]].concat();
