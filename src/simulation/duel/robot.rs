@@ -115,17 +115,17 @@ impl Robot {
         while let Some((_, pose)) = self.delayed.pop_front_if(|(due, _)| *due <= now) {
             self.wish = pose.shape();
         }
-        let arrival = now + VirtualHand::wire_time();
+        let arrival = || now + VirtualHand::wire_time();
         // It does not start a change that the referee would catch half done.
-        let in_time = self.thrown.is_none() || arrival + self.rig.travel <= schedule.verdict;
+        let in_time = || self.thrown.is_none() || arrival() + self.rig.travel <= schedule.verdict;
         let must_throw = if self.rig.mode == Mode::Fair { schedule.fair_throw } else { schedule.deadline };
         let blind = (self.thrown.is_none() && now >= must_throw).then_some(self.choice.shape());
         if let Some(shape) = self.wish.or(blind)
             && (schedule.release..schedule.verdict).contains(&now)
-            && in_time
             && self.thrown.is_none_or(|(last, _)| last != shape)
+            && in_time()
         {
-            self.hand.show(shape.into(), arrival);
+            self.hand.show(shape.into(), arrival());
             self.thrown = Some((shape, now));
         }
     }
