@@ -16,7 +16,8 @@ fn main() -> anyhow::Result<()> {
     let mut moves = BufReader::new(output).lines();
     moves.next().context("the bot did not start")??;
 
-    let (mut random, mut times) = (fastrand::Rng::with_seed(2), Vec::new());
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut times = Vec::new();
     for _ in 0..ROUNDS {
         let start = Instant::now();
         input.write_all(["rock\n", "paper\n", "scissors\n"][random.usize(..3)].as_bytes())?;
@@ -29,7 +30,8 @@ fn main() -> anyhow::Result<()> {
     for first in [0, SAMPLE, ROUNDS - SAMPLE] {
         let sample = &mut times[first..first + SAMPLE];
         sample.sort_unstable();
-        let (p50, p99) = (sample[SAMPLE / 2], sample[SAMPLE * 99 / 100]);
+        let p50 = sample[SAMPLE / 2];
+        let p99 = sample[SAMPLE * 99 / 100];
         println!("rounds {} to {}: p50 {p50} us, p99 {p99} us", first + 1, first + SAMPLE);
     }
     Ok(())

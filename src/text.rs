@@ -37,7 +37,8 @@ pub(crate) fn stream(input: impl Read) -> impl BufRead {
 /// The lines of UTF-8 `input`, each as soon as it ends in `\n`, `\r` or both. One that reaches `most_bytes` comes
 /// in pieces of that size.
 pub(crate) fn lines(input: impl BufRead, most_bytes: usize) -> impl Iterator<Item = io::Result<String>> {
-    let (mut bytes, mut previous) = (input.bytes(), 0);
+    let mut bytes = input.bytes();
+    let mut previous = 0;
     std::iter::from_fn(move || {
         let mut line = Vec::new();
         while line.len() < most_bytes {

@@ -28,7 +28,8 @@ const LONGEST_LINE: u64 = 16 << 20;
 
 /// A header with the fields of `about`, and the samples that `models` gave, with no final newline.
 pub(crate) fn text(mut about: Value, models: &Models, samples: &[Sample]) -> String {
-    (about["tracks"], about["detector"]) = (json!(VERSION), json!(models.detector_id()));
+    about["tracks"] = json!(VERSION);
+    about["detector"] = json!(models.detector_id());
     let lines = samples.iter().map(|sample| serde_json::to_string(sample).expect("a sample is plain data"));
     std::iter::once(about.to_string()).chain(lines).collect::<Vec<_>>().join("\n")
 }
@@ -50,7 +51,9 @@ fn parse(
     mut each: impl FnMut(Value, &[Sample]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut input = crate::text::stream(input);
-    let (mut header, mut samples, mut line) = (None, Vec::new(), Vec::new());
+    let mut header = None;
+    let mut samples = Vec::new();
+    let mut line = Vec::new();
     for number in 1_u64.. {
         let bad =
             |cause: &str| UsageError(format!("line {number} {cause}; write tracks with `roshambot tracks`"));
@@ -130,7 +133,8 @@ pub(crate) fn play(
     plans: &[(u64, Plan)],
     mut on_forecast: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
-    let (mut pipeline, mut events) = (Pipeline::new(models, tuning), Vec::new());
+    let mut pipeline = Pipeline::new(models, tuning);
+    let mut events = Vec::new();
     let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
     for frame in samples.chunk_by(|a, b| a.frame == b.frame) {
         let recorded = plans.iter().rfind(|(from, _)| *from <= frame[0].frame).map(|&(_, plan)| plan);

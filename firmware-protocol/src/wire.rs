@@ -144,7 +144,8 @@ impl Codec for Reply {
             },
             WELCOME => Self::Welcome { version: fields.u7()? },
             ACK => {
-                let (at, flags) = (BoardMicros(fields.u32()?), fields.u7()?);
+                let at = BoardMicros(fields.u32()?);
+                let flags = fields.u7()?;
                 Self::Ack(Ack {
                     at,
                     holding: flags & HOLDING != 0,

@@ -16,7 +16,8 @@ CPU = torch.device("cpu")
 
 def test_the_stored_crops_come_out_within_a_grey_level():
     stored = json.loads((Path(__file__).resolve().parents[2] / "fixtures/crops.json").read_text())
-    source, first = torch.tensor(stored["source"], dtype=torch.uint8), torch.zeros(1, 1, dtype=int)
+    source = torch.tensor(stored["source"], dtype=torch.uint8)
+    first = torch.zeros(1, 1, dtype=int)
     crops = [crop for crop in stored["crops"] if crop["side"] <= 8]
     assert len(crops) >= 2
     for crop in crops:
@@ -29,9 +30,11 @@ def test_the_stored_crops_come_out_within_a_grey_level():
 
 
 def test_a_shrunken_ramp_keeps_its_place():
-    ramp, first = torch.arange(240, dtype=torch.uint8).repeat(240), torch.zeros(50, 1, dtype=int)
+    ramp = torch.arange(240, dtype=torch.uint8).repeat(240)
+    first = torch.zeros(50, 1, dtype=int)
     rng = Rng("ramp", CPU)
-    places, steps = rng.uniform(30, 210, 50, 20, 2), rng.scale(0.2, 16, 50)
+    places = rng.uniform(30, 210, 50, 20, 2)
+    steps = rng.scale(0.2, 16, 50)
     levels = shot.resample(ramp, first, torch.full((50, 2), 240), places, steps, 1)[:, 0]
     assert ((levels + 0.5 - places[..., 0]).abs() <= 0.6 + 0.07 * steps[:, None]).all()
 
@@ -40,7 +43,8 @@ def test_points_come_back_from_a_view_of_a_view():
     rng = Rng("views", CPU)
     squares = [geometry.square(rng.normal(30, 2), rng.scale(0.3, 3, 30)) for _ in range(2)]
     views = geometry.Views.around(torch.arange(30), squares[0], geometry.random_turns(rng, 30, 1))
-    views, points = views.then(squares[1], geometry.random_turns(rng, 30, 1)), rng.normal(30, 21, 3)
+    views = views.then(squares[1], geometry.random_turns(rng, 30, 1))
+    points = rng.normal(30, 21, 3)
     torch.testing.assert_close(
         views.to_frame(views.to_view(points)[..., :2]), points[..., :2], atol=1e-4, rtol=0
     )
@@ -48,7 +52,8 @@ def test_points_come_back_from_a_view_of_a_view():
 
 @pytest.mark.parametrize("way", range(8))
 def test_points_flip_with_their_pictures(way):
-    grid, picture = geometry.pixel_grid(8, CPU), torch.zeros(8, 8)
+    grid = geometry.pixel_grid(8, CPU)
+    picture = torch.zeros(8, 8)
     picture[1, 5] = 1
     assert torch.equal(
         grid[geometry.flip_pictures(picture, way) > 0][0], geometry.flip_points(grid[1, 5], way)

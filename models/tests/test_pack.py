@@ -25,7 +25,8 @@ def stored(*arguments):
 
 
 def test_a_pack_lasts_until_the_data_is_newer(tmp_path):
-    data, packed = tmp_path / "data", tmp_path / "pack.npz"
+    data = tmp_path / "data"
+    packed = tmp_path / "pack.npz"
     make_set(data, 2)
     preparing.packs(data, [], 0, packed)
     made = packed.stat().st_mtime_ns

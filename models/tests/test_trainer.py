@@ -35,7 +35,8 @@ def throws(tmp_path_factory):
 @pytest.fixture(scope="module")
 def venue(throws, tmp_path_factory):
     """A set as an owner would record it: photos with boxes, and no landmarks, backgrounds or mesh."""
-    folder, rows = tmp_path_factory.mktemp("data"), []
+    folder = tmp_path_factory.mktemp("data")
+    rows = []
     (folder / "train/venue").mkdir(parents=True)
     for index, row in enumerate(map(json.loads, (throws / "labels.jsonl").read_text().splitlines())):
         cv2.imwrite(str(folder / f"train/venue/{index}.png"), list(video.frames(throws / row["file"]))[-1])
@@ -94,8 +95,10 @@ def test_the_shipped_checkpoints_export_to_the_shipped_models(make, tmp_path):
 
 @pytest.mark.parametrize("known", [1, 2])
 def test_the_reader_of_an_earlier_release_gains_inputs_that_start_with_no_effect(known):
-    weights, first = torch.load(MODELS / "checkpoints/base/reader.pt"), "body.0.conv.weight"
-    network, crops = networks.reader().eval(), torch.randn(4, 4, 64, 64)
+    weights = torch.load(MODELS / "checkpoints/base/reader.pt")
+    first = "body.0.conv.weight"
+    network = networks.reader().eval()
+    crops = torch.randn(4, 4, 64, 64)
     network.start_from({**weights, first: weights[first][:, :known]})
     assert network.state_dict()[first][:, known:].any((1, 2, 3)).sum() == 4 - known
     output = network(crops)
@@ -106,7 +109,8 @@ def test_the_reader_of_an_earlier_release_gains_inputs_that_start_with_no_effect
 def test_the_program_reads_a_hand_as_the_trainer_does(throws, tmp_path):
     network = networks.reader().eval()
     network.load_state_dict(torch.load(MODELS / "checkpoints/reader.pt"))
-    (clip, *_), errors = labels.read(throws / "labels.jsonl"), []
+    (clip, *_) = labels.read(throws / "labels.jsonl")
+    errors = []
     pack.write(pack.labelled(throws / "labels.jsonl"), tmp_path / "pack.npz")
     store = Store([tmp_path / "pack.npz"], torch.device("cpu"))
     for sample in roshambot("tracks", throws / clip.file)[1:]:

@@ -44,11 +44,13 @@ def mottle(rng: Rng, count: int, side: int, spots: int) -> Tensor:
 
 def film(store: Store, views: Views, side: int, rng: Rng) -> Tensor:
     """Shots with one of the frames before them, if there are any, as a slower or a shaking camera gives."""
-    count, earlier = len(views), store.earlier[views.frames]
+    count = len(views)
+    earlier = store.earlier[views.frames]
     shots = shots_of(store, views, side, store.earlier[earlier].where(rng.sometimes(0.15, count), earlier))
     # Most people in the public sets are light, and few stand against a window.
     which = rng.some(0.25, count)
-    chosen, is_real = shots[which], store.origin[views.frames[which]] != Origin.RENDER
+    chosen = shots[which]
+    is_real = store.origin[views.frames[which]] != Origin.RENDER
     skin = ((chosen[:, CHROMA] * _skin(shots)).sum(1, keepdim=True) * 255 / (chosen[:, NOW] + 40) - 4) / 16
     depth = rng.uniform(0.2, 0.85, len(which)) * is_real
     shots[which, LIGHT] *= 1 - depth.view(_each(chosen)) * softened(skin.clamp(0, 1), torch.ones_like(depth))
@@ -77,7 +79,8 @@ def _along(shots: Tensor, directions: Tensor) -> Tensor:
 
 def _shade(shots: Tensor, rng: Rng) -> None:
     """Uneven light, and now and then the edge of a shadow."""
-    each, count = _each(shots), len(shots)
+    each = _each(shots)
+    count = len(shots)
     gain = 1 + 0.25 * rng.fraction(*each) * mottle(rng, count, shots.shape[-1], 3).clamp(-2, 2)
     beyond = (_along(shots, rng.heading(count)) + rng.uniform(-0.4, 0.4, *each)) * rng.scale(3, 25, *each)
     shots[:, LIGHT] *= gain * (1 - rng.uniform(-1.2, 0.55, *each).clamp(min=0) * beyond.clamp(0, 1))
@@ -85,7 +88,8 @@ def _shade(shots: Tensor, rng: Rng) -> None:
 
 def _cross(shots: Tensor, rng: Rng) -> None:
     """A cable, a bar or a drawn line lies across the view."""
-    each, side = _each(shots), shots.shape[-1]
+    each = _each(shots)
+    side = shots.shape[-1]
     away = (_along(shots, rng.heading(len(shots))) + rng.uniform(-0.4, 0.4, *each)).abs()
     colour = torch.cat(
         [rng.uniform(0, 255, *each).expand(-1, 2, 1, 1), 25 * rng.normal(len(shots), 2, 1, 1)], 1
@@ -107,9 +111,11 @@ def _hunt(shots: Tensor, rng: Rng) -> None:
 
 
 def _tone(shots: Tensor, rng: Rng) -> None:
-    each, mean = _each(shots), shots[:, NOW].mean((2, 3), keepdim=True) + 4
+    each = _each(shots)
+    mean = shots[:, NOW].mean((2, 3), keepdim=True) + 4
     peak = 255 * rng.scale(0.16, 1, *each).where((mean > 80) & rng.sometimes(0.2, *each), 1)
-    gain, haze = rng.scale(0.85, 1.4, *each) / 255, rng.uniform(-240, 60, *each).clamp(min=0)
+    gain = rng.scale(0.85, 1.4, *each) / 255
+    haze = rng.uniform(-240, 60, *each).clamp(min=0)
     lumas = peak * (shots[:, LUMAS] * gain).clamp(1e-3, 1) ** rng.scale(0.6, 1.7, *each)
     shots[:, CHROMA] *= (lumas[:, NOW].mean((2, 3), keepdim=True) + 4) / mean
     shots[:, LUMAS] = lumas + haze
@@ -117,7 +123,8 @@ def _tone(shots: Tensor, rng: Rng) -> None:
 
 def _tint(shots: Tensor, rng: Rng) -> None:
     """White balance that is off, now and then a glove or a coloured lamp, or no colour at all."""
-    each, count = _each(shots), len(shots)
+    each = _each(shots)
+    count = len(shots)
     is_odd = rng.sometimes(0.08, *each)
     angle = rng.uniform(0, math.tau, *each).where(is_odd, 0.17 * rng.normal(*each))
     cb, cr = (shots[:, CHROMA] * rng.scale(0.35, 1.6, *each)).split(1, 1)
@@ -130,7 +137,8 @@ def _tint(shots: Tensor, rng: Rng) -> None:
 
 def _stylise(shots: Tensor, rng: Rng) -> None:
     """Flat tones with dark outlines, which is where heavy denoising, sharpening and video filters lead."""
-    each, phase = _each(shots), rng.fraction(*_each(shots))
+    each = _each(shots)
+    phase = rng.fraction(*_each(shots))
     step = shots[:, NOW].std((2, 3), keepdim=True).clamp(min=5) * rng.uniform(0.4, 1.4, *each)
     fine, coarse = (softened(shots[:, LUMAS], torch.full_like(step, spread)) for spread in (0.7, 1.3))
     ink = ((coarse - fine) * rng.uniform(8, 30, *each) / step - 0.6).clamp(0, 1)
@@ -146,7 +154,8 @@ def expose(shots: Tensor, rng: Rng, blurriest: float) -> None:
         soft = softened(shots[:, LUMAS], 0.5 + blurriest * rng.fraction(len(shots)) ** 3)
         shots[:, LUMAS] = shots[:, LUMAS].lerp(soft, amount)
 
-    each, is_lone = _each(shots), (shots[:, NOW] == shots[:, BEFORE]).all((2, 3), keepdim=True)
+    each = _each(shots)
+    is_lone = (shots[:, NOW] == shots[:, BEFORE]).all((2, 3), keepdim=True)
     for change, fraction in [(_cross, 0.05), (_shade, 0.45), (_band, 0.08), (_hunt, 0.1)]:
         sometimes(change, fraction, shots, rng)
     _tone(shots, rng)

@@ -8,7 +8,8 @@ from .landmarks import Points, box_of, palm_length
 
 SIZE = 96
 # A mask's side, in units of its hand's box, and the least that is worth cutting out, in pixels.
-SPAN, _SMALLEST_SIDE = 1.6, 64
+SPAN = 1.6
+_SMALLEST_SIDE = 64
 _BONES = [(0 if joint % 4 == 1 else joint - 1, joint) for joint in range(1, 21)]
 _PALM = [0, 1, 2, 5, 9, 13, 17]
 
@@ -29,17 +30,21 @@ def _skeleton(points: Points, radius: float) -> NDArray[np.bool_]:
 
 def cut_out(colour: cv2.typing.MatLike, points: Points) -> NDArray[np.uint8] | None:
     """The hand's mask over `_frame_of(points)`, by GrabCut seeded with its skeleton; None if that fails."""
-    centre, side = _frame_of(points)[:2], float(_frame_of(points)[2])
+    centre = _frame_of(points)[:2]
+    side = float(_frame_of(points)[2])
     if side < _SMALLEST_SIDE or np.any(points[1:, :2] < 0) or np.any(points[1:, :2] > colour.shape[1::-1]):
         return None
     scale = SIZE / side
     shift = SIZE / 2 - centre * scale + (scale - 1) / 2
     warp = np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
     crop = cv2.warpAffine(colour, warp, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
-    local, palm = (points[:, :2] - centre) * scale + SIZE / 2 - 0.5, palm_length(points) * scale
-    likely, possible = _skeleton(local, 0.11 * palm), _skeleton(local, 0.34 * palm)
+    local = (points[:, :2] - centre) * scale + SIZE / 2 - 0.5
+    palm = palm_length(points) * scale
+    likely = _skeleton(local, 0.11 * palm)
+    possible = _skeleton(local, 0.34 * palm)
     seeds = np.full((SIZE, SIZE), cv2.GC_BGD, np.uint8)
-    seeds[possible], seeds[likely] = cv2.GC_PR_BGD, cv2.GC_PR_FGD
+    seeds[possible] = cv2.GC_PR_BGD
+    seeds[likely] = cv2.GC_PR_FGD
     seeds[_skeleton(local, 0.03 * palm)] = cv2.GC_FGD
     if possible.all() or not likely.any():
         return None

@@ -43,7 +43,9 @@ class _Graph:
 
     def conv(self, source: str, conv: nn.Conv2d, weight: Tensor, bias: Tensor) -> str:
         inputs = [source, self.constant(weight), self.constant(bias)]
-        shape, strides, pads = list(conv.kernel_size), list(conv.stride), list(conv.padding) * 2
+        shape = list(conv.kernel_size)
+        strides = list(conv.stride)
+        pads = list(conv.padding) * 2
         node = helper.make_node(
             "Conv", inputs, [], kernel_shape=shape, strides=strides, pads=pads, group=conv.groups
         )
@@ -74,7 +76,9 @@ def write_weights(network: Network | Forecaster, folder: Path) -> None:
 
 
 def write(network: Network, folder: Path) -> None:
-    graph, last, head = _Graph(), "input", network.head
+    graph = _Graph()
+    last = "input"
+    head = network.head
     for module in network.body:
         last = graph.module(last, module)
     assert head.bias is not None
@@ -84,7 +88,8 @@ def write(network: Network, folder: Path) -> None:
 
 def write_forecaster(network: Forecaster, detectors: set[str], folder: Path) -> None:
     """One step of it, as 1x1 convolutions on a single pixel. It learned from the tracks of `detectors`."""
-    graph, last = _Graph(), "input"
+    graph = _Graph()
+    last = "input"
     for layer in network.layers:
         assert isinstance(layer, nn.Linear)
         last = graph.clip(graph.dense(last, layer), 0, ACTIVATION_LIMIT)

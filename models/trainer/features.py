@@ -37,10 +37,13 @@ def _trail(rows: Table, elapsed: Table) -> tuple[Table, Table, Table, Table]:
     steps = []
     for place, is_seen, passed in zip(places, seen, elapsed, strict=True):
         unseen = unseen + passed
-        last, usual = np.where(known > 0, last, place), np.where(known > 0, usual, place)
+        last = np.where(known > 0, last, place)
+        usual = np.where(known > 0, usual, place)
         steps.append((unseen, known, last, usual))
         usual = usual + is_seen * (place - usual) * (1 - np.exp(-np.minimum(unseen, 100) / _USUAL_MS))
-        last, unseen, known = np.where(is_seen, place, last), unseen * ~is_seen, np.maximum(known, is_seen)
+        last = np.where(is_seen, place, last)
+        unseen = unseen * ~is_seen
+        known = np.maximum(known, is_seen)
     unseen, known, last, usual = (np.stack(column) for column in zip(*steps, strict=True))
     return unseen, known, places - last, np.concatenate([places - usual, usual[..., 2:]], 2)
 
@@ -56,9 +59,12 @@ def features(rows: Table, hints: Table) -> Table:
 
     elapsed = np.diff(column(TIME), axis=0, prepend=column(TIME)[:1])
     unseen, known, moved, strayed = _trail(rows, elapsed)
-    unit, rate = np.exp(-strayed[..., 3:]), 100 / np.maximum(unseen, 8)
-    velocity, offset = moved[..., :2] * unit * rate, strayed[..., :2] * unit
-    heading, side = velocity * 1.5 / (0.3 + length(velocity)), offset * 1.5 / (0.5 + length(offset))
+    unit = np.exp(-strayed[..., 3:])
+    rate = 100 / np.maximum(unseen, 8)
+    velocity = moved[..., :2] * unit * rate
+    offset = strayed[..., :2] * unit
+    heading = velocity * 1.5 / (0.3 + length(velocity))
+    side = offset * 1.5 / (0.5 + length(offset))
     near = rows[..., NEAR_X : NEAR_Y + 1]
     nearness = 2 * column(NEAR) / (1 + length(near) ** 2 / 4)
     scene: list[ArrayLike] = [

@@ -17,7 +17,8 @@ from .store import Store
 SIDE = 112
 _CELLS = SIDE // CELL
 # Hand sizes in pixels. Larger hands are found in a smaller copy of the frame.
-_SMALLEST, _LARGEST = 11, 76
+_SMALLEST = 11
+_LARGEST = 76
 _FRACTIONS = {"photos": 25, "video": 13, "renders": 32, "anywhere": 30}
 # The weight of "no hand here" in a real picture, where not every hand is labelled.
 _UNLABELLED = 0.5
@@ -42,7 +43,9 @@ def _around(store: Store, hands: Tensor, rng: Rng) -> Views:
 
 
 def _anywhere(store: Store, frames: Tensor, rng: Rng) -> Views:
-    count, size, is_backdrop = len(frames), store.size[frames], store.origin[frames] == Origin.BACKDROP
+    count = len(frames)
+    size = store.size[frames]
+    is_backdrop = store.origin[frames] == Origin.BACKDROP
     side = size.amin(1) * rng.scale(0.35, 1 + 0.5 * is_backdrop, count)
     squares = square(size * rng.uniform(0.3, 0.7, count, 2), side)
     return Views.around(frames, squares, random_turns(rng, count, 0.15))
@@ -52,7 +55,8 @@ def _targets(shots: Tensor, boxes: Tensor, trust: Tensor) -> Batch:
     """For each cell: the score that it should give, its weight, and its box. `boxes` is [shots, hands, 3]."""
     inside = shots[:, INSIDE, CELL // 2 :: CELL, CELL // 2 :: CELL].flatten(2)
     offsets = (boxes[:, :, None, :2] - pixel_grid(_CELLS, shots.device).flatten(0, 1)) * _CELLS
-    distances, pixels = offsets.square().sum(3), (boxes[..., 2:] * SIDE).clamp(min=1)
+    distances = offsets.square().sum(3)
+    pixels = (boxes[..., 2:] * SIDE).clamp(min=1)
     least, nearest = distances.min(2, keepdim=True)
     own = (
         (least.clamp(max=0.5) - distances) / (2 * (0.17 * pixels / CELL).clamp(min=0.5) ** 2)
@@ -88,9 +92,12 @@ class Samples:
 
     def _scenes(self, name: str, count: int, rng: Rng) -> Batch:
         """Shots, their hands' boxes, and the weight of their handless cells."""
-        library, store, hands = self.library, self.library.store, self.library.by_origin().get(name)
+        library = self.library
+        store = self.library.store
+        hands = self.library.by_origin().get(name)
         views = (_around if hands else _anywhere)(store, (hands or library.scenes).draw(rng, count), rng)
-        shots, origin = camera.film(store, views, SIDE, rng), store.origin[views.frames]
+        shots = camera.film(store, views, SIDE, rng)
+        origin = store.origin[views.frames]
         boxes = functional.pad(box_of(store.hands_in(views)), (0, 0, 0, 1))
         boxes[:, -1, :2] = _NOWHERE
         if library.backdrops:
@@ -115,11 +122,14 @@ class Samples:
 
     def _paste(self, shots: Tensor, boxes: Tensor, which: Tensor, rng: Rng) -> None:
         """Adds a hand to these shots as the last of their boxes, unless it would hide another."""
-        store, count, chosen = self.library.store, len(which), shots[which]
+        store = self.library.store
+        count = len(which)
+        chosen = shots[which]
         hands = self.library.cut_outs.draw(rng, count)
         turns = pasting.edgewise(store, hands, rng) @ random_turns(rng, count, 1)
         views = _placed(store, hands, rng.scale(_SMALLEST, _LARGEST, count), turns, rng)
-        new, old = box_of(pasting.paste(chosen, self.library, hands, views, rng)), boxes[which]
+        new = box_of(pasting.paste(chosen, self.library, hands, views, rng))
+        old = boxes[which]
         is_free = ((old - new[:, None])[..., :2].abs().amax(2) > 0.35 * (old + new[:, None])[..., 2]).all(1)
         shots[which] = chosen.where(is_free[:, None, None, None], shots[which])
         boxes[which, -1] = new.where(is_free[:, None], old[:, -1])
@@ -142,7 +152,9 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
 
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The fraction of held-out scenes whose strongest cell lies on one of their hands."""
-    store, rng, figures = library.store, Rng("checks", library.store.device), {}
+    store = library.store
+    rng = Rng("checks", library.store.device)
+    figures = {}
     for name, hands in library.by_origin().items():
         views = _around(store, hands.draw(rng, min(_CHECKED, 4 * len(hands))), rng)
         shots = shots_of(store, views, SIDE)

@@ -16,7 +16,8 @@ from .run import Run, Schedule
 Batch = tuple[Tensor, ...]
 
 # A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
-_BATCHES, _USES = 2, 2
+_BATCHES = 2
+_USES = 2
 
 
 @dataclass
@@ -59,7 +60,8 @@ def fit(
 ) -> None:
     """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
-    run, samples = Run(network, schedule, start, out), task.samples(libraries[0], helpers, batch * _BATCHES)
+    run = Run(network, schedule, start, out)
+    samples = task.samples(libraries[0], helpers, batch * _BATCHES)
     # Compiling pays only on a GPU, and for the small layers of the networks that play.
     learner = torch.compile(network, disable=not (network.head.weight.is_cuda and network.mixers()))
 

@@ -25,7 +25,8 @@ from .tracks import LANDING, NOTHING, OPENS, SEEN, SHAPE, STROKES, TIME, UNTIL, 
 # The network's unit of time. crates/core uses the same.
 _UNIT_MS = 200
 # A throw is forgotten this long after it lands, however long it is shown.
-_SHOWN_MS, _FORGOTTEN_MS = 700, 1000
+_SHOWN_MS = 700
+_FORGOTTEN_MS = 1000
 # Gradients flow back through this many steps, and the memory carries on beyond them.
 _STEPS = 50
 _STEPS_DRAWN = 6 * _STEPS
@@ -45,7 +46,8 @@ class Streams:
 
     def __init__(self, sets: list[list[Track]], random: Generator) -> None:
         """Each set is drawn from equally often, whatever its size."""
-        self.tracks, self.random = [track for one in sets for track in one], random
+        self.tracks = [track for one in sets for track in one]
+        self.random = random
         # Most tracks are of clutter that flickers, from which there is little to learn.
         weights = [
             np.array([1 if track.is_player else min(1.2, track.rows[:, SEEN].sum() / 70) for track in one])
@@ -58,7 +60,8 @@ class Streams:
         return self.tracks[int(np.searchsorted(self.cumulative[:-1], self.random.random()))]
 
     def _one(self) -> tuple[Table, tuple[int, bool]]:
-        track, other = self._any(), self._any()
+        track = self._any()
+        other = self._any()
         if self.random.random() < _PASSING:
             return variations.passer_by(self.random), variations.hints(other, self.random)
         rows = variations.retimed(track.rows, self.random)
@@ -70,7 +73,8 @@ class Streams:
 
     def draw(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Features and rows for `count` streams, and the steps at which the memory is wiped."""
-        drawn, places = [], []
+        drawn = []
+        places = []
         for stream in range(count):
             start = 0
             while start < _STEPS_DRAWN:
@@ -89,7 +93,8 @@ class Streams:
                 [rows, features(rows, np.array([drawn[one][1] for one in group], np.float32))], 2
             )
             for column, one in enumerate(group):
-                (start, stream), length = places[one], len(drawn[one][0])
+                (start, stream) = places[one]
+                length = len(drawn[one][0])
                 packed[start : start + length, stream] = both[:length, column]
                 # What was seen long ago must not matter, so some tracks start with another's memory.
                 fresh[start, stream] = self.random.random() < 0.85
@@ -99,7 +104,8 @@ class Streams:
 
 def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
     """Of naming the throw, knowing a wind-up, counting its strokes, and timing its landing."""
-    now, is_throw = rows[..., TIME], rows[..., SHAPE] != NOTHING
+    now = rows[..., TIME]
+    is_throw = rows[..., SHAPE] != NOTHING
     since = now - rows[..., LANDING]
     throwing = is_throw & (now >= rows[..., OPENS]) & (now <= rows[..., UNTIL]) & (since < _SHOWN_MS)
     # Just before and after a throw, either answer is fair.
@@ -147,8 +153,10 @@ def _validate(network: Forecaster, checks: list[tuple[Tensor, Tensor, Tensor]]) 
 
 
 def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) -> None:
-    (learning, held_out), network = _load(files), Forecaster()
-    run, memory = Run(network, schedule, start, out), torch.zeros(schedule.batch, MEMORY)
+    (learning, held_out) = _load(files)
+    network = Forecaster()
+    run = Run(network, schedule, start, out)
+    memory = torch.zeros(schedule.batch, MEMORY)
     streams = Streams(learning, np.random.default_rng([schedule.seed, run.step]))
     checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
     detectors = {track.detector for track in streams.tracks if track.detector}

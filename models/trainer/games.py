@@ -8,7 +8,8 @@ from . import rendering, tracks
 
 _CHUNK = 120
 # Each `--seed` has so many seeds of its own, beyond those of the renders.
-_SEEDS, _FIRST_SEED = 1_000_000, 20_000_000
+_SEEDS = 1_000_000
+_FIRST_SEED = 20_000_000
 _PEOPLE = ("--kind", "visitor,visitor,visitor,visitor,onlooker")
 _PLAIN = (
     "--kind",
@@ -38,7 +39,8 @@ def play(count: int, seed: int, model: Path, data: Path | None, out: Path) -> No
     out.mkdir(parents=True, exist_ok=True)
     jobs: list[rendering.Job] = []
     for turn, chunk in enumerate(rendering.chunks(count, _CHUNK)):
-        first, (cast, fps) = _FIRST_SEED + seed * _SEEDS + chunk.start, _TURNS[turn % len(_TURNS)]
+        first = _FIRST_SEED + seed * _SEEDS + chunk.start
+        (cast, fps) = _TURNS[turn % len(_TURNS)]
         seeds = range(first, first + len(chunk))
         if not (path := out / f"games-{seeds.start}-{seeds.stop}.npz").exists():
             options = ("--tracks", "--model", model, "--fps", fps, *cast)

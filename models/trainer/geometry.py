@@ -52,7 +52,8 @@ def crop_of(points: Tensor, jointed: Tensor) -> Tensor:
 
     So it keeps its size while they do, and lies ahead of a fist.
     """
-    knuckles, box = points[..., 5:18:4, :], box_of(points)
+    knuckles = points[..., 5:18:4, :]
+    box = box_of(points)
     opened = torch.cat([points, knuckles + 0.8 * (knuckles - points[..., :1, :])], -2)
     crop = _around(opened, 1.38, 2.2 * length(palm_of(points)))
     return crop.where(jointed[..., None], square(box[..., :2], SPAN * box[..., 2]))
@@ -61,7 +62,8 @@ def crop_of(points: Tensor, jointed: Tensor) -> Tensor:
 def random_turns(rng: Rng, count: int, any_angle: float) -> Tensor:
     """Matrices that turn and slightly stretch. Mirrors and quarter turns are added to whole batches."""
     angle = rng.uniform(0, math.tau, count).where(rng.sometimes(any_angle, count), 0.15 * rng.normal(count))
-    across, stretch = torch.stack([angle.cos(), angle.sin()], 1), rng.factor(0.08, count, 1)
+    across = torch.stack([angle.cos(), angle.sin()], 1)
+    stretch = rng.factor(0.08, count, 1)
     return torch.stack([across * stretch, perpendicular(across) / stretch], 2)
 
 
@@ -74,7 +76,8 @@ def flip_pictures(pictures: Tensor, way: int) -> Tensor:
 def flip_points(points: Tensor, way: int) -> Tensor:
     """The same flip, of points or squares whose last dimension starts with x and y."""
     flipped = points.clone()
-    x, y = points[..., 0] * (-1 if way & 1 else 1), points[..., 1] * (-1 if way & 2 else 1)
+    x = points[..., 0] * (-1 if way & 1 else 1)
+    y = points[..., 1] * (-1 if way & 2 else 1)
     flipped[..., 0], flipped[..., 1] = (y, x) if way & 4 else (x, y)
     return flipped
 
@@ -117,6 +120,7 @@ class Views:
     def to_view(self, points: Tensor) -> Tensor:
         """Of [views, ..., 3], with a depth."""
         x, y, z = points.reshape(len(self), -1, 3).unbind(2)
-        x, y = x - self.centre[:, :1], y - self.centre[:, 1:]
+        x = x - self.centre[:, :1]
+        y = y - self.centre[:, 1:]
         a, b, c, d = (self.axes.flatten(1) / self._determinant()[:, None]).split(1, 1)
         return torch.stack([d * x - b * y, a * y - c * x, z / self.side()[:, None]], 2).view_as(points)

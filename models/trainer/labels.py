@@ -119,10 +119,8 @@ def _clip(row: dict[str, Any]) -> LabelledClip:
 
 def _paired(marks: list[tuple[str, Points | None]], found: list[LabelledHand]) -> list[LabelledHand]:
     """Pairs marks with landmarks. A hand that is then left with no shapes is labelled by its fingers."""
-    free, hands = (
-        [hand.points for hand in found if not hand.allowed],
-        [hand for hand in found if hand.allowed],
-    )
+    free = [hand.points for hand in found if not hand.allowed]
+    hands = [hand for hand in found if hand.allowed]
     for label, box in marks:
         named = (CLASSES.index(label),) if label in CLASSES[:OTHER] else ()
         near = [at for at, points in enumerate(free) if box is None or _lies_in(points, box)]

@@ -9,10 +9,14 @@ CLASSES = ("rock", "paper", "scissors", "other", "none")
 ROCK, PAPER, SCISSORS, OTHER, NONE = range(5)
 ANY_HAND = (ROCK, PAPER, SCISSORS, OTHER)
 # A box's side, in units of its landmarks' extent, and at least in palm lengths.
-BOX_MARGIN, BOX_PALMS = 1.1, 1.35
-_WRIST, _KNUCKLES, _TIPS = 0, [5, 9, 13, 17], [8, 12, 16, 20]
+BOX_MARGIN = 1.1
+BOX_PALMS = 1.35
+_WRIST = 0
+_KNUCKLES = [5, 9, 13, 17]
+_TIPS = [8, 12, 16, 20]
 # A fingertip's distance from the wrist, in units of its knuckle's, when curled and when straight.
-_CURLED_REACH, _STRAIGHT_REACH = 0.9, 1.75
+_CURLED_REACH = 0.9
+_STRAIGHT_REACH = 1.75
 # The game ignores the thumb: four straight fingers are paper wherever it lies.
 _PATTERNS = {"0000": ROCK, "1111": PAPER, "1100": SCISSORS}
 _STRAIGHT = {ROCK: (0, 0, 0, 0), PAPER: (1, 1, 1, 1), SCISSORS: (1, 1, 0, 0)}
@@ -24,7 +28,8 @@ def palm_length(points: Points) -> float:
 
 def box_of(points: Points) -> Points:
     """The x, y and side of the square around a hand."""
-    low, high = points[:, :2].min(0), points[:, :2].max(0)
+    low = points[:, :2].min(0)
+    high = points[:, :2].max(0)
     side = max(BOX_MARGIN * (high - low).max(), BOX_PALMS * palm_length(points), 1e-3)
     return np.array([*(low + high) / 2, side], np.float32)
 

@@ -43,7 +43,8 @@ class Library:
     """Lotteries of the hands in the chosen `frames`, and of those frames themselves."""
 
     def __init__(self, store: Store, frames: Tensor) -> None:
-        self.store, origin = store, store.origin[store.owner]
+        self.store = store
+        origin = store.origin[store.owner]
         sources = torch.from_numpy(np.unique(store.sources, return_inverse=True)[1]).to(store.device)
         box = box_of(store.points[:-1])
         margin = box[:, :2].minimum(store.size[store.owner] - box[:, :2]).amin(1)
@@ -55,7 +56,8 @@ class Library:
 
         self.photos = balanced(origin == Origin.PHOTO)
         self.video = balanced(origin == Origin.VIDEO, _VIDEO_FRACTIONS)
-        self.cut_outs, self.fists = balanced(store.is_cut), balanced(store.is_cut & (kinds == ROCK))
+        self.cut_outs = balanced(store.is_cut)
+        self.fists = balanced(store.is_cut & (kinds == ROCK))
         self.renders = Lottery(_interest(store, box[:, 2]) * (usable & (origin == Origin.RENDER)))
         self.scenes = Lottery(_balanced(frames, sources, store.origin, _SCENE_FRACTIONS))
         self.backdrops = Lottery((frames & (store.origin == Origin.BACKDROP)).float())
@@ -88,6 +90,8 @@ def _interest(store: Store, sides: Tensor) -> Tensor:
     """A player's hand teaches more than another, and most while it moves. A distant one teaches little."""
     earlier = store.earlier[store.owner]
     travel = (store.points[:-1] - store.points[store.cast[earlier, store.rank]])[..., :2].abs().amax((1, 2))
-    is_moving, follows = travel > 0.1 * sides, earlier != store.owner
-    is_player, nearness = store.rank == 0, (sides / 45).clamp(max=1)
+    is_moving = travel > 0.1 * sides
+    follows = earlier != store.owner
+    is_player = store.rank == 0
+    nearness = (sides / 45).clamp(max=1)
     return (1 + 1.2 * is_moving) * (0.3 + 0.7 * is_player) * (0.4 + 0.6 * follows) * nearness

@@ -16,7 +16,8 @@ from .store import Store
 
 _SCENE_SIDE = 112
 # Of the finder's proposals in a scene.
-_READ, _WEAKEST = 2, 0.15
+_READ = 2
+_WEAKEST = 0.15
 # What the reader doubts more than this has nothing left to teach it.
 _MOST_DOUBT = 0.9
 # Not every hand in a real picture is labelled, and what the judge doubts less than this is often such a hand.
@@ -31,14 +32,17 @@ def is_clear(store: Store, views: Views) -> Tensor:
 
 def _spots(store: Store, frames: Tensor, rng: Rng) -> Tensor:
     """Anywhere, or on an arm, or on whatever has the colour of skin."""
-    count, size, hands = len(frames), store.size[frames], store.cast[frames, 0]
+    count = len(frames)
+    size = store.size[frames]
+    hands = store.cast[frames, 0]
     side = (size.amin(1) * rng.scale(0.12, 1.4, count)).maximum(rng.uniform(24, 56, count))
     tried = square(size.repeat(3, 1) * rng.fraction(3 * count, 2), side.repeat(3) / 4)
     chroma = shots_of(store, Views.around(frames.repeat(3), tried), 8)[:, CHROMA, 0, 0]
     skin = (chroma @ constant(SKIN, store.device)).view(3, count) * rng.sometimes(0.5, count)
     anywhere = square(tried[skin.argmax(0) * count + torch.arange(count, device=store.device), :2], side)
 
-    points, side = store.points[hands], crop_of(store.points[hands], store.jointed[hands])[:, 2]
+    points = store.points[hands]
+    side = crop_of(store.points[hands], store.jointed[hands])[:, 2]
     arm = points[:, 0, :2] - palm_of(points)[:, :2] * rng.uniform(0.7, 3.5, count, 1)
     arm = (arm + 0.15 * side[:, None] * rng.normal(count, 2)).clamp(min=0).minimum(size)
     is_on_arm = store.jointed[hands] & rng.sometimes(0.35, count)
@@ -54,17 +58,21 @@ def scenery(library: Library, rng: Rng, count: int) -> Views:
 
 def _proposals(library: Library, finder: Network, rng: Rng, count: int) -> tuple[Views, Tensor]:
     """The crops that the finder proposes in so many scenes away from their hands, and its scores."""
-    store, frames = library.store, library.scenes.draw(rng, count)
-    size, grid = store.size[frames], pixel_grid(_SCENE_SIDE // CELL, store.device).flatten(0, 1)
+    store = library.store
+    frames = library.scenes.draw(rng, count)
+    size = store.size[frames]
+    grid = pixel_grid(_SCENE_SIDE // CELL, store.device).flatten(0, 1)
     whole = square(size * rng.uniform(0.4, 0.6, count, 2), size.amin(1) * rng.scale(0.6, 1.8, count))
     scenes = Views.around(frames, whole, random_turns(rng, count, 0))
     output = finder.answer(as_input(shots_of(store, scenes, _SCENE_SIDE)))
-    scores, hands = output[:, :1].sigmoid(), box_of(store.hands_in(scenes))[:, :, None]
+    scores = output[:, :1].sigmoid()
+    hands = box_of(store.hands_in(scenes))[:, :, None]
     is_on_hand = ((grid - hands[..., :2]).abs().amax(3) < 0.6 * hands[..., 2]).any(1)
     scores, cells = (
         (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten(1) * ~is_on_hand
     ).topk(_READ)
-    which, cells = torch.arange(count * _READ, device=store.device) // _READ, cells.flatten()
+    which = torch.arange(count * _READ, device=store.device) // _READ
+    cells = cells.flatten()
     boxes = output.flatten(2)[which, 1:, cells].clamp(-2, 2)
     side = USUAL_SIZE * boxes[:, 2].exp() / _SCENE_SIDE
     return scenes[which].then(
@@ -76,12 +84,15 @@ class Decoys:
     """The latest false alarms: what the finder proposes, and where the reader would then move it."""
 
     def __init__(self, library: Library, finder: Network, count: int) -> None:
-        self.library, self.finder, self.count = library, finder, count
+        self.library = library
+        self.finder = finder
+        self.count = count
         # The last place takes what is thrown away, so that nothing waits for a count.
         self.kept = scenery(library, Rng("decoys", library.store.device), count + 1)
 
     def mine(self, reader: Network, judge: Network, rng: Rng, scenes: int) -> None:
-        store, (views, scores) = self.library.store, _proposals(self.library, self.finder, rng, scenes)
+        store = self.library.store
+        (views, scores) = _proposals(self.library, self.finder, rng, scenes)
         inputs = as_input(shots_of(store, views, READER_SIDE))
         output = reader.answer(inputs).flatten(1)
         doubt, judged = (one[:, :5].softmax(1)[:, NONE] for one in (output, judge.answer(inputs).flatten(1)))
@@ -92,7 +103,8 @@ class Decoys:
         crops = crops * rng.sometimes(0.5, len(crops), 1)
         views = views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp()))
         places = rng.some(1, self.count)[: len(views)].where(is_decoy, self.count)
-        self.kept.frames[places], self.kept.centre[places] = views.frames, views.centre
+        self.kept.frames[places] = views.frames
+        self.kept.centre[places] = views.centre
         self.kept.axes[places] = views.axes
 
     def draw(self, rng: Rng, count: int) -> Views:

@@ -6,14 +6,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-ACTIVATION_LIMIT, BLOCK_LIMIT = 6.0, 16.0
+ACTIVATION_LIMIT = 6.0
+BLOCK_LIMIT = 16.0
 # Every input and output by name; crates/core/src/models/ports.rs says what they mean.
 PICTURE = ("luma", "change", "cb", "cr")
 READING = (
     *("rock", "paper", "scissors", "other", "none", "x", "y", "size", "index", "middle", "ring", "little"),
     *("crop_x", "crop_y", "crop_size"),
 )
-BOX, FINGERS, CROP = slice(5, 8), slice(8, 12), slice(12, 15)
+BOX = slice(5, 8)
+FINGERS = slice(8, 12)
+CROP = slice(12, 15)
 # In training it also places 21 landmarks, to learn about fingers.
 LANDMARKS = 42
 PROPOSAL = ("score", "x", "y", "size")
@@ -40,7 +43,8 @@ FORECAST = ("rock", "paper", "scissors", "nothing", "wind_up", "strokes", "landi
 MEMORY = 64
 READER_SIDE = 64
 # The finder answers for each cell of so many pixels, with sizes over the usual one.
-CELL, USUAL_SIZE = 8, 32
+CELL = 8
+USUAL_SIZE = 32
 # The quickest type that this CPU has instructions for.
 CPU_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
@@ -106,7 +110,10 @@ class Network(nn.Module):
 
     def __init__(self, role: str, body: list[nn.Module], head: nn.Conv2d, outputs: tuple[str, ...]) -> None:
         super().__init__()
-        self.role, self.body, self.head, self.outputs = role, nn.Sequential(*body), head, outputs
+        self.role = role
+        self.body = nn.Sequential(*body)
+        self.head = head
+        self.outputs = outputs
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, x: Tensor) -> Tensor:
@@ -134,12 +141,14 @@ class Network(nn.Module):
         """Loads the weights of any release. For each input that they lack, they give up one of their least
         used filters, which are returned: one that merely added a new input to what it sees learns little."""
         weights = {name: value.clone() for name, value in weights.items()}
-        first, second = weights["body.0.conv.weight"], weights["body.1.conv.weight"]
+        first = weights["body.0.conv.weight"]
+        second = weights["body.1.conv.weight"]
         known = first.shape[1]
         first = weights["body.0.conv.weight"] = functional.pad(first, (0, 0, 0, 0, 0, len(PICTURE) - known))
         use = second.square().sum((0, 2, 3)).sqrt() * weights["body.0.norm.weight"].abs()
         spare: list[int] = use.argsort()[: len(PICTURE) - known].tolist()
-        first[spare], second[:, spare] = 0, 0
+        first[spare] = 0
+        second[:, spare] = 0
         first[spare, range(known, len(PICTURE))] = 0.1
         for name, value in {"weight": 1, "bias": 1.5, "running_mean": 0, "running_var": 0.5}.items():
             weights[f"body.0.norm.{name}"][spare] = value

@@ -30,7 +30,8 @@ def _orthogonal(matrix: Tensor) -> Tensor:
 
 class Optimiser:
     def __init__(self, network: nn.Module, mixers: list[nn.Parameter]) -> None:
-        self.network, self.mixers = network, mixers
+        self.network = network
+        self.mixers = mixers
         self.momenta = [torch.zeros_like(mixer) for mixer in mixers]
         rest = [value for value in network.parameters() if not any(value is mixer for mixer in mixers)]
         groups = [

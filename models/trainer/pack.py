@@ -68,7 +68,8 @@ def _stills(clip: LabelledClip, folder: Path, origin: Origin, quality: int) -> l
         if origin == Origin.RENDER and quality < 95:
             compressed = cv2.imencode(".jpg", still.luma, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
             still.luma = np.asarray(cv2.imdecode(compressed, cv2.IMREAD_GRAYSCALE))
-        still.follows, still.hands = frame > 0, clip.hands_in(frame, picture.shape[1], picture.shape[0])
+        still.follows = frame > 0
+        still.hands = clip.hands_in(frame, picture.shape[1], picture.shape[0])
         is_cut = origin != Origin.RENDER and frame % _CUT_EVERY == 0
         still.masks = [
             cutouts.cut_out(picture, hand.points) if is_cut and hand.jointed else None for hand in still.hands
@@ -117,7 +118,8 @@ def planes_of(path: Path) -> Path:
 
 def write(stills: Iterable[Still], path: Path) -> None:
     frames: list[tuple[int, int, bool, Origin]] = []
-    names, hands = [], []
+    names = []
+    hands = []
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     with planes_of(path).open("wb") as planes:
@@ -144,7 +146,8 @@ def write(stills: Iterable[Still], path: Path) -> None:
 
 def read(paths: list[Path]) -> Index:
     """The indexes of several packs as one."""
-    indexes, frames = [dict(np.load(path)) for path in paths], 0
+    indexes = [dict(np.load(path)) for path in paths]
+    frames = 0
     for index in indexes:
         index["owners"] += frames
         frames += len(index["frames"])

@@ -15,7 +15,9 @@ from .rng import Rng
 from .shot import BEFORE, CHROMA, LUMAS, NOW, shifted, shots_of, smeared, softened
 from .store import Store
 
-_LUMA, _COLOUR, _COVER = slice(0, 1), slice(1, 3), slice(3, 4)
+_LUMA = slice(0, 1)
+_COLOUR = slice(1, 3)
+_COVER = slice(3, 4)
 
 
 def edgewise(store: Store, hands: Tensor, rng: Rng) -> Tensor:
@@ -28,12 +30,14 @@ def edgewise(store: Store, hands: Tensor, rng: Rng) -> Tensor:
 
 
 def _hand_layer(store: Store, hands: Tensor, views: Views, side: int) -> Tensor:
-    box, places = box_of(store.points[hands]), views.to_frame(pixel_grid(side, store.device).view(1, -1, 2))
+    box = box_of(store.points[hands])
+    places = views.to_frame(pixel_grid(side, store.device).view(1, -1, 2))
     places = (places - box[:, None, :2]) * 2 / (cutouts.SPAN * box[:, None, 2:])
     masks = store.masks[store.mask[hands], None].float()
     mask = functional.grid_sample(masks, places.view(-1, side, side, 2), align_corners=False)
     # Shrinking the mask a little keeps the old background from leaving a halo.
-    cover, shots = ((mask - 90) / 150).clamp(0, 1), shots_of(store, views, side)
+    cover = ((mask - 90) / 150).clamp(0, 1)
+    shots = shots_of(store, views, side)
     return torch.cat([shots[:, NOW] * cover, shots[:, CHROMA] * cover, cover], 1)
 
 
@@ -44,7 +48,8 @@ def _skin_of(layer: Tensor) -> Tensor:
 
 def _palm_axes(points: Tensor) -> Tensor:
     """[hands, 2, 2]: along the palm, and as far towards the thumb's side."""
-    along, sideways = palm_of(points), (points[:, 5] - points[:, 17])[:, :2]
+    along = palm_of(points)
+    sideways = (points[:, 5] - points[:, 17])[:, :2]
     along = functional.normalize(along[:, :2], dim=1) * length(along)[:, None]
     across = perpendicular(along)
     return torch.stack([along, across.where((across * sideways).sum(1, keepdim=True) > 0, -across)], 2)
@@ -52,8 +57,10 @@ def _palm_axes(points: Tensor) -> Tensor:
 
 def _fist_layer(library: Library, points: Tensor, skin: Tensor, side: int, rng: Rng) -> Tensor:
     """Somebody's fist, in this skin and on the palm of these landmarks."""
-    store, fists = library.store, library.fists.draw(rng, len(points))
-    own, theirs = _palm_axes(points), _palm_axes(store.points[fists])
+    store = library.store
+    fists = library.fists.draw(rng, len(points))
+    own = _palm_axes(points)
+    theirs = _palm_axes(store.points[fists])
     axes = theirs @ own.mT / own[:, :, 0].square().sum(1).clamp(min=1e-6)[:, None, None]
     centre = store.points[fists, 9, :2] - (axes @ points[:, 9, :2, None])[..., 0]
     layer = _hand_layer(store, fists, Views(store.owner[fists], centre, axes), side)
@@ -64,19 +71,20 @@ def _fist_layer(library: Library, points: Tensor, skin: Tensor, side: int, rng: 
 
 def _arm_layer(points: Tensor, skin: Tensor, side: int, rng: Rng) -> Tensor:
     """A forearm that bends at the elbow, with a sleeve over part of it. Lengths are in palms."""
-    count, palm = len(points), length(palm_of(points)).clamp(min=1e-3)[:, None, None]
-    each, grid = (
-        (count, 1, 1),
-        (pixel_grid(side, points.device) - points[:, None, None, 0, :2]) / palm[..., None],
-    )
+    count = len(points)
+    palm = length(palm_of(points)).clamp(min=1e-3)[:, None, None]
+    each = (count, 1, 1)
+    grid = (pixel_grid(side, points.device) - points[:, None, None, 0, :2]) / palm[..., None]
     backwards = functional.normalize(-palm_of(points)[:, :2], dim=1)
     backwards = functional.normalize(backwards + 0.35 * rng.normal(count, 2), dim=1)[:, None, None]
-    radius, elbow = rng.uniform(0.24, 0.34, *each), rng.uniform(1.8, 3.0, *each)
+    radius = rng.uniform(0.24, 0.34, *each)
+    elbow = rng.uniform(1.8, 3.0, *each)
 
     def limb(
         places: Tensor, way: Tensor, start: Tensor | float, radius: Tensor, slack: Tensor | float
     ) -> Tensor:
-        along, across = (places * way).sum(3), (places * perpendicular(way)).sum(3).abs()
+        along = (places * way).sum(3)
+        across = (places * perpendicular(way)).sum(3).abs()
         within = (
             (radius * (1 + 0.6 * along / elbow) + slack - across)
             .minimum(along - start)
@@ -98,22 +106,30 @@ def _arm_layer(points: Tensor, skin: Tensor, side: int, rng: Rng) -> Tensor:
 
 def paste(shots: Tensor, library: Library, hands: Tensor, views: Views, rng: Rng) -> Tensor:
     """Lays the hands over the shots. Many move, and some are just leaving a fist. Returns their landmarks."""
-    store, count, side = library.store, len(shots), shots.shape[-1]
-    points, layer = views.to_view(store.points[hands]), _hand_layer(store, hands, views, side)
-    skin, earlier, each = _skin_of(layer), layer.clone(), (count, 1, 1, 1)
+    store = library.store
+    count = len(shots)
+    side = shots.shape[-1]
+    points = views.to_view(store.points[hands])
+    layer = _hand_layer(store, hands, views, side)
+    skin = _skin_of(layer)
+    earlier = layer.clone()
+    each = (count, 1, 1, 1)
     if library.fists:
         # Fingers that open within an exposure are faint. Fists are blended too, or any blend would be open.
         which = rng.some(0.3, count)
-        fist, some = _fist_layer(library, points[which], skin[which], side, rng), (len(which), 1, 1, 1)
+        fist = _fist_layer(library, points[which], skin[which], side, rng)
+        some = (len(which), 1, 1, 1)
         opened = rng.uniform(0.4, 1.2, *some).masked_fill(store.allowed[hands[which], OTHER].view(some), 1)
         earlier[which] = fist.lerp(layer[which], (opened - rng.uniform(0.3, 1.2, *some)).clamp(0, 1))
         layer[which] = fist.lerp(layer[which], opened.clamp(max=1))
-    layers, arm = torch.stack([layer, earlier], 1), _arm_layer(points, skin, side, rng)
+    layers = torch.stack([layer, earlier], 1)
+    arm = _arm_layer(points, skin, side, rng)
     layers += arm[:, None] * (1 - layers[:, :, _COVER])
     tone = rng.uniform(18, 100, *each).where(rng.sometimes(0.4, *each), rng.uniform(80, 215, *each))
     layers[:, :, :3] *= (tone / (skin[:, _LUMA] + 1)).clamp(max=2.5)[:, None]
 
-    size, which = box_of(points)[:, 2:], rng.some(0.55, count)
+    size = box_of(points)[:, 2:]
+    which = rng.some(0.55, count)
     travel = rng.heading(len(which)) * size[which] * rng.fraction(len(which), 1) ** 1.7
     moving = smeared(layers[which].flatten(1, 2), travel * rng.uniform(0.1, 0.65, len(which), 1))
     layers[which] = torch.stack([moving[:, :4], shifted(moving[:, 4:], travel)], 1)

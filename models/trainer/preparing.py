@@ -50,7 +50,8 @@ def packs(data: Path | None, clips: list[Path], renders: int, packed: Path) -> l
 
 
 def _pack_photos(data: Path, path: Path) -> None:
-    photos, backdrops = pack.labelled(data / "train/labels.jsonl"), pack.backdrops(data / "backgrounds")
+    photos = pack.labelled(data / "train/labels.jsonl")
+    backdrops = pack.backdrops(data / "backgrounds")
     pack.write(itertools.chain(photos, backdrops), path)
 
 
@@ -60,7 +61,8 @@ def _pack_clips(folder: Path, path: Path) -> None:
 
 def _pack_renders(clips: range, data: Path | None, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        seeds, cast = range(_FIRST_SEED, 2 * _FIRST_SEED)[clips.start : clips.stop], clips.start // _CHUNK
+        seeds = range(_FIRST_SEED, 2 * _FIRST_SEED)[clips.start : clips.stop]
+        cast = clips.start // _CHUNK
         rendering.simulate(
             seeds, data, "--write", folder, "--excerpt", 3, "--fps", 30, *_CASTS[cast % len(_CASTS)]
         )

@@ -27,9 +27,11 @@ from .store import Store
 
 _FRACTIONS = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
 # For each sample that is drawn: scenes searched for false alarms, and false alarms kept.
-_MINED, _KEPT = 0.04, 4
+_MINED = 0.04
+_KEPT = 4
 # The fraction of real crops that the tutor reads, and how much its probabilities are flattened.
-_TUTORED, _TEMPERATURE = 0.3, 2.0
+_TUTORED = 0.3
+_TEMPERATURE = 2.0
 _CHECKED = 2000
 
 
@@ -54,7 +56,8 @@ def _handless(shots: Tensor, store: Store, views: Views) -> Crops:
 
 def _misplaced(store: Store, hands: Tensor, turns: Tensor, rng: Rng) -> Views:
     """Mostly where the last frame's reading puts the crop; also where the finder or a lagging track does."""
-    count, turned = len(hands), Views(store.owner[hands], torch.zeros_like(turns[:, 0]), turns)
+    count = len(hands)
+    turned = Views(store.owner[hands], torch.zeros_like(turns[:, 0]), turns)
     crop = crop_of(turned.to_view(store.points[hands]), store.jointed[hands] & ~rng.sometimes(0.15, count))
     is_far = rng.sometimes(0.3, count)
     side = crop[:, 2] * rng.factor(0.11 + 0.19 * is_far, count).clamp(0.55, 2)
@@ -64,9 +67,11 @@ def _misplaced(store: Store, hands: Tensor, turns: Tensor, rng: Rng) -> Views:
 
 def _filmed(store: Store, views: Views, rng: Rng) -> Tensor:
     """A photo is often set in motion, or change would tell a hand from a lamp."""
-    shots, origin = camera.film(store, views, READER_SIDE, rng), store.origin[views.frames]
+    shots = camera.film(store, views, READER_SIDE, rng)
+    origin = store.origin[views.frames]
     which = rng.some(0.4, len(shots))
-    count, chosen = len(which), shots[which]
+    count = len(which)
+    chosen = shots[which]
     travel = rng.heading(count) * 0.4 * rng.fraction(count, 1) ** 2.5
     chosen[:, LIGHT] = smeared(chosen[:, LIGHT], travel * rng.uniform(-0.5, 0.8, count, 1).clamp(min=0))
     chosen[:, BEFORE] = displaced(chosen, square(0 * travel, rng.scale(0.35, 1.5, count)), travel)
@@ -78,11 +83,9 @@ def _filmed(store: Store, views: Views, rng: Rng) -> Tensor:
 def _in_place(store: Store, hands: Tensor, any_angle: float, rng: Rng) -> Crops:
     """The hand to read is the one that fits the crop best."""
     views = _misplaced(store, hands, random_turns(rng, len(hands), any_angle), rng)
-    cast, points, rows = (
-        store.cast[views.frames],
-        store.hands_in(views),
-        torch.arange(len(hands), device=store.device),
-    )
+    cast = store.cast[views.frames]
+    points = store.hands_in(views)
+    rows = torch.arange(len(hands), device=store.device)
     crops = crop_of(points, store.jointed[cast])
     best = (
         length(crops[..., :2]) + 0.3 * crops[..., 2].log().abs() + 0.06 * (cast != hands[:, None])
@@ -118,7 +121,8 @@ def _pasted(library: Library, count: int, rng: Rng) -> Crops:
 
 class Samples:
     def __init__(self, library: Library, helpers: Helpers, count: int) -> None:
-        self.library, self.tutor = library, helpers.tutor
+        self.library = library
+        self.tutor = helpers.tutor
         self.decoys = mining.Decoys(library, helpers.finder, _KEPT * count)
         lacking = {"photos", "video", "renders"} - set(library.by_origin()) | (
             set() if library.cut_outs else {"pasted"}
@@ -129,7 +133,8 @@ class Samples:
         }
 
     def _crops(self, name: str, count: int, rng: Rng) -> Crops:
-        library, store = self.library, self.library.store
+        library = self.library
+        store = self.library.store
         if hands := library.by_origin().get(name):
             return _in_place(store, hands.draw(rng, count), 0.45 if name == "photos" else 0.2, rng)
         if name == "pasted":
@@ -147,11 +152,13 @@ class Samples:
         reals = total - self.counts.get("renders", 0)
         for part, blurriest in zip(shots.split(reals), (1.2, 0.2), strict=False):
             camera.expose(part, rng, blurriest)
-        inputs, advice = as_input(shots), shots.new_zeros(total, 5)
+        inputs = as_input(shots)
+        advice = shots.new_zeros(total, 5)
         if self.tutor:
             real = rng.some(1, reals)
             read = real[: round(_TUTORED * len(real))]
-            blended, others = read[::2], real[-len(read[::2]) :]
+            blended = read[::2]
+            others = real[-len(read[::2]) :]
             fraction = rng.uniform(0, 0.5, len(others), 1, 1, 1)
             shots[blended, LIGHT] = shots[blended, LIGHT].lerp(shots[others, LIGHT], fraction)
             shots[blended[::3], LUMAS] = shots[blended[::3], NOW]
@@ -194,7 +201,10 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor, advi
 
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The fractions of held-out hands, in well-placed crops, and of scenery that are read right."""
-    store, rng, groups, figures = library.store, Rng("checks", library.store.device), {}, {}
+    store = library.store
+    rng = Rng("checks", library.store.device)
+    groups = {}
+    figures = {}
     for name, lottery in library.by_origin().items():
         hands = lottery.draw(rng, min(_CHECKED, 4 * len(lottery)))
         crops = crop_of(store.points[hands], store.jointed[hands])

@@ -16,7 +16,8 @@ def constant(values: tuple[float, ...], device: torch.device) -> Tensor:
 
 class Rng:
     def __init__(self, seed: str, device: torch.device) -> None:
-        self.host, self.device = random.Random(seed), device
+        self.host = random.Random(seed)
+        self.device = device
         self.generator = torch.Generator(device).manual_seed(self.host.getrandbits(63))
 
     def fraction(self, *shape: int) -> Tensor:

@@ -43,8 +43,12 @@ class Run(Generic[Learner]):
 
     def __init__(self, network: Learner, schedule: Schedule, start: Path | None, out: Path) -> None:
         self.network: Learner = network
-        self.schedule, self.start, self.checkpoint = schedule, start, out / f"{network.role}.resume"
-        self.optimiser, self.step, self.seconds = Optimiser(network, network.mixers()), 0, 0.0
+        self.schedule = schedule
+        self.start = start
+        self.checkpoint = out / f"{network.role}.resume"
+        self.optimiser = Optimiser(network, network.mixers())
+        self.step = 0
+        self.seconds = 0.0
         if self.checkpoint.exists():
             saved = torch.load(self.checkpoint, map_location="cpu")
             if saved.get("version") != _VERSION:
@@ -52,11 +56,13 @@ class Run(Generic[Learner]):
                 raise InputError(f"{self.checkpoint} is from another version of the trainer; {advice}")
             network.load_state_dict(saved["weights"])
             self.optimiser.restore(saved["optimiser"])
-            self.step, self.seconds = saved["step"], saved["seconds"]
+            self.step = saved["step"]
+            self.seconds = saved["seconds"]
             print(f"{network.role}: resuming at step {self.step}", file=sys.stderr)
         elif start:
             network.start_from(torch.load(start / f"{network.role}.pt"))
-        self.began, self.saved_at = time.monotonic() - self.seconds, self.seconds
+        self.began = time.monotonic() - self.seconds
+        self.saved_at = self.seconds
         self.losses: deque[Tensor] = deque(maxlen=50)
 
     def train(
@@ -86,7 +92,8 @@ class Run(Generic[Learner]):
         fraction = min(1, 0.02 + progress / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - progress) / 0.7)
         self.optimiser.step(loss, self.schedule.rate * fraction)
         self.losses.append(loss.detach())
-        self.step, self.seconds = self.step + 1, time.monotonic() - self.began
+        self.step = self.step + 1
+        self.seconds = time.monotonic() - self.began
 
     def _is_due(self) -> bool:
         """Whether it is time to save. Only then is the loss looked at, since that waits for a GPU."""
@@ -102,7 +109,8 @@ class Run(Generic[Learner]):
         much as it learns, and a blend of its two ends does better than either."""
         if not (self.start and self.schedule.keep):
             return self.network
-        blend, tuned = copy.deepcopy(self.network), self.network.state_dict()
+        blend = copy.deepcopy(self.network)
+        tuned = self.network.state_dict()
         spare = blend.start_from(torch.load(self.start / f"{blend.role}.pt"))
         for name, value in blend.state_dict().items():
             if value.is_floating_point():

@@ -18,7 +18,8 @@ NOW, BEFORE, LUMAS, CHROMA, INSIDE, LIGHT = (
 _CONTRAST_FLOOR = 4
 _INPUT_LIMIT = 4.0
 _MOTION_GAIN = 2.0
-_COLOUR_GAIN, _COLOUR_FLOOR = 8, 32
+_COLOUR_GAIN = 8
+_COLOUR_FLOOR = 32
 _NEUTRAL = 128
 
 
@@ -31,10 +32,12 @@ def resample(
     The planes begin at `starts`, [pictures, channels], have their pixels `stride` apart, and are mirrored
     past their edges. Nine pixels stand for a square whose side is over 2.
     """
-    size, width = size[:, None], step.clamp(min=1)[:, None, None]
+    size = size[:, None]
+    width = step.clamp(min=1)[:, None, None]
     cell = (width / 2).ceil()
     low = (size - (places.remainder(2 * size) - size).abs() - width / 2) / cell
-    first, reach = low.floor(), width / cell
+    first = low.floor()
+    reach = width / cell
     taps = []
     for tap in range(3):
         weight = ((low + reach - first - tap).clamp(0, 1) - (low - first - tap).clamp(0, 1)) / reach
@@ -50,7 +53,9 @@ def resample(
 
 
 def shots_of(store: Store, views: Views, side: int, earlier: Tensor | None = None) -> Tensor:
-    size, start, step = store.size[views.frames], store.start[views.frames], views.side() / side
+    size = store.size[views.frames]
+    start = store.start[views.frames]
+    step = views.side() / side
     before = store.start[store.earlier[views.frames] if earlier is None else earlier]
     fine, coarse = (views.to_frame(pixel_grid(one, store.device).view(1, -1, 2)) for one in (side, side // 2))
     lumas = resample(store.planes, torch.stack([start, before], 1), size, fine, step, 1)
@@ -105,7 +110,8 @@ def displaced(shots: Tensor, squares: Tensor, travel: Tensor) -> Tensor:
 
 def as_input(shots: Tensor) -> Tensor:
     """What the networks take: luma, its change, Cb and Cr."""
-    (now, before), inside = shots[:, LUMAS].clamp(0, 255).round().split(1, 1), shots[:, INSIDE]
+    (now, before) = shots[:, LUMAS].clamp(0, 255).round().split(1, 1)
+    inside = shots[:, INSIDE]
     chroma = _doubled(functional.avg_pool2d(shots[:, CHROMA], 2).clamp(-128, 127).round())
     count = inside.sum((2, 3), keepdim=True).clamp(min=1)
     mean = (now * inside).sum((2, 3), keepdim=True) / count

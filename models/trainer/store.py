@@ -29,21 +29,26 @@ def _joined(files: list[Path], device: torch.device) -> Tensor:
 
 class Store:
     def __init__(self, packs: list[Path], device: torch.device) -> None:
-        index, self.device = pack.read(packs), device
+        index = pack.read(packs)
+        self.device = device
         self.sources, self.people = index.pop("sources").T
         index["fingers"] = openness(index["points"])
         tensors = {name: torch.from_numpy(array).to(device) for name, array in index.items()}
 
         # For each frame. `earlier` is the frame itself at the start of a clip.
-        self.size, self.origin = tensors["frames"][:, :2], tensors["frames"][:, 3]
+        self.size = tensors["frames"][:, :2]
+        self.origin = tensors["frames"][:, 3]
         self.earlier = torch.arange(len(self.size), device=device) - tensors["frames"][:, 2]
         lengths = self.size.prod(1) * 3 // 2
         self.start = lengths.cumsum(0) - lengths
         self.planes = _joined([pack.planes_of(path) for path in packs], device)
 
         # For each hand. `rank` is its place among those of its frame.
-        self.owner, self.allowed, self.fingers = tensors["owners"], tensors["allowed"], tensors["fingers"]
-        self.is_cut, self.masks = tensors["is_cut"], tensors["masks"]
+        self.owner = tensors["owners"]
+        self.allowed = tensors["allowed"]
+        self.fingers = tensors["fingers"]
+        self.is_cut = tensors["is_cut"]
+        self.masks = tensors["masks"]
         self.mask = self.is_cut.cumsum(0) - 1
         self.points = functional.pad(tensors["points"], (0, 0, 0, 0, 0, 1), value=_NOWHERE)
         self.jointed = functional.pad(tensors["jointed"], (0, 1))

@@ -21,15 +21,18 @@ from .landmarks import CLASSES, Points, box_of, shapes_of
 from .video import Picture
 
 # In frames.
-_READ_BACK, _LONGEST_GAP = 4, 3
+_READ_BACK = 4
+_LONGEST_GAP = 3
 # In sizes of the hand: two readings of one hand, and how far one may travel over a gap.
-_SAME_HAND, _FURTHEST_CARRY = 0.35, 1.2
+_SAME_HAND = 0.35
+_FURTHEST_CARRY = 1.2
 # MediaPipe finds under half as many hands in grey as in colour, so grey is given the tint of skin.
 _SKIN_TINT = (0.72, 0.88, 1.2)
 
 
 def _distance(first: Points, second: Points) -> float:
-    a, b = box_of(first), box_of(second)
+    a = box_of(first)
+    b = box_of(second)
     return float(np.linalg.norm(a[:2] - b[:2]) / max(a[2], b[2]))
 
 

@@ -18,7 +18,8 @@ Table = NDArray[np.float32]
 
 # The columns of a track. From SEEN on, they are 0 while the hand is out of sight.
 TIME, MOTION_ENERGY, OTHERS, SEEN, X, Y, SIDE, SIZE, MARGIN, SCORE, MOVEMENT = range(11)
-PROBABILITIES, FINGERS = slice(11, 16), slice(16, 20)
+PROBABILITIES = slice(11, 16)
+FINGERS = slice(16, 20)
 # Whether another hand is near, and the fields of that neighbour.
 NEAR, NEAR_X, NEAR_Y, NEAR_OPEN, NEAR_PACE = range(20, 25)
 # Its labels. LANDING is the time of the throw that the sample belongs to, and UNTIL the end of its showing.
@@ -45,7 +46,8 @@ class Track:
 
 def row_of(sample: dict[str, Any]) -> list[float]:
     """A sample as the first columns of a track."""
-    scene, seen = [sample["t_us"] / 1000, sample["stir"], sample["others"]], sample["seen"]
+    scene = [sample["t_us"] / 1000, sample["stir"], sample["others"]]
+    seen = sample["seen"]
     if seen is None:
         return scene + [0.0] * (SHAPE - SEEN)
     reading = seen["reading"]
@@ -81,7 +83,8 @@ def _clips(path: Path) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]]]]:
                 raise ValueError("another version")
             if header:
                 yield header, samples
-            header, samples = line, []
+            header = line
+            samples = []
     if header:
         yield header, samples
 
@@ -110,9 +113,12 @@ def _owners(rows: Table, boxes: Table) -> NDArray[np.intp]:
 
 
 def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any]]) -> None:
-    time, seen = rows[:, TIME], rows[:, SEEN] > 0
+    time = rows[:, TIME]
+    seen = rows[:, SEEN] > 0
     for wind_up, following in zip_longest(wind_ups, wind_ups[1:]):
-        thrown, landings, start = wind_up["thrown"], np.array(wind_up["landings_ms"]), wind_up["from_ms"]
+        thrown = wind_up["thrown"]
+        landings = np.array(wind_up["landings_ms"])
+        start = wind_up["from_ms"]
         end = thrown["formed_ms"] if thrown else wind_up["until_ms"] + 250
         if not thrown and following and following["from_ms"] < end + 700:
             end = following["from_ms"] + 150
@@ -163,15 +169,18 @@ def read(path: Path) -> list[Track]:
     tracks = []
     try:
         for header, samples in _clips(path):
-            boxes, wind_ups = _boxes(header), header["wind_ups"]
+            boxes = _boxes(header)
+            wind_ups = header["wind_ups"]
             strokes = max((len(one["landings_ms"]) for one in wind_ups if one["thrown"]), default=0)
             for listed in by_hand(samples).values():
                 table = np.array(listed, np.float32)
                 rows = np.pad(table[:, :-1], ((0, 0), (0, COLUMNS - SHAPE)))
-                rows[:, SHAPE], owners = NOTHING, _owners(rows, boxes[table[:, -1].astype(int)])
+                rows[:, SHAPE] = NOTHING
+                owners = _owners(rows, boxes[table[:, -1].astype(int)])
                 for hand in np.unique(owners):
                     _label(rows, owners == hand, [one for one in wind_ups if one.get("hand", 0) == hand])
-                is_player, seed = bool((rows[:, SHAPE] != NOTHING).any()), header["clip"]["seed"]
+                is_player = bool((rows[:, SHAPE] != NOTHING).any())
+                seed = header["clip"]["seed"]
                 tracks.append(
                     Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector"))
                 )

@@ -24,7 +24,8 @@ class _Body(nn.Module):
             raise InputError(f"cannot load {pretrained}; name a copy's folder with --pretrained") from error
         patches = self.dino.embeddings.patch_embeddings
         weight = torch.einsum("orhw,rc->ochw", patches.projection.weight, torch.tensor(_COLOURS))
-        patches.projection.weight, patches.num_channels = nn.Parameter(weight.detach()), len(PICTURE)
+        patches.projection.weight = nn.Parameter(weight.detach())
+        patches.num_channels = len(PICTURE)
 
     def forward(self, crops: Tensor) -> Tensor:
         enlarged = nn.functional.interpolate(crops, _SIDE, mode="bilinear")

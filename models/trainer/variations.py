@@ -78,32 +78,37 @@ def mistaken(rows: Table, other: Table, random: Generator) -> None:
     throwing = np.flatnonzero((rows[:, SHAPE] != NOTHING) & (rows[:, TIME] > rows[:, LANDING] - 100))
     slip = random.integers(1 + min(len(other), throwing[0] if len(throwing) else len(rows)))
     rows[:slip, SEEN:SHAPE] = other[len(other) - slip :, SEEN:SHAPE]
-    rows[:slip, SHAPE], rows[:slip, WIND_UP:] = NOTHING, 0
+    rows[:slip, SHAPE] = NOTHING
+    rows[:slip, WIND_UP:] = 0
 
 
 def uncovered(rows: Table, random: Generator) -> Table:
     """After a blank picture, as when the light comes on: whatever is in view has not just been thrown."""
     blank = np.zeros((random.integers(2, 60), COLUMNS), np.float32)
-    blank[:, TIME], blank[:, SHAPE] = rows[0, TIME] + 33 * np.arange(-len(blank), 0), NOTHING
+    blank[:, TIME] = rows[0, TIME] + 33 * np.arange(-len(blank), 0)
+    blank[:, SHAPE] = NOTHING
     changed = rows[: random.integers(1, 3)]
-    changed[:, MOTION_ENERGY], changed[:, MOVEMENT] = (
-        random.uniform(0.15, 1),
-        random.uniform(0.3, 1) * changed[:, SEEN],
-    )
+    changed[:, MOTION_ENERGY] = random.uniform(0.15, 1)
+    changed[:, MOVEMENT] = random.uniform(0.3, 1) * changed[:, SEEN]
     return np.concatenate([blank, rows])
 
 
 def passer_by(random: Generator) -> Table:
     """An empty scene, then a face or an arm that crosses it steadily, read as one shape after another."""
-    empty, steps = int(random.integers(3, 30)), int(random.integers(3, 22))
+    empty = int(random.integers(3, 30))
+    steps = int(random.integers(3, 22))
     step_ms = random.choice([25, 33, 33, 40, 66, 100])
     rows = np.zeros((empty + steps + 8, COLUMNS), np.float32)
-    rows[:, TIME], rows[:, SHAPE] = step_ms * np.arange(len(rows)), NOTHING
+    rows[:, TIME] = step_ms * np.arange(len(rows))
+    rows[:, SHAPE] = NOTHING
     rows[empty - random.integers(4) :, MOTION_ENERGY] = random.uniform(0.02, 0.3)
-    seen, side = rows[empty : empty + steps], np.exp(random.uniform(-2.3, -0.9))
+    seen = rows[empty : empty + steps]
+    side = np.exp(random.uniform(-2.3, -0.9))
     heading = np.exp(2j * np.pi * random.random()) * random.uniform(0.001, 0.005) * step_ms
     place = side * (heading * np.arange(steps) + 0.1 * _waves(random, (steps, 2), 2) @ [1, 1j])
-    seen[:, SEEN], seen[:, X], seen[:, Y] = 1, place.real, place.imag
+    seen[:, SEEN] = 1
+    seen[:, X] = place.real
+    seen[:, Y] = place.imag
     seen[:, SIDE] = seen[:, SIZE] = side * np.exp(0.15 * _waves(random, (steps,), 2))
     seen[:, MARGIN] = random.uniform(0, 1.5) + abs(heading) * random.random() * np.arange(steps)
     seen[:, SCORE] = (random.uniform(0.3, 0.65) + 0.1 * _waves(random, (steps,), 2)).clip(0.1, 1)
@@ -141,7 +146,8 @@ def disturb(rows: Table, random: Generator) -> None:
         (rows[..., x] * mirror + 1j * rows[..., y]) * np.exp(1j * angle)
         for x, y in ((X, Y), (NEAR_X, NEAR_Y))
     )
-    rows[..., NEAR_X], rows[..., NEAR_Y] = near.real, near.imag
+    rows[..., NEAR_X] = near.real
+    rows[..., NEAR_Y] = near.imag
     rows[..., NEAR] *= random.random(count) > 0.1
     place *= np.exp(0.2 * random.normal(size=count))
     wobble = noise(1, 2) * some(0.5, 0.05)[:, None] + noise(6, 2) * some(0.4, 0.09)[:, None]

@@ -66,13 +66,16 @@ impl Performance {
     /// The next pose, if it is due.
     pub fn next_pose(&mut self, now: Duration) -> Option<Pose> {
         let (&pose, remaining) = self.remaining.split_first().filter(|_| now >= self.due)?;
-        (self.pose, self.remaining, self.due) = (pose, remaining, now + HOLD);
+        self.pose = pose;
+        self.remaining = remaining;
+        self.due = now + HOLD;
         Some(pose)
     }
 
     /// Goes to rest at once.
     pub fn cut_short(&mut self) {
-        (self.remaining, self.due) = (&[Pose::Rest], Duration::ZERO);
+        self.remaining = &[Pose::Rest];
+        self.due = Duration::ZERO;
     }
 
     pub fn is_over(&self) -> bool {

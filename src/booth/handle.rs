@@ -67,7 +67,9 @@ impl Booth {
         tuning: Tuning,
         hand: &HandSpec,
     ) -> anyhow::Result<Self> {
-        let (usual, log, monitor) = (args.setup(tuning)?, args.log(live.is_some()), Monitor::default());
+        let usual = args.setup(tuning)?;
+        let log = args.log(live.is_some());
+        let monitor = Monitor::default();
         let stop_file = (live.is_some() || !hand.kind.make().is_simulated)
             .then(|| StopFile::new(folders::state().join("stops"), hand.clone(), monitor.clone()));
         // A log that is a device, such as /dev/null, has no state file.
@@ -237,7 +239,8 @@ mod tests {
             .call()
             .unwrap();
         let picture = GreyImage::new(640, 480);
-        let (human, robot) = (Seen::Rock, Seen::Paper);
+        let human = Seen::Rock;
+        let robot = Seen::Paper;
         let round = Round::new(0.0, human, robot);
         let allocations = allocation_counter::measure(|| {
             for index in 0..2000 {

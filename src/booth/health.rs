@@ -185,13 +185,15 @@ impl Parts {
 impl State {
     fn announce(&mut self, part: Part, now: Instant) -> Option<String> {
         if now - self.refilled >= REFILL {
-            (self.allowance, self.refilled) = ((self.allowance + 1).min(BURST), now);
+            self.allowance = (self.allowance + 1).min(BURST);
+            self.refilled = now;
         }
         if self.health.level == Level::Starting && now - self.since < START {
             return None;
         }
         let skipped = self.untold.checked_sub(1)?;
-        (self.allowance, self.untold) = (self.allowance.checked_sub(1)?, 0);
+        self.allowance = self.allowance.checked_sub(1)?;
+        self.untold = 0;
         let state = ["ready", "warning", "fault", "fault", "stopped"][self.health.level as usize];
         let summary =
             if skipped > 0 { format!(" (after {skipped} changes not shown)") } else { String::new() };
@@ -220,7 +222,8 @@ mod tests {
 
     #[test]
     fn a_start_is_announced_only_if_it_lasts() {
-        let (mut parts, start) = (Parts::default(), Instant::now());
+        let mut parts = Parts::default();
+        let start = Instant::now();
         parts.report(Part::Camera, Health::starting("no frame"), start);
         for health in [Health::starting("connecting"), Health::starting("booting"), Health::good("up")] {
             parts.report(Part::Hand, health, start);
@@ -231,7 +234,9 @@ mod tests {
 
     #[test]
     fn a_day_of_a_flapping_cable_is_summarised_and_ends_on_the_true_state() {
-        let (mut parts, start, mut lines) = (Parts::default(), Instant::now(), Vec::new());
+        let mut parts = Parts::default();
+        let start = Instant::now();
+        let mut lines = Vec::new();
         for second in 0..86_400 {
             let health = if second % 2 == 0 { Health::fault("gone") } else { Health::good("back") };
             let now = start + Duration::from_secs(second);

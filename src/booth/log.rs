@@ -228,7 +228,8 @@ fn describe_rounds(path: &Path) -> Option<String> {
 /// Moves lines from `waiting` to `sink`, each in one write, while they fit in `room` bytes.
 fn append(waiting: &mut VecDeque<String>, sink: &mut impl Write, mut room: u64) -> io::Result<()> {
     while let Some(line) = waiting.front().filter(|line| line.len() as u64 <= room) {
-        let (length, written) = (line.len(), sink.write(line.as_bytes())?);
+        let length = line.len();
+        let written = sink.write(line.as_bytes())?;
         // A line that lacks only its end is a whole record, and writing it again would count it twice.
         if written + 1 >= length {
             waiting.pop_front();

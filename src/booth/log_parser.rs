@@ -47,7 +47,9 @@ pub(super) fn read_lines(
     struct Versioned {
         version: u32,
     }
-    let (mut good, mut damaged, mut only_stumps) = (0_u64, 0, true);
+    let mut good = 0_u64;
+    let mut damaged = 0;
+    let mut only_stumps = true;
     let mut read = 0;
     for line in text::lines(input, MAX_LINE_BYTES) {
         if good == 0 && read > MAX_BAD_START {

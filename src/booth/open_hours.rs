@@ -81,7 +81,8 @@ impl Time {
             _ => (text.as_str(), None),
         };
         let (hour, minute) = text.split_once([':', '.']).unwrap_or((text, "0"));
-        let (hour, minute) = (hour.trim().parse::<u8>().ok()?, minute.trim().parse::<u8>().ok()?);
+        let hour = hour.trim().parse::<u8>().ok()?;
+        let minute = minute.trim().parse::<u8>().ok()?;
         let (hour, clock) = match half_day {
             Some(offset) => ((1..=12).contains(&hour).then_some(hour % 12 + offset)?, Clock::Twelve),
             None if text.starts_with('0') || hour > 12 => (hour, Clock::TwentyFour),

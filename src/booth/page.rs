@@ -78,7 +78,9 @@ impl Page {
             latencies_out.try_iter().for_each(|latency| json.chart.add(latency));
             json.update(published, Instant::now(), viewers)
         })?;
-        let (latest, is_published, last_shown) = (first, true, [None; 2]);
+        let latest = first;
+        let is_published = true;
+        let last_shown = [None; 2];
         Ok(Some(Self { server, notes, latencies, spares, controls, latest, is_published, last_shown }))
     }
 

@@ -65,7 +65,8 @@ impl PageJson {
     }
 
     pub fn set_snapshot(&mut self, snapshot: Snapshot) {
-        let (old, number) = (replace(&mut self.snapshot, snapshot), snapshot.totals.total());
+        let old = replace(&mut self.snapshot, snapshot);
+        let number = snapshot.totals.total();
         if snapshot.showing == Showing::Nothing {
             self.slow_motion = Some(Value::Null);
         } else if let Some(played) = snapshot.last.filter(|_| number != old.totals.total()) {
@@ -79,9 +80,11 @@ impl PageJson {
         if let Some(slow_motion) = self.slow_motion.take() {
             published.slow_motion = json_line(&slow_motion);
         }
-        let (outage, stop_sent) = (self.monitor.outage(), self.monitor.stop_sent());
+        let outage = self.monitor.outage();
+        let stop_sent = self.monitor.stop_sent();
         self.has_news |= outage != self.outage || stop_sent != self.stop_sent;
-        (self.outage, self.stop_sent) = (outage, stop_sent);
+        self.outage = outage;
+        self.stop_sent = stop_sent;
         let pulse = self.pulsed.is_none_or(|pulsed| now - pulsed >= PULSE);
         if pulse {
             self.pulsed = Some(now);
@@ -95,7 +98,8 @@ impl PageJson {
         if !(take(&mut self.has_news) || picture_due || (pulse && now - self.updated >= PULSE / 2)) {
             return false;
         }
-        (self.updated, self.has_picture) = (now, false);
+        self.updated = now;
+        self.has_picture = false;
         let mut state = self.public_state();
         published.public = json_line(&state);
 

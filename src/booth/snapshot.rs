@@ -107,7 +107,8 @@ impl Snapshot {
     }
 
     pub fn new_match(&mut self) {
-        (self.score, self.showing) = (Match::new(self.setup.best_of), Showing::Nothing);
+        self.score = Match::new(self.setup.best_of);
+        self.showing = Showing::Nothing;
     }
 
     pub fn take_result_down(&mut self) {

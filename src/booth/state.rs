@@ -144,7 +144,8 @@ impl State {
         }
         self.frame_time = time;
         if phase != Phase::Idle || step.round.is_some() {
-            (self.busy, self.last_played) = (true, Some(time));
+            self.busy = true;
+            self.last_played = Some(time);
         }
         // A player takes the hand over. Until a pose comes, the gestures run on to their rest.
         self.performance.take_if(|_| step.command.is_some());
@@ -170,16 +171,21 @@ impl State {
     pub fn control(&mut self, control: Control, now: Duration) {
         match control {
             Control::Stop => {
-                (self.now.stopped, self.owed.stop, self.last_played) = (true, Some(true), None);
+                self.now.stopped = true;
+                self.owed.stop = Some(true);
+                self.last_played = None;
                 self.interrupt();
             }
-            Control::Resume => (self.now.stopped, self.owed.stop) = (false, Some(false)),
+            Control::Resume => {
+                self.now.stopped = false;
+                self.owed.stop = Some(false);
+            }
             // A stopped hand may have fingers near it, so nothing but `Resume` moves it.
             Control::Demonstrate if self.now.stopped => {}
             Control::Demonstrate => {
                 self.interrupt();
-                (self.performance, self.owed.abandon) =
-                    (Some(Performance::new(Sequence::Demonstration, now)), false);
+                self.performance = Some(Performance::new(Sequence::Demonstration, now));
+                self.owed.abandon = false;
             }
             Control::NewMatch => self.now.new_match(),
             Control::Reset => self.set_up(self.now.usual),
@@ -274,7 +280,8 @@ impl State {
     }
 
     fn interrupt(&mut self) {
-        (self.performance, self.owed.abandon) = (None, true);
+        self.performance = None;
+        self.owed.abandon = true;
         self.now.take_result_down();
     }
 

@@ -37,7 +37,8 @@ impl Kept {
     /// What is kept for `log`, and whether it held a stop. A file of version 1 gives its stop to `stop`, and is then
     /// replaced. Its name lacked the log's ending, so other logs could find it too.
     pub fn load(log: &Path, stop: &StopFile) -> anyhow::Result<(Self, bool)> {
-        let (path, first_name) = (beside(log), log.with_extension("state.json"));
+        let path = beside(log);
+        let first_name = log.with_extension("state.json");
         let (found, kept) = match Self::read(&path)? {
             Some(kept) => (&path, Some(kept)),
             None => (&first_name, Self::read(&first_name)?.filter(|kept| kept.version == 1)),

@@ -56,7 +56,8 @@ impl Summary {
     /// The summary as an event of the command line.
     pub fn to_json(&self) -> serde_json::Value {
         let [rock, paper, scissors] = self.human_shapes;
-        let (honest, staged) = (self.honest_matches, self.staged_matches);
+        let honest = self.honest_matches;
+        let staged = self.staged_matches;
         let wins = |robot, human| serde_json::json!({"robot": robot, "human": human});
         serde_json::json!({
             "event": "stats",
@@ -103,7 +104,8 @@ impl fmt::Display for Summary {
             let Counts { robot, human, tie, void } = counts;
             writeln!(out, "{name:<16}{:>8}{robot:>8}{human:>8}{tie:>8}{void:>8}", counts.total())?;
         }
-        let (honest, staged) = (self.honest_matches, self.staged_matches);
+        let honest = self.honest_matches;
+        let staged = self.staged_matches;
         writeln!(out, "\nMatches won: robot {}, humans {}", honest.robot, honest.human)?;
         if staged.total() > 0 {
             writeln!(out, "Staged matches, counted apart: robot {}, humans {}", staged.robot, staged.human)?;
@@ -120,7 +122,8 @@ impl fmt::Display for Summary {
 /// Reads and sums up any bytes as a log.
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    let (mut summary, mut staging) = (Summary::default(), super::staging::Staging::default());
+    let mut summary = Summary::default();
+    let mut staging = super::staging::Staging::default();
     let _ = super::log_parser::read_lines(data, &mut |entry| {
         staging.follow(Some(entry)).for_each(|(entry, is_staged)| summary.add(entry, is_staged));
         Ok(())

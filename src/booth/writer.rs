@@ -121,15 +121,18 @@ struct Worker {
 
 impl Worker {
     fn run(mut self, records: &Receiver<Record>) -> anyhow::Result<()> {
-        let (started, mut last_beat) = (Instant::now(), Instant::now());
-        let (mut written, mut unsaved) = (self.write(), None);
+        let started = Instant::now();
+        let mut last_beat = Instant::now();
+        let mut written = self.write();
+        let mut unsaved = None;
         loop {
             let first = records.recv_timeout(TICK);
             for record in first.into_iter().chain(records.try_iter().take(QUEUE)) {
                 match record {
                     Record::State(kept) => unsaved = Some(kept),
                     Record::Round(played, time) => {
-                        (self.rounds, written) = (self.rounds + 1, false);
+                        self.rounds = self.rounds + 1;
+                        written = false;
                         self.log.iter_mut().for_each(|log| log.push(&Entry::new(&played, time)));
                     }
                 }
@@ -226,14 +229,18 @@ mod tests {
     #[test]
     fn a_flood_of_rounds_is_logged_in_order_once_the_disk_takes_them() {
         let folder = tempfile::tempdir().unwrap();
-        let (obstacle, path) = (folder.path().join("logs"), folder.path().join("logs/rounds.jsonl"));
+        let obstacle = folder.path().join("logs");
+        let path = folder.path().join("logs/rounds.jsonl");
         std::fs::write(&obstacle, "").unwrap();
-        let (monitor, log) = (Monitor::default(), RoundLog::new(path.clone(), None));
+        let monitor = Monitor::default();
+        let log = RoundLog::new(path.clone(), None);
         let mut writer = Writer::start(Some(log), None, None, Some(Duration::MAX), monitor.clone()).unwrap();
         let mut snapshot =
             Snapshot::new(Source::Live, Setup { tuning: Tuning::default(), aim: Aim::Win, best_of: 3 });
         for number in 0..5000 {
-            let (human, robot, lead_ms) = (Seen::Rock, Seen::Paper, Some(f64::from(number)));
+            let human = Seen::Rock;
+            let robot = Seen::Paper;
+            let lead_ms = Some(f64::from(number));
             let round = Round::new(0.0, human, robot).timed(None, lead_ms);
             writer.log(snapshot.add(round, None));
         }

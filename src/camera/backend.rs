@@ -23,7 +23,8 @@ pub(crate) fn list_devices() -> Result<Vec<Device>, Fault> {
 }
 
 pub(super) fn opener(args: &CameraArgs) -> anyhow::Result<Opener> {
-    let (args, open) = (args.clone(), bare_opener(args)?);
+    let open = bare_opener(args)?;
+    let args = args.clone();
     Ok(Arc::new(move || {
         let source = open()?;
         Ok(Box::new(Wrapped { note: args.unheeded(&source.describe()), source, at_first_frame: None }))
@@ -98,8 +99,9 @@ fn device(args: &CameraArgs, choice: Choice) -> anyhow::Result<Opener> {
         }
     };
     let open = open.ok_or_else(|| missing("that camera backend"))?;
-    let (picker, wish, exposure_ms) =
-        (Arc::new(Mutex::new(Picker::new(choice))), args.wish(), args.exposure_ms);
+    let picker = Arc::new(Mutex::new(Picker::new(choice)));
+    let wish = args.wish();
+    let exposure_ms = args.exposure_ms;
     Ok(Arc::new(move || {
         let devices = list_devices()?;
         let device = picker.lock().unwrap_or_else(PoisonError::into_inner).pick(&devices)?;

@@ -59,7 +59,8 @@ impl Backlog {
         };
         behind.on_time += step;
         let delay = arrived.saturating_duration_since(behind.on_time);
-        let (span, gained) = (arrived - behind.mark.0, behind.mark.1.saturating_sub(delay));
+        let span = arrived - behind.mark.0;
+        let gained = behind.mark.1.saturating_sub(delay);
         let has_stopped_gaining = !is_stall && span >= JITTER && gained < span / 4;
         if delay <= CAUGHT_UP || has_stopped_gaining {
             let late = self.behind.take().map_or(0, |behind| behind.dropped);

@@ -24,7 +24,9 @@ impl Backoff {
 
 #[test]
 fn an_hour_of_failure_takes_fifteen_tries_and_success_starts_afresh() {
-    let (mut backoff, start, mut tries) = (Backoff::default(), Instant::now(), 0);
+    let mut backoff = Backoff::default();
+    let start = Instant::now();
+    let mut tries = 0;
     let fault = Fault::new(super::source::Condition::Waiting, "no format");
     let mut attempt = |second: u64, works: bool| {
         backoff.attempt(start + Duration::from_secs(second), || {

@@ -264,15 +264,16 @@ impl Capture {
         }
         let after_gap = is_resized || self.last.is_some_and(|last| last.gaps != position.gaps);
         if after_gap || !self.status.condition.is_working() {
-            (self.meter, self.has_report) = (RateMeter::default(), true);
+            self.meter = RateMeter::default();
+            self.has_report = true;
         }
         if let Some((source, alive)) = &mut self.source {
             *alive = position.arrived;
             self.has_report |= self.meter.count(position.delivered, position.arrived, source.granted_fps);
         }
         let interval = self.last.filter(|_| self.has_spare_core).map(|last| position.time - last.time);
-        let (fast, slow) =
-            (interval.filter(|&one| one <= FAST_FRAME), interval.filter(|&one| one > FAST_FRAME));
+        let fast = interval.filter(|&one| one <= FAST_FRAME);
+        let slow = interval.filter(|&one| one > FAST_FRAME);
         self.overdue = fast.map(|_| position.arrived + 2 * FAST_FRAME);
         self.due = slow.and_then(|interval| position.arrived.checked_add(interval));
         self.last = Some(position);
@@ -289,7 +290,8 @@ impl Capture {
                 News::Opened(description) => self.source = Some((description, Instant::now())),
                 News::Late(delay) => {
                     let Some((source, alive)) = &mut self.source else { continue };
-                    (*alive, self.has_report) = (Instant::now(), false);
+                    *alive = Instant::now();
+                    self.has_report = false;
                     let late = CameraStatus::late(source, delay);
                     if let Some(status) = self.change_to(late) {
                         return Some(status);
@@ -297,7 +299,8 @@ impl Capture {
                 }
                 News::Fault(fault) if fault.condition == Condition::Failed => self.failure = Some(fault),
                 News::Fault(fault) => {
-                    (self.source, self.has_report) = (None, false);
+                    self.source = None;
+                    self.has_report = false;
                     if let Some(status) = self.change_to(fault.into()) {
                         return Some(status);
                     }
@@ -340,7 +343,8 @@ impl Capture {
 
 impl Drop for Capture {
     fn drop(&mut self) {
-        (self.link.stop, self.lent) = (None, None);
+        self.link.stop = None;
+        self.lent = None;
         while self.read_news().is_some() {}
         if self.description().is_some_and(|source| source.reconnects) {
             let deadline = Instant::now() + CLOSING;

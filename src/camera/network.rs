@@ -51,7 +51,8 @@ impl Network {
         let name = without_secrets(url);
         let deadline = Arc::new(Deadline { origin: Instant::now(), millis: AtomicU64::new(0) });
         deadline.allow(OPENING);
-        let (watched, mut options) = (Arc::clone(&deadline), Dictionary::new());
+        let watched = Arc::clone(&deadline);
+        let mut options = Dictionary::new();
         options.set("rtsp_flags", "prefer_tcp");
         let url = url.replace('\0', "%00");
         let input = format::input_with_interrupt_and_dictionary(&url, move || watched.has_passed(), options);
@@ -83,7 +84,8 @@ impl Network {
     }
 
     fn end(&self) -> Result<Grab, Fault> {
-        let (name, flaws) = (&self.description.name, self.decoder.flaws);
+        let name = &self.description.name;
+        let flaws = self.decoder.flaws;
         if self.description.reconnects {
             Err(stopped(name))
         } else if flaws.damaged > 0 || flaws.torn || flaws.broken_off {
@@ -107,8 +109,8 @@ impl Source for Network {
             return self.end();
         }
         let Description { name, reconnects, granted_fps, .. } = &self.description;
-        let (shot, stored_ms) =
-            (Shot { after_cut: self.decoder.after_cut, ..Shot::now() }, self.decoder.stored_ms());
+        let shot = Shot { after_cut: self.decoder.after_cut, ..Shot::now() };
+        let stored_ms = self.decoder.stored_ms();
         let step_ms =
             stored_ms.zip(std::mem::replace(&mut self.last_ms, stored_ms)).map(|(now, last)| now - last);
         let step = step_ms.and_then(|step_ms| Duration::try_from_secs_f64(step_ms / 1000.0).ok());

@@ -27,7 +27,9 @@ impl PacedClip {
     pub fn open(path: &Path, fps: Option<f64>) -> anyhow::Result<Self> {
         let mut preview = Clip::open(path, fps)?;
         let first = preview.next_frame()?.context("the clip has no frames")?.picture;
-        let (name, width, height) = (path.display().to_string(), first.width(), first.height());
+        let name = path.display().to_string();
+        let width = first.width();
+        let height = first.height();
         let notes = preview.is_rate_assumed().then(|| assumed_rate("--camera-fps")).into_iter().collect();
         let description =
             Description { name, format: "clip".into(), width, height, notes, ..Description::default() };

@@ -118,7 +118,8 @@ pub(crate) fn fuzz(data: &[u8]) {
 fn deep_grey_gives_its_top_eight_bits() {
     for (format, bits) in [(PixelFormat::Y10, 10), (PixelFormat::Y12, 12), (PixelFormat::Y16, 16)] {
         let bytes = [0x00FF_u16, 0x80FF, 0xFFFF].map(|grey| (grey >> (16 - bits)).to_le_bytes()).concat();
-        let (mut pixels, mut buffer) = (Pixels::new(format, 3, 1, 0), Buffer::default());
+        let mut pixels = Pixels::new(format, 3, 1, 0);
+        let mut buffer = Buffer::default();
         assert_eq!(pixels.convert(&bytes[..5], &mut buffer), None);
         pixels.convert(&bytes, &mut buffer).unwrap();
         let view = buffer.view().unwrap().luma();

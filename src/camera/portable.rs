@@ -115,7 +115,8 @@ impl Camera {
         let mut camera = connect(device.index, RequestedFormatType::Exact(native)).map_err(refused)?;
         camera.open_stream().map_err(refused)?;
         let granted = granted(mode, camera.camera_format());
-        let (width, height) = (granted.width as usize, granted.height as usize);
+        let width = granted.width as usize;
+        let height = granted.height as usize;
         let description = Description {
             name: label,
             backend: "nokhwa",
@@ -144,7 +145,8 @@ impl Source for Camera {
         if let Some(captured) =
             frame.capture_timestamp().and_then(|stamp| shot.captured.checked_sub(age(stamp)?))
         {
-            (shot.captured, shot.driver_stamped) = (captured, true);
+            shot.captured = captured;
+            shot.driver_stamped = true;
         }
         if let Some(layout) = self.pixels.in_place(frame.buffer()) {
             buffer.lend(Arc::new(frame), 0, layout);

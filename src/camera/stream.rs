@@ -32,7 +32,8 @@ struct Converter {
 
 impl Converter {
     fn of(address: &str) -> Self {
-        let (uyvy, yuyv) = (address.rfind("UYVY"), address.rfind("YUY2"));
+        let uyvy = address.rfind("UYVY");
+        let yuyv = address.rfind("YUY2");
         Self { is_uyvy: uyvy.or(yuyv).map(|_| uyvy > yuyv), ..Self::default() }
     }
 
@@ -46,7 +47,8 @@ impl Converter {
     }
 
     fn convert(&mut self) -> anyhow::Result<ColourView<'_>> {
-        let (width, height) = (self.decoded.cols() as usize, self.decoded.rows() as usize);
+        let width = self.decoded.cols() as usize;
+        let height = self.decoded.rows() as usize;
         check_frame_size(width, height)?;
         let channels = self.decoded.channels();
         if channels <= 2 {

@@ -85,7 +85,8 @@ impl Worker {
         let description = source.describe();
         let _ = self.news.send(News::Opened(description.clone()));
         let mut deadline = Instant::now() + self.patience.start;
-        let (mut reopened, mut is_late) = (true, false);
+        let mut reopened = true;
+        let mut is_late = false;
         let mut buffer = Buffer::default();
         while self.stop.try_recv() == Err(TryRecvError::Empty) {
             match source.grab(&mut buffer, &|| drop(self.slot.try_send(Parcel::Arriving)))? {
@@ -94,7 +95,9 @@ impl Worker {
                         Position::after(self.last, shot, reopened, Instant::now(), SystemTime::now());
                     buffer =
                         self.hand_over(Parcel::Frame(buffer, position), shot.due.unwrap_or(position.arrived));
-                    (self.last, reopened, is_late) = (Some(position), false, false);
+                    self.last = Some(position);
+                    reopened = false;
+                    is_late = false;
                     deadline = position.arrived + self.patience.silence;
                 }
                 Grab::Late(delay) => {
@@ -130,7 +133,8 @@ impl Worker {
 /// Waits once at each end of a slot that nobody else has yet. The first wait of a thread, and the first at each
 /// end, allocate, and would otherwise do so in the middle of some round.
 pub(super) fn rehearse((sender, receiver): &(Sender<Parcel>, Receiver<Parcel>)) {
-    let (mut receiving, mut sending) = (Select::new(), Select::new());
+    let mut receiving = Select::new();
+    let mut sending = Select::new();
     receiving.recv(receiver);
     sending.send(sender);
     let _ = receiving.select_timeout(Duration::ZERO);

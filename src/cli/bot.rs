@@ -46,7 +46,8 @@ fn for_each_move(input: impl Read, mut play: impl FnMut(Shape) -> Result<()>) ->
 
 /// `None` for a blank line.
 fn move_on(line: &str, number: u64) -> Result<Option<Shape>, UsageError> {
-    let (mut words, place) = (words(line), format!("line {number}"));
+    let mut words = words(line);
+    let place = format!("line {number}");
     let shape = words.next().map(|word| shape_named(word, &place)).transpose()?;
     match words.next() {
         Some(extra) => {

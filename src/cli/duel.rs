@@ -59,7 +59,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.deadline >= i32::from(args.grace) {
-        let (deadline, grace) = (args.deadline, args.grace);
+        let deadline = args.deadline;
+        let grace = args.grace;
         let reason =
             format!("--deadline {deadline} leaves no time to throw; make it less than --grace {grace}");
         return Err(UsageError(reason).into());
@@ -82,7 +83,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.output.summary(TWO_CHEATS)?;
     }
 
-    let (started, mut score) = (Instant::now(), [0_u32; 4]);
+    let started = Instant::now();
+    let mut score = [0_u32; 4];
     for number in 1..=args.rounds {
         duel.play_round(|news| {
             if let Some(page) = &mut page {

@@ -69,7 +69,10 @@ pub fn run(args: Args) -> Result<()> {
         let started = Instant::now();
         (score(label, &models, tuning, args.fps), started.elapsed())
     });
-    let (mut scored, mut cases, mut failed, mut errors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut scored = Vec::new();
+    let mut cases = Vec::new();
+    let mut failed = Vec::new();
+    let mut errors = Vec::new();
     for (label, (result, took)) in labels.iter().zip(results) {
         cases.push(Case::of(&label.name, &result, took));
         match result {

@@ -57,7 +57,8 @@ fn write_manual(program: Command, folder: &Path, force: Force) -> anyhow::Result
     let drafts =
         fs::create_dir_all(folder).and_then(|()| tempfile::tempdir_in(folder)).with_context(failure)?;
     clap_mangen::generate_to(program, &drafts).with_context(failure)?;
-    let (mut outputs, mut pages) = (Outputs::new(force, []), Vec::new());
+    let mut outputs = Outputs::new(force, []);
+    let mut pages = Vec::new();
     for draft in drafts.path().read_dir()? {
         let draft = draft?;
         pages.push((outputs.claim(&folder.join(draft.file_name()), MANUAL_PAGE)?, fs::read(draft.path())?));

@@ -83,7 +83,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn time_stages(args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     let [csv, trace] = claim_exports(&args)?;
-    let (is_rendered, spin) = (args.camera.camera.is_none(), args.camera.spin);
+    let is_rendered = args.camera.camera.is_none();
+    let spin = args.camera.spin;
     // A stored play area describes the real camera's view.
     let tuning = if is_rendered { args.game.tuning.over(Tuning::default()) } else { settings.tuning };
     let format = args.camera.camera_format.unwrap_or(PixelFormat::Grey);

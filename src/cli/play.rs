@@ -31,7 +31,8 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
-    let (tuning, output) = (settings.tuning, args.output);
+    let tuning = settings.tuning;
+    let output = args.output;
     args.camera.camera = args.camera.camera.or_else(|| settings.camera.clone());
     args.booth.outputs(true, args.game.inputs(args.camera.camera.as_deref().map(Path::new)))?;
     let stop = Stop::on_signals()?;

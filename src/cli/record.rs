@@ -133,7 +133,8 @@ impl Session<'_> {
             let text = format!("round {rounds}: {}", round.human);
             args.output.print(&Event::Round(round), text).map(|()| Some(*rounds) == args.rounds)
         };
-        let (mut next, mut is_whole) = (Next::Continue, true);
+        let mut next = Next::Continue;
+        let mut is_whole = true;
         let ending = frames.until(|LiveFrame { frame, after_gap, .. }| {
             if after_gap || next == Next::Restart {
                 pipeline.reset();
@@ -162,7 +163,8 @@ impl Session<'_> {
     }
 
     fn prompt(&mut self) -> anyhow::Result<()> {
-        let (output, wanted) = (self.args.output, self.args.rounds.unwrap_or(PROMPTED_ROUNDS));
+        let output = self.args.output;
+        let wanted = self.args.rounds.unwrap_or(PROMPTED_ROUNDS);
         let set = LabelledSet::open(&self.args.folder, &self.args.person, self.args.force)?;
         if !self.frames.until(|_| Ok(true))? {
             return Ok(());
@@ -195,9 +197,11 @@ impl Session<'_> {
     fn record_throw(&mut self, set: &LabelledSet, shape: Shape) -> anyhow::Result<()> {
         let Self { args, tuning, pipeline, frames, rounds } = self;
         let length = THROW + STROKE * u32::from(tuning.strokes.saturating_sub(3));
-        let (mut throw, before) = (PromptedThrow::new(shape, length), set.newest_clip());
+        let mut throw = PromptedThrow::new(shape, length);
+        let before = set.newest_clip();
         let mut recorder = Recorder::open(&args.folder, args.cap, *tuning, Keep::All)?;
-        let (mut start, mut whole) = (None, false);
+        let mut start = None;
+        let mut whole = false;
         pipeline.reset();
         let ending = frames.until(|LiveFrame { frame, after_gap, .. }| {
             let (index, time) = *start.get_or_insert((frame.index, frame.time));

@@ -50,8 +50,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.settings.files().paths().chain([input.into()]).chain(args.model.model.clone()),
     );
     let annotator = args.annotate.as_deref().map(|out| Annotator::create(out, &mut outputs)).transpose()?;
-    let (mut source, stop) = (Source::open(&args.source, args.fps)?, Stop::on_signals()?);
-    let (page, video) = (Page::start(&args.page, tuning.strokes)?, annotator.map(Video::new));
+    let mut source = Source::open(&args.source, args.fps)?;
+    let stop = Stop::on_signals()?;
+    let page = Page::start(&args.page, tuning.strokes)?;
+    let video = annotator.map(Video::new);
     if let Some(page) = page.as_ref().filter(|_| matches!(source, Source::Stored(_))) {
         page.server.wait_for_viewer(false, || stop.is_set());
     }

@@ -43,7 +43,8 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The result for the moves in `pieces`, each of which is a `unit`: a line or an argument.
 fn answer<'a>(pieces: impl Iterator<Item = &'a str>, unit: &str) -> Result<&'static str, UsageError> {
-    let (mut moves, mut last) = (Vec::new(), String::new());
+    let mut moves = Vec::new();
+    let mut last = String::new();
     for (number, piece) in (1..).zip(pieces) {
         for word in words(piece) {
             let place = format!("{unit} {number}");

@@ -85,7 +85,8 @@ fn each_round(
     log: &Path,
     mut visit: impl FnMut(Entry, DateTime, bool) -> anyhow::Result<()>,
 ) -> anyhow::Result<u64> {
-    let (zone, mut staging) = (TimeZone::system(), Staging::default());
+    let zone = TimeZone::system();
+    let mut staging = Staging::default();
     let mut choose = |(entry, is_staged): (Entry, bool)| {
         let local = entry.time().map(|time| zone.to_datetime(time)).filter(|&local| {
             args.since.is_none_or(|since| local >= since) && args.until.is_none_or(|until| local < until)

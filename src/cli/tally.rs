@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (first, second) = (counts(&args.player1, "player1")?, counts(&args.player2, "player2")?);
+    let first = counts(&args.player1, "player1")?;
+    let second = counts(&args.player2, "player2")?;
     let tally = tally(first, second).map_err(|error| UsageError(error.to_string()))?;
     let (wins, most) = tally.first_wins.into_inner();
     let losses = tally.rounds - wins;

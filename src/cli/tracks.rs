@@ -36,7 +36,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (models, tuning) = (args.model.load()?, args.tuning.over(args.settings.load()?.tuning));
+    let models = args.model.load()?;
+    let tuning = args.tuning.over(args.settings.load()?.tuning);
     if args.play {
         return tracks::read(&args.source, |header, samples| {
             let recorded = Recorded::of(&header)?;
@@ -58,7 +59,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             events.iter().try_for_each(output::json)
         });
     }
-    let (mut clip, mut stretch) = (Clip::open(&args.source, args.fps)?, None);
+    let mut clip = Clip::open(&args.source, args.fps)?;
+    let mut stretch = None;
     let written = write(&mut clip, &models, tuning, &mut stretch);
     clip.warnings().iter().for_each(say);
     print(stretch, &models).and(written)
@@ -68,7 +70,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 type Stretch = Option<(Recorded, Vec<Sample>)>;
 
 fn write(clip: &mut Clip, models: &Models, tuning: Tuning, stretch: &mut Stretch) -> anyhow::Result<()> {
-    let (mut pipeline, mut is_first) = (Pipeline::new(models, tuning), true);
+    let mut pipeline = Pipeline::new(models, tuning);
+    let mut is_first = true;
     while let Some(StoredFrame { frame, cues, after_cut }) = clip.next_stored()? {
         cues.iter().for_each(|cues| cues.apply(&mut pipeline));
         // What follows a cut, and each stretch of a recording, starts afresh like a clip of its own.

@@ -159,8 +159,11 @@ struct Played {
 
 fn play(label: &Label, truths: &[Truth], fps: Option<f64>, mut pipeline: Pipeline) -> Result<Played> {
     let mut clip = Clip::open(&label.path, fps)?;
-    let (mut events, mut strip, mut end_ms) = (Vec::new(), Strip::new(truths), 0.0);
-    let (mut start, mut fps_so_far) = (None, 0.0);
+    let mut events = Vec::new();
+    let mut strip = Strip::new(truths);
+    let mut end_ms = 0.0;
+    let mut start = None;
+    let mut fps_so_far = 0.0;
     while let Some(StoredFrame { frame, after_cut, .. }) = clip.next_stored()? {
         strip.offer(frame, &step(&mut pipeline, frame, after_cut, &mut events));
         end_ms = frame.time.as_millis();
@@ -184,7 +187,8 @@ fn play_held(mut clip: Clip, fps: f64, mut pipeline: Pipeline) -> Result<Vec<Eve
     let fps = fps.clamp(1.0, 10_000.0);
     let held = (HOLD_MS * fps / 1000.0).round() as u64;
     let length_of = |frames: u64| Duration::from_secs_f64(frames as f64 / fps);
-    let (mut events, mut repeats) = (Vec::new(), 0..held);
+    let mut events = Vec::new();
+    let mut repeats = 0..held;
     while let Some(StoredFrame { frame, after_cut, .. }) = clip.next_stored()? {
         let delayed = |frames: u64| Frame {
             index: frame.index.saturating_add(frames),
@@ -225,7 +229,8 @@ fn score_events(file: &str, truths: &[Truth], events: &[Event], mut stills: Vec<
         }];
     }
     let scored = judge_clip(truths, events).into_iter().map(|(truth, verdict, events)| {
-        let (miss, moves) = (verdict.miss(&events), moves(&events));
+        let miss = verdict.miss(&events);
+        let moves = moves(&events);
         // The last still is the first frame at or after the deadline, which may be some way after it.
         let end_ms = moves.last().map_or(0.0, |&(time, _)| time).max(truth.landed_ms + 1.25 * LATEST_MS);
         let count = stills.partition_point(|still| still.t_ms <= Some(end_ms));

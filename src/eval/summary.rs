@@ -81,7 +81,8 @@ impl Summary {
         let shapes =
             Seen::ALL.into_iter().filter(|&seen| seen != Seen::None).map(|seen| (seen.to_string(), 0.0));
         let photos = Photos { shapes: shapes.collect(), sets: sets.collect(), ..Photos::of(&[]) };
-        let (clips, idle) = (Some(Figures::of(&[])), Some(Idle { clips: 0, moves: 0 }));
+        let clips = Some(Figures::of(&[]));
+        let idle = Some(Idle { clips: 0, moves: 0 });
         Self { games, throws: clips, openings: clips, idle, photos: Some(photos), errors: 0 }.figures()
     }
 
@@ -163,8 +164,10 @@ impl Summary {
 
 impl Photos {
     fn of(scored: &[Scored]) -> Self {
-        let (mut hands, mut empty) = (Vec::new(), Vec::new());
-        let (mut shapes, mut sets) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut hands = Vec::new();
+        let mut empty = Vec::new();
+        let mut shapes = BTreeMap::<_, Vec<_>>::new();
+        let mut sets = BTreeMap::<_, Vec<_>>::new();
         for Scored { finding, miss, .. } in scored {
             match finding {
                 Finding::Photo { shape: Seen::None, .. } => empty.push(miss.is_some()),

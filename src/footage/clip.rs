@@ -108,7 +108,9 @@ impl Clip {
 
     /// Flaws met so far that did not stop the clip.
     pub fn warnings(&self) -> Vec<String> {
-        let (name, black, frames) = (self.path.display(), self.black_frames, self.next_index);
+        let name = self.path.display();
+        let black = self.black_frames;
+        let frames = self.next_index;
         let mut warnings = match &self.store {
             Store::Recording(playback) => playback.warnings().to_vec(),
             Store::Folder(_, timeline, _) => {

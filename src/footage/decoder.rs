@@ -86,7 +86,8 @@ impl Decoder {
 
     /// Goes to the next frame that can be read. `false` at the end.
     pub fn advance(&mut self) -> bool {
-        let (damaged, turn) = (self.flaws.damaged, self.turn);
+        let damaged = self.flaws.damaged;
+        let turn = self.turn;
         let mut failures = 0;
         loop {
             match self.codec.receive_frame(&mut self.frame) {
@@ -121,7 +122,8 @@ impl Decoder {
             let mut packet = Packet::empty();
             match packet.read(&mut self.input) {
                 Ok(()) => {
-                    (failures, self.flaws.torn) = (0, packet.is_corrupt());
+                    failures = 0;
+                    self.flaws.torn = packet.is_corrupt();
                     if packet.stream() == self.stream && packet.size() > 0 {
                         self.packets += 1;
                         self.flaws.damaged += u64::from(self.codec.send_packet(&packet).is_err());
@@ -150,7 +152,8 @@ impl Decoder {
         let stream = self.input.stream(self.stream).context(NOT_A_VIDEO)?;
         // SAFETY: all three pointers are to live objects, which the call only reads.
         let aspect = unsafe {
-            let (input, stream) = (self.input.as_ptr().cast_mut(), stream.as_ptr().cast_mut());
+            let input = self.input.as_ptr().cast_mut();
+            let stream = stream.as_ptr().cast_mut();
             ffi::av_guess_sample_aspect_ratio(input, stream, self.frame.as_mut_ptr())
         };
         self.upright.convert(&self.frame, positive(aspect.into()).unwrap_or(1.0), self.turn)

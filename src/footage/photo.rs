@@ -65,7 +65,8 @@ fn decode(bytes: &[u8]) -> anyhow::Result<ColourImage> {
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut upright = opaque(DynamicImage::from_decoder(decoder).context(DAMAGED)?).context(DAMAGED)?;
     upright.apply_orientation(orientation);
-    let (width, height) = (upright.width() as usize, upright.height() as usize);
+    let width = upright.width() as usize;
+    let height = upright.height() as usize;
     if upright.color().has_color() {
         return ColourImage::from_rgb(upright.as_bytes(), width, height).context(DAMAGED);
     }
@@ -77,7 +78,9 @@ fn decode(bytes: &[u8]) -> anyhow::Result<ColourImage> {
 /// The picture in front of white, as 8-bit RGB or grey.
 fn opaque(image: DynamicImage) -> Option<DynamicImage> {
     let on_white = |level: u8, alpha: u8| 255 - (u16::from(255 - level) * u16::from(alpha) / 255) as u8;
-    let (width, height, colour) = (image.width(), image.height(), image.color());
+    let width = image.width();
+    let height = image.height();
+    let colour = image.color();
     Some(match (colour.has_color(), colour.has_alpha()) {
         (true, true) => {
             let blend = |&image::Rgba([r, g, b, alpha]): &_| [r, g, b].map(|level| on_white(level, alpha));

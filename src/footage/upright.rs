@@ -92,7 +92,8 @@ fn has_plain_chroma(frame: &Video) -> bool {
 }
 
 fn plane(frame: &Video, index: usize) -> Option<GreyView<'_>> {
-    let (width, height) = (frame.plane_width(index) as usize, frame.plane_height(index) as usize);
+    let width = frame.plane_width(index) as usize;
+    let height = frame.plane_height(index) as usize;
     GreyView::with_layout(frame.data(index), width, height, frame.stride(index), 1)
 }
 
@@ -102,9 +103,12 @@ struct Scaler(Option<(Context, Video, Range)>);
 
 impl Scaler {
     fn run(&mut self, frame: &Video, wanted: Pixel, width: u32) -> Option<&Video> {
-        let (format, stored_width, height) = (frame.format(), frame.width(), frame.height());
+        let format = frame.format();
+        let stored_width = frame.width();
+        let height = frame.height();
         let fitting = self.0.take().filter(|(scaler, _, range)| {
-            let (from, to) = (scaler.input(), scaler.output());
+            let from = scaler.input();
+            let to = scaler.output();
             (from.format, from.width, from.height, to.width) == (format, stored_width, height, width)
                 && *range == frame.color_range()
         });

@@ -77,7 +77,9 @@ impl VideoFile {
     }
 
     fn check_whole(&self) -> anyhow::Result<()> {
-        let (frames, flaws, end_ms) = (self.frames, self.decoder.flaws, self.time.as_millis());
+        let frames = self.frames;
+        let flaws = self.decoder.flaws;
+        let end_ms = self.time.as_millis();
         let is_mp4 = self.decoder.input().format().name().starts_with("mov");
         // An edit can hide listed frames, and a last frame can be shown for long, so neither sign is enough alone.
         let ends_early = self.decoder.listed().filter(|_| is_mp4).is_some_and(|(listed, listed_ms)| {

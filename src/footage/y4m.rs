@@ -47,7 +47,8 @@ impl Header {
             let side = field(tag).and_then(|number| number.parse::<usize>().ok());
             side.with_context(|| format!("its header has no valid {tag} field"))
         };
-        let (width, height) = (side('W')?, side('H')?);
+        let width = side('W')?;
+        let height = side('H')?;
         check_frame_size(width, height)?;
         let rate = field('F').filter(|&rate| rate != "0:0");
         let fps = match rate {
@@ -58,7 +59,8 @@ impl Header {
         let (layout, frame_bytes, bits) = colour_form(colour, width, height).with_context(|| {
             format!("its colour form C{colour} is not supported; give ffmpeg `-pix_fmt yuv420p`")
         })?;
-        let (stored_width, width) = (width, square_width(width, field('A').and_then(ratio).unwrap_or(1.0)));
+        let stored_width = width;
+        let width = square_width(width, field('A').and_then(ratio).unwrap_or(1.0));
         check_frame_size(width, height)?;
         let squared = colour_form(colour, width, height).filter(|_| width != stored_width);
         let squared = squared.map(|(layout, length, _)| (layout, length));

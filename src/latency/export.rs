@@ -60,7 +60,8 @@ pub(crate) fn write_trace(timed: &[TimedFrame], mut out: impl Write) -> anyhow::
         let index = frame.journey.index;
         for stage in Stage::ALL {
             let Some((start, length)) = frame.span(stage) else { continue };
-            let (name, args) = (stage.words().0, json!({"frame": index}));
+            let name = stage.words().0;
+            let args = json!({"frame": index});
             if matches!(stage, Stage::Camera | Stage::Handover | Stage::Line | Stage::Acknowledge) {
                 // These can overlap the same stage of the next frame, which slices of a thread may not.
                 for (phase, at) in [("b", start), ("e", start + length)] {

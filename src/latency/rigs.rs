@@ -73,7 +73,8 @@ impl Rig for RealRig {
     }
 
     fn look(&mut self, see: &mut dyn FnMut(GreyView<'_>)) -> anyhow::Result<Duration> {
-        let (asked, mut cause) = (Instant::now(), "`roshambot doctor` checks the camera".to_owned());
+        let asked = Instant::now();
+        let mut cause = "`roshambot doctor` checks the camera".to_owned();
         while asked.elapsed() < PATIENCE {
             ensure!(!self.stop.is_set(), "interrupted");
             match self.capture.next(POLL)? {
@@ -157,7 +158,8 @@ impl Rig for SimulatedRig {
             (None, _) => {}
         }
         self.picture.copy_from(self.portrait.draw(self.hand.curls(self.now)).luma());
-        let (width, side) = (self.optics.width, self.optics.width.div_ceil(80));
+        let width = self.optics.width;
+        let side = self.optics.width.div_ceil(80);
         for row in self.picture.pixels_mut().chunks_exact_mut(width).take(side) {
             row[..side].fill(if self.is_lit { 250 } else { 60 });
         }

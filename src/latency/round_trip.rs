@@ -136,7 +136,8 @@ impl Observer<'_> {
         let progress = |cells: &[f32]| if on { change.progress(cells) } else { 1.0 - change.progress(cells) };
         let was_still = progress(&self.cells) < BEGUN;
         let switched = self.rig.switch(after, on)?;
-        let (mut begun, mut complete) = (None, None);
+        let mut begun = None;
+        let mut complete = None;
         loop {
             let waited = self.look()?.saturating_sub(switched);
             let progress = progress(&self.cells);
@@ -217,7 +218,8 @@ mod tests {
     fn every_trial_recovers_a_known_delay_to_within_one_frame() {
         for (fps, delay_ms) in [(30.0, 0), (30.0, 85), (30.0, 900), (120.0, 43), (500.0, 7)] {
             let trips = measure(Signal::Led, fps, delay_ms, Duration::ZERO).unwrap();
-            let (Spread { min, max, .. }, delay) = (trips.round_trip_ms, delay_ms as f64);
+            let Spread { min, max, .. } = trips.round_trip_ms;
+            let delay = delay_ms as f64;
             assert!(trips.missed == 0 && min >= delay && max <= delay + 1000.0 / fps + 0.1, "{trips:?}");
         }
     }
@@ -225,7 +227,8 @@ mod tests {
     #[test]
     fn fingers_begin_after_the_delay_and_complete_within_their_travel() {
         let trips = measure(Signal::Fingers, 60.0, 50, Duration::from_millis(200)).unwrap();
-        let (begun, complete) = (trips.round_trip_ms, trips.complete_ms);
+        let begun = trips.round_trip_ms;
+        let complete = trips.complete_ms;
         assert!(trips.missed == 0 && begun.min >= 50.0, "{trips:?}");
         assert!(
             trips

@@ -59,7 +59,8 @@ impl Scene {
             }
         };
         let room = (MOST_BYTES / (width * height * step)).max(2);
-        let (count, mut frames_each) = (room.min(PICTURES), 1.0);
+        let count = room.min(PICTURES);
+        let mut frames_each = 1.0;
         // There and back again, so that the hand never jumps.
         let mut order: Vec<_> = (0..count).chain((1..count - 1).rev()).collect();
         let (name, pictures) = match subject {
@@ -68,7 +69,8 @@ impl Scene {
                 let seconds = demo.script().wind_ups().nth(THROWS).map_or(0.0, |next| next.from_ms) / 1000.0;
                 let rate = fps.min(room as f64 / seconds);
                 let mut animation = Animation::demo(Optics::new(width, height, rate));
-                (order, frames_each) = ((0..(seconds * rate).ceil() as usize).collect(), fps / rate);
+                order = (0..(seconds * rate).ceil() as usize).collect();
+                frames_each = fps / rate;
                 (
                     "rendered throws",
                     order.iter().map(|&at| pack(animation.frame(at as u64).picture, step)).collect(),
@@ -93,7 +95,8 @@ impl Scene {
             }
         };
         let layout = format.layout(width, height, 0);
-        let (name, format) = (name.into(), format.to_string());
+        let name = name.into();
+        let format = format.to_string();
         Ok(Self {
             description: Description {
                 name,

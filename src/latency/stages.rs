@@ -63,7 +63,8 @@ impl Bench {
         let machine = Machine::here();
         let (spec, calibration, heard) = target.connect()?;
         let hand = Hand::open(&spec, calibration.clone())?;
-        let (monitor, wire_time) = (hand.monitor(), hand.wire_time());
+        let monitor = hand.monitor();
+        let wire_time = hand.wire_time();
         let mut ignore = |_| Ok(());
         let parts = Parts { models, tuning, hand, booth, recorder: None };
         let mut live = Live::start(Game::new(parts, Delivery::EveryFrame, &mut ignore), realtime, open)?;
@@ -121,7 +122,9 @@ fn collect(
     frames: usize,
     stop: &Stop,
 ) -> anyhow::Result<Vec<TimedFrame>> {
-    let (mut timed, mut warm_up, mut last_frame) = (Vec::with_capacity(frames), WARM_UP, Instant::now());
+    let mut timed = Vec::with_capacity(frames);
+    let mut warm_up = WARM_UP;
+    let mut last_frame = Instant::now();
     let has_pose = Pose::ALL.map(|pose| calibration.has_pose(pose));
     let mut pose = Pose::Rest;
     while timed.len() < frames && !stop.is_set() {

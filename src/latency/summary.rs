@@ -141,8 +141,8 @@ impl fmt::Display for Summary {
             writeln!(formatter, "{name:16}{samples:8}{p50:9.0}{p99:9.0}{max:9.0}  {meaning}")
         };
         for (stage, &spread) in &self.stages {
-            let ((name, meaning), indent) =
-                (stage.words(), if stage.is_part_of_compute() { "  " } else { "" });
+            let (name, meaning) = stage.words();
+            let indent = if stage.is_part_of_compute() { "  " } else { "" };
             row(&format!("{indent}{name}"), Some(spread), meaning)?;
         }
         row("frame to serial", Some(self.frame_to_serial_us), "the whole way, of which:")?;

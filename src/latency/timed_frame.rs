@@ -82,7 +82,8 @@ impl TimedFrame {
     /// When the stage began and how long it took, if this frame had it. The parts of `Compute` can
     /// alternate within a frame, so each is a total, placed after the one before.
     pub(super) fn span(&self, stage: Stage) -> Option<(Instant, Duration)> {
-        let (Journey { captured, driver_stamped, arrived, received, .. }, turn) = (self.journey, self.turn);
+        let Journey { captured, driver_stamped, arrived, received, .. } = self.journey;
+        let turn = self.turn;
         let between =
             |start: Instant, end: Option<Instant>| Some((start, end?.saturating_duration_since(start)));
         let times = turn.step.times;

@@ -108,7 +108,8 @@ impl Encoder {
         picture: &ColourImage,
         pack: bool,
     ) -> io::Result<()> {
-        let (luma, chroma) = (picture.view().luma(), picture.view().chroma());
+        let luma = picture.view().luma();
+        let chroma = picture.view().chroma();
         let kind = match (chroma, pack) {
             (None, false) => RAW_FRAME,
             (None, true) => PNG_FRAME,
@@ -142,7 +143,8 @@ impl Encoder {
 /// Appends the size and the pixels of a plane that has no padding.
 fn encode_plane(plane: GreyView<'_>, pack: bool, body: &mut Vec<u8>) -> io::Result<()> {
     let pixels = plane.array().to_slice().ok_or(io::ErrorKind::InvalidInput)?;
-    let (width, height) = (plane.width() as u32, plane.height() as u32);
+    let width = plane.width() as u32;
+    let height = plane.height() as u32;
     body.extend([width, height].map(u32::to_le_bytes).as_flattened());
     if !pack {
         body.extend_from_slice(pixels);
@@ -199,7 +201,8 @@ impl<R: Read> Decoder<R> {
             if !self.take(8)? {
                 return Ok(if self.bytes.is_empty() { Record::End } else { Record::Torn });
             }
-            let (length, checksum) = (little_endian(&self.bytes[..4]), little_endian(&self.bytes[4..]));
+            let length = little_endian(&self.bytes[..4]);
+            let checksum = little_endian(&self.bytes[4..]);
             ensure!(length <= MAX_RECORD_BYTES.into(), DAMAGED);
             // After a power cut, some file systems show zeros for what was never written.
             if length == 0 || !self.take(length)? {
@@ -247,7 +250,8 @@ fn decode_frame(kind: u8, body: &[u8], picture: &mut ColourImage) -> Option<Reco
 
 fn decode_plane(bytes: &[u8], is_packed: bool, plane: &mut GreyImage) -> Option<()> {
     let (size, pixels) = bytes.split_at_checked(8)?;
-    let (width, height) = (little_endian(&size[..4]) as u32, little_endian(&size[4..]) as u32);
+    let width = little_endian(&size[..4]) as u32;
+    let height = little_endian(&size[4..]) as u32;
     if width.min(height) == 0 || width.max(height) > MAX_SIDE {
         return None;
     }

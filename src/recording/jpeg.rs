@@ -11,11 +11,14 @@ const QUALITY: u8 = 95;
 pub(super) fn encode(picture: ColourView<'_>) -> ImageResult<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut bytes, QUALITY);
-    let (width, height, luma) = (picture.width(), picture.height(), picture.luma().array());
+    let width = picture.width();
+    let height = picture.height();
+    let luma = picture.luma().array();
     if let Some(chroma) = picture.chroma() {
         let chroma = chroma.map(|plane| plane.array());
         let pixel = |x: u32, y: u32| {
-            let (x, y) = (x as usize, y as usize);
+            let x = x as usize;
+            let y = y as usize;
             let [cb, cr] = chroma.map(|plane| plane[[y * plane.nrows() / height, x * plane.ncols() / width]]);
             rgb(luma[[y, x]], cb, cr)
         };

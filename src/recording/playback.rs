@@ -70,7 +70,10 @@ impl Playback {
                 continue;
             };
             match decoder.next(&mut self.picture).with_context(|| name_of(path))? {
-                Record::Tuning(tuning) => (restart, self.plan) = (Some(tuning), FIRST_PLAN),
+                Record::Tuning(tuning) => {
+                    restart = Some(tuning);
+                    self.plan = FIRST_PLAN;
+                }
                 Record::Plan(plan) => self.plan = plan,
                 Record::Frame { index, time } => {
                     let frame = Frame { picture: self.picture.view(), index, time };

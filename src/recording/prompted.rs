@@ -123,7 +123,8 @@ impl PromptedThrow {
 /// The mean of sixteen pixels spread over each cell.
 fn cell_means(picture: GreyView<'_>) -> Array2<f32> {
     const SPOTS: usize = 4 * GRID;
-    let (rows, mut cells) = (picture.array(), Array2::zeros((GRID, GRID)));
+    let rows = picture.array();
+    let mut cells = Array2::zeros((GRID, GRID));
     for (y, x) in ndarray::indices((SPOTS, SPOTS)) {
         cells[[y / 4, x / 4]] += f32::from(rows[[y * rows.nrows() / SPOTS, x * rows.ncols() / SPOTS]]) / 16.0;
     }

@@ -131,8 +131,11 @@ impl Recorder {
 
     /// Call it after every reset or retuning of the pipeline.
     pub fn restart(&mut self, tuning: Tuning) {
-        (self.tuning, self.pose, self.quiet_since) = (tuning, Pose::Rest, None);
-        (self.starts_stretch, self.broken) = (true, false);
+        self.tuning = tuning;
+        self.pose = Pose::Rest;
+        self.quiet_since = None;
+        self.starts_stretch = true;
+        self.broken = false;
     }
 
     /// Call it whenever the pipeline's plan is set.
@@ -144,7 +147,8 @@ impl Recorder {
     pub fn record(&mut self, frame: Frame<'_>, step: &Step) -> Next {
         self.newest = frame.index;
         if self.jobs.is_some() && !self.broken && self.queue(frame, step).is_none() {
-            (self.broken, self.fell_behind) = (true, true);
+            self.broken = true;
+            self.fell_behind = true;
         }
         let (hand_seen, playing) = self.quiet_since.get_or_insert((frame.time, frame.time));
         let is_idle = step.progress.phase == Phase::Idle && step.round.is_none();
@@ -161,13 +165,16 @@ impl Recorder {
         // Until a broken stretch is ended, nothing at all is recorded.
         let patience = if self.broken { Duration::from_millis(250) } else { IDLE_FOR };
         if frame.time - *playing >= patience {
-            (*playing, self.starts_stretch, self.broken) = (frame.time, true, false);
+            *playing = frame.time;
+            self.starts_stretch = true;
+            self.broken = false;
         }
         Next::Continue
     }
 
     fn queue(&mut self, frame: Frame<'_>, step: &Step) -> Option<()> {
-        let (width, height) = (frame.picture.width(), frame.picture.height());
+        let width = frame.picture.width();
+        let height = frame.picture.height();
         let mut picture = self.spares.try_recv().ok().or_else(|| {
             let chroma_bytes = frame.picture.chroma().map_or(0, |[cb, _]| 2 * cb.width() * cb.height());
             let allowed = (BACKLOG_BYTES / (width * height + chroma_bytes)).clamp(2, BACKLOG_FRAMES);

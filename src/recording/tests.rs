@@ -83,7 +83,8 @@ fn record(folder: &Path, cap_mb: u32, side: usize, frames: u64, throws: &[u64]) 
 type Played = (u64, u64, ColourImage, Cues);
 
 fn play(path: &Path) -> anyhow::Result<(Vec<Played>, Vec<String>)> {
-    let (mut clip, mut played) = (Clip::open(path, None)?, Vec::new());
+    let mut clip = Clip::open(path, None)?;
+    let mut played = Vec::new();
     while let Some(StoredFrame { frame, cues, .. }) = clip.next_stored()? {
         played.push((frame.index, frame.time.as_micros(), owned_colour(frame.picture), cues.unwrap()));
     }
@@ -110,8 +111,8 @@ fn rounds_are_kept_from_the_reset_before_them_and_idle_stretches_are_not() {
 #[test]
 fn a_hand_that_waits_in_view_ends_stretches_but_draws_no_reset() {
     let (jobs, queue) = unbounded();
-    let (mut recorder, picture) =
-        (Recorder::with_channels(Some(jobs), never(), never(), TUNING), noise(2, 0));
+    let mut recorder = Recorder::with_channels(Some(jobs), never(), never(), TUNING);
+    let picture = noise(2, 0);
     assert!(
         (0..500)
             .all(|index| recorder.record(frame(&picture, index), &in_view(Phase::Idle)) == Next::Continue)
@@ -141,7 +142,8 @@ fn trouble_clears_when_a_later_round_is_on_the_disk_and_is_told_again_when_it_re
     let folder = tempfile::tempdir().unwrap();
     let mut recorder =
         Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::Eventful).unwrap();
-    let (over_the_cap, small) = (noise(1100, 0), noise(8, 0));
+    let over_the_cap = noise(1100, 0);
+    let small = noise(8, 0);
     let round = Step { round: Some(Round::new(0.0, Seen::Rock, Seen::Paper)), ..step(Phase::Idle) };
     for index in [0, 2] {
         recorder.restart(TUNING);
@@ -157,7 +159,8 @@ fn trouble_clears_when_a_later_round_is_on_the_disk_and_is_told_again_when_it_re
 
 #[test]
 fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
-    let ((jobs, queue), (returns, spares)) = (unbounded(), bounded(99));
+    let (jobs, queue) = unbounded();
+    let (returns, spares) = bounded(99);
     let mut recorder = Recorder::with_channels(Some(jobs), spares, never(), TUNING);
     let picture = GreyImage::new(2048, 2048);
     for index in 0..40 {
@@ -180,7 +183,9 @@ fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
 
 /// A square of noise whose chroma has `chroma_side`.
 fn colour_noise(side: usize, chroma_side: usize) -> ColourImage {
-    let (luma, cb, cr) = (noise(side, 0), noise(chroma_side, 1), noise(chroma_side, 2));
+    let luma = noise(side, 0);
+    let cb = noise(chroma_side, 1);
+    let cr = noise(chroma_side, 2);
     owned_colour(ColourView::new(luma.view(), cb.view(), cr.view()).unwrap())
 }
 
@@ -195,7 +200,9 @@ fn grey_sample_frames() -> Vec<Played> {
 /// Colour and grey take turns. The first two are raw, and the others packed.
 fn sample_frames() -> Vec<Played> {
     let plane = |width, first| drawn(width, 2, |x, y| (first + x + 10 * y) as u8);
-    let (luma, cb, cr) = (plane(4, 0), plane(2, 100), plane(2, 200));
+    let luma = plane(4, 0);
+    let cb = plane(2, 100);
+    let cr = plane(2, 200);
     let colour = ColourView::new(luma.view(), cb.view(), cr.view()).unwrap();
     let pictures = [colour, luma.view().into()].map(owned_colour).into_iter().cycle();
     let cues = |index| Cues { restart: (index == 7).then_some(TUNING), plan: FIRST_PLAN };
@@ -222,7 +229,8 @@ fn the_stored_sample_opens_and_is_what_is_written_today() {
 
 #[test]
 fn interleaved_colour_is_recorded_without_loss() {
-    let (folder, bytes) = (tempfile::tempdir().unwrap(), noise(16, 3));
+    let folder = tempfile::tempdir().unwrap();
+    let bytes = noise(16, 3);
     let picture = ColourView::from_yuyv(bytes.pixels(), 6, 16, 16).unwrap();
     let mut recorder =
         Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::All).unwrap();
@@ -245,7 +253,8 @@ fn the_photos_of_a_prompted_set_are_in_colour() {
 
 #[test]
 fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretches() {
-    let (folder, whole) = (tempfile::tempdir().unwrap(), fs::read(SAMPLE).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let whole = fs::read(SAMPLE).unwrap();
     fs::write(folder.path().join("000002.rec"), &whole).unwrap();
     for length in 0..whole.len() {
         fs::write(folder.path().join("000001.rec"), &whole[..length]).unwrap();
@@ -262,7 +271,8 @@ fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretche
 
 #[test]
 fn damage_and_newer_versions_are_refused() {
-    let (file, whole) = (tempfile::NamedTempFile::new().unwrap(), fs::read(SAMPLE).unwrap());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let whole = fs::read(SAMPLE).unwrap();
     for (at, named) in [(8, "version 3 recording"), (whole.len() - 20, "damaged")] {
         let mut bytes = whole.clone();
         bytes[at] = bytes[at].wrapping_add(1);

@@ -37,7 +37,8 @@ pub(super) struct Board {
 impl Board {
     /// Takes each frame's time and width.
     pub fn advance(&mut self, now: Timestamp, width: usize) {
-        (self.now, self.width) = (now, width as f32);
+        self.now = now;
+        self.width = width as f32;
         if now.millis_since(self.judged_at) > GAME_LAPSES_MS {
             self.last = None;
         }
@@ -51,11 +52,13 @@ impl Board {
         self.score.add(&verdict);
         self.last = Some(verdict);
         self.judged_at = self.now;
-        (self.showing, self.shown_since) = (Showing::Verdict, self.now);
+        self.showing = Showing::Verdict;
+        self.shown_since = self.now;
     }
 
     pub fn miscount(&mut self, players: usize) {
-        (self.showing, self.shown_since) = (Showing::Miscount(players), self.now);
+        self.showing = Showing::Miscount(players);
+        self.shown_since = self.now;
     }
 
     pub fn take_result_down(&mut self) {

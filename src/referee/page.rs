@@ -60,7 +60,8 @@ impl Page {
     pub fn start(args: &PageArgs, throw_on: u8) -> anyhow::Result<Option<Self>> {
         let Some((listener, words)) = args.bind()? else { return Ok(None) };
         listener.announce(&[("scoreboard", "/")]);
-        let ((news, received), (new_game, new_games)) = (bounded(256), bounded(1));
+        let (news, received) = bounded(256);
+        let (new_game, new_games) = bounded(1);
         let own_news = news.clone();
         let control = post(move |Json(Control::NewMatch)| async move {
             let _ = new_game.try_send(());

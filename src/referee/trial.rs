@@ -25,9 +25,12 @@ pub(crate) struct Trial {
 
 impl Trial {
     pub fn run(mut animation: Animation, models: &Models, tuning: Tuning) -> Self {
-        let (mut referee, mut calls, mut spent) = (Referee::new(models, tuning), Vec::new(), Duration::ZERO);
+        let mut referee = Referee::new(models, tuning);
+        let mut calls = Vec::new();
+        let mut spent = Duration::ZERO;
         for index in 0..animation.frames() {
-            let (frame, start) = (animation.frame(index), Instant::now());
+            let frame = animation.frame(index);
+            let start = Instant::now();
             calls.extend(referee.step(frame));
             spent += start.elapsed();
         }
@@ -78,8 +81,8 @@ impl Figures {
             trials.iter().filter(|trial| is(trial)).count() as f64 / trials.len() as f64
         };
         let errors = Ranked::of(trials.iter().flat_map(|trial| trial.landing_errors_ms()));
-        let (frames, spent): (u64, Duration) =
-            (trials.iter().map(|trial| trial.frames).sum(), trials.iter().map(|trial| trial.spent).sum());
+        let frames: u64 = trials.iter().map(|trial| trial.frames).sum();
+        let spent: Duration = trials.iter().map(|trial| trial.spent).sum();
         Self {
             rounds: trials.len(),
             right: fraction(Trial::is_right),

@@ -84,8 +84,8 @@ impl Video {
         notes.lines[0] = format!("frame {}, {now_ms:.0} ms", waiting.index);
         if let Some((round, hands)) = &self.shown {
             for (player, hand) in hands.iter().enumerate() {
-                let (name, since_ms) =
-                    (format!("player {}", player + 1), round.landed_ms[player].map(|at| now_ms - at));
+                let name = format!("player {}", player + 1);
+                let since_ms = round.landed_ms[player].map(|at| now_ms - at);
                 let behind_ms = round.behind_ms(player);
                 notes.bars[player] = (name.clone(), (behind_ms.unwrap_or(0.0) / FULL_BAR_MS) as f32);
                 notes.flash |= since_ms.is_some_and(|ms| (0.0..FLASH_MS).contains(&ms));

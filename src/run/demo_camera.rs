@@ -24,7 +24,8 @@ impl DemoCamera {
 impl Source for DemoCamera {
     fn describe(&self) -> Description {
         let optics = self.animation.optics();
-        let (name, format) = ("built-in throws".into(), "YU12".into());
+        let name = "built-in throws".into();
+        let format = "YU12".into();
         Description { name, format, width: optics.width, height: optics.height, ..Description::default() }
     }
 

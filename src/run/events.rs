@@ -107,7 +107,8 @@ impl fmt::Display for RoundEvent {
             Winner::Void if self.void_reason.is_some() => "void: the move never reached the hand",
             Winner::Void => "void",
         };
-        let (human, robot) = (shown(human), shown(robot));
+        let human = shown(human);
+        let robot = shown(robot);
         write!(formatter, "{:7.2} s  human {human:8}  robot {robot:8}  {verdict}", t_ms / 1000.0)?;
         for (what, lead_ms) in [(": sent", lead_ms), (", fingers", self.finger_lead_ms)] {
             let Some(lead_ms) = lead_ms else { continue };

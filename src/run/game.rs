@@ -72,7 +72,8 @@ pub(crate) struct Game<'a> {
 impl<'a> Game<'a> {
     pub fn new(parts: Parts, delivery: Delivery, sink: Sink<'a>) -> Self {
         let Parts { models, tuning, hand, booth, recorder } = parts;
-        let (pipeline, totals) = (Pipeline::new(&models, tuning).timed_by(clock), Totals::default());
+        let pipeline = Pipeline::new(&models, tuning).timed_by(clock);
+        let totals = Totals::default();
         Self {
             hand,
             pipeline,
@@ -149,7 +150,8 @@ impl<'a> Game<'a> {
             return Ok(None);
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.pose());
-        let (mut decided, mut written) = (captured, Ok(None));
+        let mut decided = captured;
+        let mut written = Ok(None);
         let step = step(&mut self.pipeline, &mut |command| {
             decided = Instant::now();
             if let Some(pose) = command.map(|command| command.pose).or(repeat) {

@@ -23,7 +23,8 @@ impl Pace {
     pub fn time_until(&mut self, time: Timestamp) -> Duration {
         let now = Instant::now();
         let (start, started) = *self.anchor.get_or_insert((time, now));
-        let (due, elapsed) = (time - start, now - started);
+        let due = time - start;
+        let elapsed = now - started;
         if elapsed > due + MOST_LAG {
             self.anchor = Some((time, now));
         }

@@ -38,12 +38,14 @@ enum Fault {
 
 /// What the detector would give for each frame of three strokes and the shape held afterwards.
 fn throw(random: &mut fastrand::Rng) -> impl Iterator<Item = Detection> + use<> {
-    let (shape, beat) = (Seen::from(Shape::ALL[random.usize(..3)]), random.usize(13..20));
+    let shape = Seen::from(Shape::ALL[random.usize(..3)]);
+    let beat = random.usize(13..20);
     (0..4 * beat + 10).map(move |frame| {
         let seen = if frame + 4 < 3 * beat { Seen::Rock } else { shape };
         let phase = frame.min(3 * beat) as f32 / beat as f32 * std::f32::consts::TAU;
         let square = Square { centre: Point { x: 300.0, y: 220.0 + 80.0 * phase.cos() }, side: 80.0 };
-        let (front, back) = (f32::from(seen != Seen::Rock), f32::from(seen == Seen::Paper));
+        let front = f32::from(seen != Seen::Rock);
+        let back = f32::from(seen == Seen::Paper);
         let probabilities = Seen::ALL.map(|other| if other == seen { 0.96 } else { 0.01 });
         let reading = Reading { square, probabilities, fingers: [front, front, back, back] };
         let motion = if frame <= 3 * beat { 0.4 } else { 0.0 };
@@ -65,7 +67,9 @@ fn nonsense(random: &mut fastrand::Rng) -> Reading {
 #[test]
 #[ignore = "run by scripts/soak"]
 fn scripted() -> anyhow::Result<()> {
-    let (folder, run, tuning) = (tempfile::tempdir()?, Run::default(), Tuning::default());
+    let folder = tempfile::tempdir()?;
+    let run = Run::default();
+    let tuning = Tuning::default();
     let [log, events] = ["rounds.jsonl", "events.jsonl"].map(|name| folder.path().join(name));
     let rig = Arc::new(Rig::naming_poses());
     let flags = BoothArgs::augment_args(clap::Command::new("soak"));
@@ -81,25 +85,32 @@ fn scripted() -> anyhow::Result<()> {
         recorder: None,
     };
     // The events go to a file and the board's notes get their room now, as both share the memory being watched.
-    let (mut out, wanted) = (BufWriter::new(std::fs::File::create(&events)?), setting("SOAK_SCRIPTED"));
+    let mut out = BufWriter::new(std::fs::File::create(&events)?);
+    let wanted = setting("SOAK_SCRIPTED");
     let mut sink = |report: GameEvent| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
     let room = Move { pose: "", between: [Instant::now(); 2] };
     rig.poses().moves.resize(4 * wanted as usize, room);
     rig.poses().moves.clear();
     let mut game = Game::new(parts, Delivery::InOrder, &mut sink);
 
-    let (troubler, mut resources) = (run.trouble(&rig, 800), Resources::of(std::process::id()));
+    let troubler = run.trouble(&rig, 800);
+    let mut resources = Resources::of(std::process::id());
     let mut random = fastrand::Rng::with_seed(setting("SOAK_SEED"));
     let mut tracker = Tracker::default();
     tracker.set_area(Rect::of_size(640, 480));
-    let (picture, mut index, mut time, mut rounds) = (GreyImage::new(1, 1), 0, Timestamp::ZERO, 0);
+    let picture = GreyImage::new(1, 1);
+    let mut index = 0;
+    let mut time = Timestamp::ZERO;
+    let mut rounds = 0;
     for throws in 0.. {
         assert!(throws < 2 * rounds + 100, "rounds have stopped coming");
         let fault = [Fault::Unplugged, Fault::Stalled, Fault::Corrupted].get(random.usize(..30)).copied();
         fault.iter().for_each(|fault| run.count("camera", fault));
-        let (first, length) = (random.usize(..60), random.usize(1..60));
+        let first = random.usize(..60);
+        let length = random.usize(1..60);
         for (place, mut detection) in throw(&mut random).enumerate() {
-            (index, time) = (index + 1, time + FRAME);
+            index = index + 1;
+            time = time + FRAME;
             match fault.filter(|_| (first..first + length).contains(&place)) {
                 Some(Fault::Unplugged) => {
                     tracker.reset();

@@ -85,7 +85,8 @@ fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
     };
     let mut live = start(camera, &hand, &mut sink);
 
-    let (mut moves, mut rounds) = (0, 0);
+    let mut moves = 0;
+    let mut rounds = 0;
     loop {
         let mut advance = Advance::End;
         let made = allocation_counter::measure(|| advance = live.advance().unwrap()).count_total;

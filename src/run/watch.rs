@@ -79,7 +79,8 @@ impl Speed {
         if frames < WINDOW {
             return None;
         }
-        (self.used, self.dropped) = (used, dropped);
+        self.used = used;
+        self.dropped = dropped;
         let fraction = missed as f64 / frames as f64;
         let behind = fraction > if self.behind == Some(true) { CAUGHT_UP } else { BEHIND };
         (self.behind.replace(behind) != Some(behind)).then(|| match behind {

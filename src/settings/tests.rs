@@ -179,7 +179,8 @@ fn a_calibration_past_the_makers_limits_opens_whole_with_a_warning() {
 #[test]
 fn files_from_windows_editors_read_the_same() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, windows) = (folder.path().join("a.toml"), format!("\u{FEFF}{}", SAMPLE.replace('\n', "\r\n")));
+    let path = folder.path().join("a.toml");
+    let windows = format!("\u{FEFF}{}", SAMPLE.replace('\n', "\r\n"));
     for bytes in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()] {
         fs::write(&path, bytes).unwrap();
         assert_eq!(load(&path), parse(SAMPLE).unwrap());

@@ -32,11 +32,13 @@ impl PropRoom {
     pub fn stage(&self, clip: &Scenario) -> anyhow::Result<Animation> {
         let mut random = fastrand::Rng::with_seed(clip.seed);
         let mut borrow = |photos: &[PathBuf], fraction: f32| {
-            let (is_lent, place) = (random.f32() < fraction, random.u32(..) as usize);
+            let is_lent = random.f32() < fraction;
+            let place = random.u32(..) as usize;
             let path = photos.get(place % photos.len().max(1)).filter(|_| is_lent);
             path.map(|path| load_photo(path).with_context(|| path.display().to_string())).transpose()
         };
-        let (room, face) = (borrow(&self.rooms, 0.7)?, borrow(&self.faces, 0.85)?);
+        let room = borrow(&self.rooms, 0.7)?;
+        let face = borrow(&self.faces, 0.85)?;
         Ok(clip.animation(Props {
             room: room.as_ref().map(ColourImage::view),
             face: face.as_ref().map(ColourImage::view),

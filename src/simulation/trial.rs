@@ -34,7 +34,8 @@ impl Trial {
         mut pipeline: Pipeline,
         mut keep: impl FnMut(&[Sample]),
     ) -> Vec<Event> {
-        let (mut hand, mut events) = (VirtualHand::new(ROBOT_TRAVEL), Vec::new());
+        let mut hand = VirtualHand::new(ROBOT_TRAVEL);
+        let mut events = Vec::new();
         for index in 0..animation.frames() {
             let now = animation.optics().time_of(index);
             animation.pose_robot(hand.curls(now));

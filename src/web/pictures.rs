@@ -62,7 +62,8 @@ impl RecentStills {
 fn encode((Still { time, picture, seen, hand }, jpeg): &mut (Still, Option<String>)) -> Value {
     let jpeg = jpeg.get_or_insert_with(|| {
         let mut bytes = Vec::new();
-        let (width, height) = (picture.width() as u32, picture.height() as u32);
+        let width = picture.width() as u32;
+        let height = picture.height() as u32;
         let mut encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
         // It writes to memory and the size is small, so it has no way to fail.
         let _ = encoder.encode(picture.pixels(), width, height, ExtendedColorType::L8);
@@ -109,7 +110,8 @@ mod tests {
             shrink(GreyView::with_layout(&data, width, height, stride, step).unwrap(), &mut small);
             assert_eq!((small.width(), small.height()), (width.div_ceil(factor), height.div_ceil(factor)));
             for (index, &pixel) in small.pixels().iter().enumerate() {
-                let (x, y) = (index % small.width(), index / small.width());
+                let x = index % small.width();
+                let y = index / small.width();
                 assert_eq!(pixel, data[y * factor * stride + x * factor * step]);
             }
         }

@@ -129,7 +129,8 @@ async fn live(
     State(site): State<Arc<Site>>,
     Extension(access): Extension<Access>,
 ) -> Result<Response, Refusal> {
-    let (others, seat) = (site.viewers.fetch_add(1, Ordering::Relaxed), Seat(Arc::clone(&site.viewers)));
+    let others = site.viewers.fetch_add(1, Ordering::Relaxed);
+    let seat = Seat(Arc::clone(&site.viewers));
     if others >= MAX_VIEWERS && access != Access::Operator {
         return Err((StatusCode::SERVICE_UNAVAILABLE, "Too many people are watching; try again soon."));
     }

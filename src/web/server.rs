@@ -74,15 +74,18 @@ impl Listener {
     /// server's thread every few milliseconds, and once more when the server is dropped.
     pub fn serve(self, routes: Router, mut update: impl Update) -> io::Result<Server> {
         let Self { socket, runtime, policy, .. } = self;
-        let (viewers, closing) = (Arc::<AtomicUsize>::default(), Arc::<AtomicBool>::default());
-        let (counted, closed) = (Arc::clone(&viewers), Arc::clone(&closing));
+        let viewers = Arc::<AtomicUsize>::default();
+        let closing = Arc::<AtomicBool>::default();
+        let counted = Arc::clone(&viewers);
+        let closed = Arc::clone(&closing);
         let (publisher, published) = watch::channel(Published::default());
         let router = router(Site { policy, published, viewers: Arc::clone(&viewers) }, routes);
         let work = async move {
             let socket = socket.tap_io(|stream| drop(stream.set_nodelay(true)));
             tokio::spawn(axum::serve(socket, router).into_future());
             let viewers = loop {
-                let (is_last, viewers) = (closed.load(Ordering::Acquire), counted.load(Ordering::Relaxed));
+                let is_last = closed.load(Ordering::Acquire);
+                let viewers = counted.load(Ordering::Relaxed);
                 publisher.send_if_modified(|published| update(published, viewers));
                 if is_last {
                     break viewers;

@@ -107,7 +107,8 @@ fn the_default_log_survives_a_kill_and_holds_no_picture() {
 fn rounds_are_deleted_only_under_a_limit_and_then_it_is_said() {
     let sandbox = Sandbox::new();
     let sample = std::fs::read_to_string(crate::common::fixture("formats/rounds-v1.jsonl")).unwrap();
-    let (older, clip) = (sandbox.write("log.1", &sample), write_throws(&sandbox, 1));
+    let older = sandbox.write("log.1", &sample);
+    let clip = write_throws(&sandbox, 1);
     // Sparse, and larger than any limit that a default might have.
     std::fs::File::options()
         .write(true)

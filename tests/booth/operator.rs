@@ -66,7 +66,8 @@ fn the_worst_fault_leads(sandbox: &Sandbox, browser: &mut Browser) {
 }
 
 fn a_fault_keeps_the_headline(sandbox: &Sandbox, browser: &mut Browser) {
-    let (line, port) = (Pty::new(), sandbox.path("a-hand-with-a-long-name".repeat(5)));
+    let line = Pty::new();
+    let port = sandbox.path("a-hand-with-a-long-name".repeat(5));
     let mut booth = Booth::play(sandbox, &["--hand", &format!("lsc:{}", port.display())]);
     let _camera = booth.camera();
     browser.open(&booth.page("operator"));

@@ -25,13 +25,15 @@ fn setup(sandbox: &Sandbox, flags: &[&str]) -> Value {
 
 #[test]
 fn choices_outlive_a_kill_yield_to_flags_and_are_reset_by_one_control() {
-    let (sandbox, log) = (Sandbox::new(), ["--log", "rounds.jsonl"]);
+    let sandbox = Sandbox::new();
+    let log = ["--log", "rounds.jsonl"];
     let await_file = |text: &str| {
         wait_for(text, || {
             std::fs::read_to_string(sandbox.path(STATE)).ok().filter(|file| file.contains(text))
         })
     };
-    let (booth, area) = (Booth::play(&sandbox, &log), json!([0.25, 0.0, 1.0, 0.75]));
+    let booth = Booth::play(&sandbox, &log);
+    let area = json!([0.25, 0.0, 1.0, 0.75]);
     for (action, value) in [
         ("mode", json!("react")),
         ("outcome", json!("lose")),
@@ -57,7 +59,8 @@ fn choices_outlive_a_kill_yield_to_flags_and_are_reset_by_one_control() {
 
 #[test]
 fn a_state_file_of_version_1_opens_whole_and_for_its_own_log_alone() {
-    let (sandbox, area) = (Sandbox::new(), [0.25, 0.0, 1.0, 0.75]);
+    let sandbox = Sandbox::new();
+    let area = [0.25, 0.0, 1.0, 0.75];
     sandbox.write("rounds.state.json", sample("state-v1.json"));
     for _ in 0..2 {
         assert_eq!(setup(&sandbox, &["--log", "rounds.jsonl"]), json!([true, "react", "lose", 5, area]));

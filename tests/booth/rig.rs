@@ -129,7 +129,8 @@ impl Booth {
 
     /// With standard error on a terminal, once it says that it is waiting for a viewer.
     pub fn on_a_terminal(sandbox: &Sandbox, args: &[&str]) -> Self {
-        let (mut terminal, mut command) = (Pty::new(), sandbox.command(&[args, &["--web", "0"]].concat()));
+        let mut terminal = Pty::new();
+        let mut command = sandbox.command(&[args, &["--web", "0"]].concat());
         command.stderr(File::options().write(true).open(&terminal.path).unwrap());
         let process = Running::start(command);
         let said =

@@ -99,7 +99,8 @@ fn an_unplugged_hand(sandbox: &Sandbox, browser: &mut Browser) {
 
 fn fair_play(sandbox: &Sandbox, browser: &mut Browser) {
     let mut booth = Booth::play(sandbox, &["--mode", "fair", "--token", "open-sesame"]);
-    let (camera, page) = (booth.camera(), booth.page("#token=open-sesame"));
+    let camera = booth.camera();
+    let page = booth.page("#token=open-sesame");
     browser.open(&page);
     browser.wait_until("text('hash').length === 64 && !shown('opened')");
     camera.throw();

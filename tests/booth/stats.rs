@@ -67,7 +67,8 @@ fn a_torn_start_an_empty_range_an_endless_file_and_output_onto_the_log_are_told_
         "No rounds in this range.\n"
     );
     sandbox.run(&["stats", "/dev/zero"]).fails(2, "not a round log");
-    let (before, mut command) = (std::fs::read(&log).unwrap(), sandbox.command(&["stats", "log", "--csv"]));
+    let before = std::fs::read(&log).unwrap();
+    let mut command = sandbox.command(&["stats", "log", "--csv"]);
     command.stdout(std::fs::File::options().append(true).open(&log).unwrap());
     Running::start(command).finish().fails(2, "left alone");
     assert_eq!(std::fs::read(log).unwrap(), before);
@@ -120,7 +121,8 @@ fn an_export_that_is_replaced_keeps_its_owner_and_mode() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
     let sandbox = Sandbox::new();
-    let (_, export) = (sandbox.write("log", sample()), sandbox.write("out.csv", ""));
+    let _ = sandbox.write("log", sample());
+    let export = sandbox.write("out.csv", "");
     std::fs::set_permissions(&export, PermissionsExt::from_mode(0o640)).unwrap();
     // Only root can give it away.
     let _ = chown(&export, Some(1234), Some(1234));

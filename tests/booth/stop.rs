@@ -16,10 +16,12 @@ fn starts_stopped(sandbox: &Sandbox, flags: &[&str]) -> bool {
 #[test]
 fn a_stop_of_any_kind_of_hand_outlives_the_sources_end_other_logs_other_programs_and_a_failed_resume() {
     for kind in roshambot_hands::HandKind::all().map(|kind| kind.name()) {
-        let (sandbox, line) = (Sandbox::new(), Pty::new());
+        let sandbox = Sandbox::new();
+        let line = Pty::new();
         sandbox.write("roshambot.toml", "[hands.custom]\nrock = 'R'\npaper = 'P'\nscissors = 'S'");
         let hand = if kind == "sim" { kind.into() } else { format!("{kind}:{}", line.path) };
-        let (booth, other) = (Booth::play(&sandbox, &["--hand", &hand]), Booth::play(&sandbox, &[]));
+        let booth = Booth::play(&sandbox, &["--hand", &hand]);
+        let other = Booth::play(&sandbox, &[]);
         booth.order("stop", Value::Null);
         drop(booth);
         other.order("best_of", 5);
@@ -62,7 +64,8 @@ fn a_stop_that_cannot_be_saved_says_so_and_is_saved_when_it_can_be() {
 
 #[test]
 fn every_stop_is_sent_by_a_new_process_even_to_a_board_that_does_not_answer() {
-    let (sandbox, mut line) = (Sandbox::new(), Pty::new());
+    let sandbox = Sandbox::new();
+    let mut line = Pty::new();
     let booth = Booth::play(&sandbox, &["--hand", &format!("maestro:{}", line.path)]);
     let servos_off: Vec<u8> = (0..5).flat_map(|channel| [0x84, channel, 0, 0]).collect();
     for _ in 0..2 {
@@ -126,7 +129,8 @@ fn a_round_whose_move_never_reached_the_hand_is_void_everywhere() {
 fn neither_a_long_stop_nor_the_chosen_length_wipes_a_match() {
     let sandbox = Sandbox::new();
     let mut booth = Booth::play(&sandbox, &[]);
-    let (camera, mut viewer) = (booth.camera(), booth.watch(&[]));
+    let camera = booth.camera();
+    let mut viewer = booth.watch(&[]);
     let second = |state: &Value| state["operator"]["pictures"][0]["t_ms"].as_f64().unwrap_or(0.0) / 1000.0;
     camera.throw();
     viewer.until(|state| state["match"]["robot"] == 1);

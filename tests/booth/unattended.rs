@@ -11,7 +11,8 @@ fn moves(process: &mut Running, event: &str, count: usize) -> Vec<Value> {
 
 #[test]
 fn attract_moves_reach_the_hand_and_stay_out_of_the_score() {
-    let (sandbox, mut line) = (Sandbox::new(), Pty::new());
+    let sandbox = Sandbox::new();
+    let mut line = Pty::new();
     let hand = format!("dextra:{}", line.path);
     let mut booth = Booth::play(&sandbox, &["--hand", &hand, "--attract", "1", "--open-hours", "0-24"]);
     let camera = booth.camera();
@@ -41,7 +42,8 @@ fn a_signal_starts_the_demonstration_and_the_heartbeat_goes_on() {
 
 #[test]
 fn a_missing_hand_is_named_on_the_page_until_it_is_plugged_in() {
-    let (sandbox, line) = (Sandbox::new(), Pty::new());
+    let sandbox = Sandbox::new();
+    let line = Pty::new();
     let port = sandbox.path("hand");
     let mut booth = Booth::with_player(&sandbox, &["--hand", &format!("dextra:{}", port.display())]);
     let mut viewer = booth.watch(&[]);

@@ -9,7 +9,8 @@ fn check(run: &Finished, name: &str) -> Value {
 
 #[test]
 fn bad_light_is_named_with_its_fix() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     let cases =
         [([10, 10], "lamp beside"), ([250, 250], "burnt out"), ([110, 130], "flickers"), ([120, 120], "120")];
     for (greys, named) in cases {
@@ -40,7 +41,9 @@ fn a_camera_whose_pictures_are_sent_twice_is_given_its_true_rate() {
 #[test]
 #[cfg(unix)]
 fn it_ends_with_a_budget_that_tells_measured_from_modelled() {
-    let (sandbox, (header, frames), port) = (Sandbox::new(), paper_throw(), crate::common::Pty::new());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
+    let port = crate::common::Pty::new();
     let hand = format!("dextra:{}", port.path);
     let args = ["doctor", "--json", "--seconds", "600", "--camera", "-", "--hand", &hand];
     let run = sandbox.run_with_input(&args, [header, frames.concat()].concat()).ok();
@@ -70,7 +73,8 @@ fn a_missing_camera_and_hand_are_both_reported_before_it_fails() {
 fn without_devices_it_answers_for_the_camera_and_hand_that_are_named() {
     let args = ["doctor", "--json", "--camera", "no-camera", "--camera-fps", "187", "--hand", "dextra"];
     let run = Sandbox::new().run(&args).fails(1, "the camera and the hand");
-    let (budget, comparison) = (run.json().pop().unwrap(), run.events("comparison").remove(0));
+    let budget = run.json().pop().unwrap();
+    let comparison = run.events("comparison").remove(0);
     // 2.7 + 5.3 + 35.3 for the camera, 1 to compute, 0.1 on the wire and 60 for a whole stroke.
     assert_eq!(budget["total_ms"], 104.4);
     assert!(budget["verdict"].as_str().unwrap().starts_with("With a camera at 187 fps"), "{budget}");

@@ -48,7 +48,8 @@ fn a_recording_of_a_real_time_source_replays_alike_whatever_was_dropped() {
 
 #[test]
 fn a_kill_keeps_the_finished_rounds() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     let mut record = sandbox.spawn(&["record", "kept", "--json", "--camera", "-"]);
     let held = frames.last().unwrap().repeat(30);
     record.stdin().write_all(&[header, frames.concat(), held].concat()).unwrap();
@@ -100,7 +101,8 @@ fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
 
 #[test]
 fn prompted_throws_make_a_set_that_eval_takes() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     let first = &frames[0];
     let mut ffmpeg = sandbox.command_of("ffmpeg", &["-v", "error", "-i", &fixture("rock-30.mp4")]);
     let rock = ffmpeg.args("-s 160x120 -pix_fmt gray -f rawvideo -".split(' ')).output().unwrap().stdout;

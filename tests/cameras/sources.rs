@@ -3,7 +3,8 @@ use crate::common::{Sandbox, paper_throw};
 
 #[test]
 fn a_colour_stream_with_a_torn_end_plays_like_the_grey_file() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     let mut stream = String::from_utf8(header).unwrap().replace("Cmono", "C444").into_bytes();
     for frame in &frames {
         stream.extend(frame.iter().copied().chain(std::iter::repeat_n(128, 2 * (frame.len() - 6))));
@@ -44,7 +45,8 @@ mod network {
         let mut reply =
             b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=cut\r\n\r\n".to_vec();
         for frame in frames {
-            let (mut jpeg, height) = (Vec::new(), (frame.len() as u32 - 6) / width);
+            let mut jpeg = Vec::new();
+            let height = (frame.len() as u32 - 6) / width;
             let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
             encoder.encode(&frame[6..], width, height, image::ColorType::L8.into()).unwrap();
             write!(reply, "--cut\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n", jpeg.len())
@@ -62,7 +64,8 @@ mod network {
 
     #[test]
     fn a_network_camera_that_hangs_up_is_called_again_and_its_password_is_never_shown() {
-        let (sandbox, address) = (Sandbox::new(), mjpeg_camera());
+        let sandbox = Sandbox::new();
+        let address = mjpeg_camera();
         let mut command =
             sandbox.command(&["play", "--camera", &format!("http://me:sesame@{address}/live?key=sesame")]);
         command.env("no_proxy", "127.0.0.1");

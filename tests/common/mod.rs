@@ -206,7 +206,8 @@ impl Running {
     /// Closes standard input, unless it was taken, and waits for the end.
     pub fn finish(mut self) -> Finished {
         drop(self.child.stdin.take());
-        let (stdout, stderr) = (self.stdout.all(), self.stderr.all());
+        let stdout = self.stdout.all();
+        let stderr = self.stderr.all();
         assert!(!stderr.contains("panicked at"), "{stderr}");
         Finished { status: self.child.wait().unwrap().code(), stdout, stderr }
     }

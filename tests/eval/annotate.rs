@@ -8,7 +8,8 @@ use crate::eval::throw;
 
 #[test]
 fn the_picture_is_framed_from_the_moment_of_commitment() {
-    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    let sandbox = Sandbox::new();
+    let (path, _) = throw();
     let commands = sandbox.run(&["replay", &path, "--json", "--annotate", "out.mp4"]).ok().events("command");
     let first_move =
         commands.iter().find(|command| !["ready", "rest"].contains(&command["move"].as_str().unwrap()));
@@ -25,7 +26,8 @@ fn the_picture_is_framed_from_the_moment_of_commitment() {
 
 #[test]
 fn a_reader_that_has_gone_does_not_cut_the_video() {
-    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    let sandbox = Sandbox::new();
+    let (path, _) = throw();
     sandbox.run(&["replay", &path, "--json", "--annotate", "whole.mp4"]).ok();
     let mut command = sandbox.command(&["replay", &path, "--json", "--annotate", "out.mp4"]);
     command.stdout(std::io::pipe().unwrap().1);
@@ -39,7 +41,8 @@ fn a_reader_that_has_gone_does_not_cut_the_video() {
 
 #[test]
 fn a_bad_destination_is_refused_and_the_source_is_safe() {
-    let (sandbox, (path, _)) = (Sandbox::new(), throw());
+    let sandbox = Sandbox::new();
+    let (path, _) = throw();
     sandbox.run(&["replay", &path, "--annotate", "out.txt"]).fails(2, ".mp4");
     sandbox.run(&["replay", &path, "--annotate", "missing/out.mp4"]).fails(1, "folder exists");
     let source = sandbox.write("clip.mp4", fs::read(&path).unwrap());

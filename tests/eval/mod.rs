@@ -75,7 +75,8 @@ fn a_clip_with_no_wind_up_is_played_as_if_its_first_frame_were_held() {
     let (path, mut single) = throw();
     let clip = fs::read(path).unwrap();
     let mut starts = (0..clip.len()).filter(|&at| clip[at..].starts_with(b"FRAME\n"));
-    let (first, second) = (starts.next().unwrap(), starts.next().unwrap());
+    let first = starts.next().unwrap();
+    let second = starts.next().unwrap();
     let held = json!({"file": "held.y4m", "shape": "paper", "formed_ms": single["formed_ms"].as_f64().unwrap() + 600.0});
     single["strokes"] = json!(1);
     let sandbox = labelled(&[single, held]);

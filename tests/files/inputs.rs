@@ -10,7 +10,8 @@ use crate::files::{empty_scene, throw};
 
 #[test]
 fn a_folder_whose_size_changes_abandons_the_round_and_plays_on() {
-    let (sandbox, (_, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (_, frames) = paper_throw();
     let whole = sandbox.run(&["replay", &throw(), "--json"]).ok().events("command");
     // The first throw is cut off just after its first command.
     let cut = whole[0]["frame"].as_u64().unwrap() as usize + 1;
@@ -50,7 +51,8 @@ fn a_rate_that_is_assumed_is_told() {
 
 #[test]
 fn only_slow_motion_gets_the_hint_about_it() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     sandbox.write("empty.y4m", empty_scene("F30:1"));
     sandbox.write("cut.y4m", [header, frames[..40].concat()].concat());
     for clip in ["empty.y4m", "cut.y4m", &throw()] {
@@ -60,7 +62,8 @@ fn only_slow_motion_gets_the_hint_about_it() {
 
 #[test]
 fn a_nearly_black_picture_is_named_in_files_and_live_where_the_warning_clears() {
-    let (sandbox, header) = (Sandbox::new(), b"YUV4MPEG2 W64 H48 F30:1 Cmono\n".to_vec());
+    let sandbox = Sandbox::new();
+    let header = b"YUV4MPEG2 W64 H48 F30:1 Cmono\n".to_vec();
     let frames = |grey: u8, count| [&b"FRAME\n"[..], &[grey; 64 * 48]].concat().repeat(count);
     sandbox.write("black.y4m", [header.clone(), frames(16, 9)].concat());
     sandbox.write("black.pgm", [&b"P5 8 8 255\n"[..], &[3; 64]].concat());
@@ -91,7 +94,8 @@ fn frames_that_are_named_by_their_time_play_as_numbered_ones_do() {
 #[test]
 fn standard_input_may_be_a_socket() {
     for command in ["replay", "referee", "tracks"] {
-        let (sandbox, (mut near, far)) = (Sandbox::new(), std::os::unix::net::UnixStream::pair().unwrap());
+        let sandbox = Sandbox::new();
+        let (mut near, far) = std::os::unix::net::UnixStream::pair().unwrap();
         near.write_all(&empty_scene("F30:1")).unwrap();
         near.shutdown(std::net::Shutdown::Write).unwrap();
         let mut command = sandbox.command(&[command, "-"]);
@@ -102,7 +106,8 @@ fn standard_input_may_be_a_socket() {
 
 #[test]
 fn control_characters_are_shown_escaped() {
-    let (sandbox, name) = (Sandbox::new(), "\u{1b}[2J\u{9b}\r\u{202e}.pgm");
+    let sandbox = Sandbox::new();
+    let name = "\u{1b}[2J\u{9b}\r\u{202e}.pgm";
     sandbox.write(name, [&b"P5 8 8 255\n"[..], &[128; 64]].concat());
     let label = serde_json::json!({"file": name, "shape": "rock", "set": name});
     sandbox.write("labels.jsonl", label.to_string());

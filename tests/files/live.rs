@@ -9,7 +9,8 @@ use crate::files::empty_scene;
 
 #[test]
 fn a_throw_that_a_stall_held_back_is_not_answered_and_the_delay_is_shown() {
-    let (sandbox, (header, frames)) = (Sandbox::new(), paper_throw());
+    let sandbox = Sandbox::new();
+    let (header, frames) = paper_throw();
     let blank = [&b"FRAME\n"[..], &[90; 160 * 120]].concat();
     let mut play = sandbox.spawn(&["play", "--json", "--no-log", "--camera", "-"]);
     play.stdin().write_all(&[&header[..], &blank].concat()).unwrap();

@@ -92,7 +92,8 @@ fn an_input_is_spared_under_any_name_even_when_forced() {
 #[test]
 fn a_full_disk_is_named_and_leaves_the_earlier_output_and_no_draft() {
     for (writer, _) in WRITERS {
-        let (sandbox, line) = (furnished(), format!("{writer} {OUT}"));
+        let sandbox = furnished();
+        let line = format!("{writer} {OUT}");
         run(&sandbox, &line).ok();
         let state =
             || (fs::read(sandbox.path(OUT)).unwrap(), fs::read_dir(sandbox.path("")).unwrap().count());
@@ -151,8 +152,8 @@ fn rounds_are_appended_only_to_a_round_log() {
 
 #[test]
 fn rendered_clips_spare_what_is_there_and_are_whole_or_absent() {
-    let (sandbox, line) =
-        (Sandbox::new(), "simulate --kind throw --clips 1 --fps 5 --size 64x64 --write set");
+    let sandbox = Sandbox::new();
+    let line = "simulate --kind throw --clips 1 --fps 5 --size 64x64 --write set";
     run_with_room(&sandbox, &words(line), 5000).fails(1, "cannot write set/throw-0-5fps.y4m");
     assert_eq!(fs::read_dir(sandbox.path("set")).unwrap().count(), 0);
     let clip = sandbox.write("set/throw-0-5fps.y4m", empty_scene("F30:1"));

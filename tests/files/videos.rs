@@ -60,14 +60,16 @@ fn a_video_that_shrinks_is_played_to_its_end() {
 
 #[test]
 fn a_stream_that_shrinks_is_followed() {
-    let (sandbox, video) = (Sandbox::new(), shrinking());
+    let sandbox = Sandbox::new();
+    let video = shrinking();
     let mut play = play_served(&sandbox, "video/mp2t", move |client| drop(client.write_all(&video)));
     play.message("FFmpeg 240x180");
 }
 
 #[test]
 fn a_damaged_video_gives_the_rounds_on_both_sides_and_status_1() {
-    let (sandbox, options) = (Sandbox::new(), "-vf loop=2:200 -preset ultrafast -g 15 -f mp4");
+    let sandbox = Sandbox::new();
+    let options = "-vf loop=2:200 -preset ultrafast -g 15 -f mp4";
     let mut video = converted("scissors-30.mp4", options);
     let middle = video.len() / 2;
     video[middle..middle + 20_000].fill(0);

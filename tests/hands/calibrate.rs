@@ -9,7 +9,8 @@ const USERS: &str = ".config/roshambot/roshambot.toml";
 
 #[test]
 fn a_calibration_holds_in_every_folder_and_under_other_settings() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("lsc"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("lsc");
     let keys = format!("]]]]]]]]{}", "\n".repeat(17));
     let saved = sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys).ok().stdout;
     assert!(saved.contains(USERS) && !sandbox.path("roshambot.toml").exists(), "{saved}");
@@ -28,7 +29,9 @@ fn a_calibration_holds_in_every_folder_and_under_other_settings() {
 
 #[test]
 fn arrow_keys_on_a_terminal_move_the_finger_past_its_preset_and_the_result_is_used() {
-    let (sandbox, rig, mut terminal) = (Sandbox::new(), Rig::new("native"), Pty::new());
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("native");
+    let mut terminal = Pty::new();
     let path = sandbox.write("roshambot.toml", "# the stand by the door\nstrokes = 4\n");
     let mut command = sandbox.command(&["hand", "calibrate", "--hand", &rig.spec()]);
     command.stdin(File::open(&terminal.path).unwrap());
@@ -57,7 +60,8 @@ fn arrow_keys_on_a_terminal_move_the_finger_past_its_preset_and_the_result_is_us
 
 #[test]
 fn leaving_early_saves_nothing_and_relaxes_the_hand() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("leap"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("leap");
     for keys in ["]\n]q", "]\n]"] {
         sandbox
             .run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys)
@@ -83,7 +87,8 @@ fn a_calibration_that_cannot_be_saved_is_kept_elsewhere() {
 
 #[test]
 fn piped_keys_that_adjust_nothing_calibrate_nothing_and_lift_no_limit() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("leap"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("leap");
     let calibrate =
         |keys: String| sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], keys);
     for keys in ["y\n".repeat(99), format!("{}+-\n", "\n".repeat(13))] {

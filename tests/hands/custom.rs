@@ -25,7 +25,8 @@ fn example(name: &str) -> String {
 
 #[test]
 fn replay_writes_exactly_its_commands_where_there_is_no_relax() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("custom"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("custom");
     sandbox.write("roshambot.toml", SETTINGS.replace("relax", "#"));
     let run = sandbox.run(&["replay", &fixture("paper-small.y4m"), "--json", "--hand", &rig.spec()]).ok();
     let line = |command: &serde_json::Value| match command["move"].as_str().unwrap() {
@@ -42,7 +43,8 @@ fn replay_writes_exactly_its_commands_where_there_is_no_relax() {
 
 #[test]
 fn live_play_leaves_a_hand_with_only_its_shapes_on_paper_and_says_so() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("custom"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("custom");
     sandbox.write("roshambot.toml", SETTINGS.replace("relax", "#").replace("rest", "#"));
     let run = sandbox.run(&["play", "--camera", &fixture("paper-small.y4m"), "--hand", &rig.spec()]).ok();
     assert!(run.stdout.ends_with("the hand is left on paper\n"), "{}", run.stdout);
@@ -70,7 +72,8 @@ fn what_is_missing_is_wrong_usage_and_a_udp_port_that_refuses_is_reported() {
 
 #[test]
 fn calibration_stores_the_travel_time_and_keeps_the_bytes() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("custom"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("custom");
     let path = sandbox.write("roshambot.toml", SETTINGS);
     sandbox.run_with_input(&["hand", "calibrate", "--hand", &rig.spec()], "--\n").ok();
     assert!(std::fs::read_to_string(&path).unwrap().contains(SETTINGS));
@@ -105,7 +108,8 @@ fn the_python_example_gets_the_poses_and_latency_times_the_way_to_it() {
 #[test]
 fn the_aero_hands_settings_give_whole_frames_that_set_positions() {
     let mut port = Pty::new();
-    let (settings, hand) = (example("aero_hand/roshambot.toml"), format!("custom:{}", port.path));
+    let settings = example("aero_hand/roshambot.toml");
+    let hand = format!("custom:{}", port.path);
     let sandbox = Sandbox::new();
     sandbox.write(".config/roshambot/roshambot.toml", "hands.custom.boot_ms = 0");
     sandbox.run(&["hand", "test", "--hold-ms=0", "--settings", &settings, "--hand", &hand]).ok();

@@ -20,7 +20,8 @@ fn list_names_every_kind() {
 
 #[test]
 fn test_cycles_the_poses_within_the_stored_limits_and_relaxes() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("firmata"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("firmata");
     let settings = "hand = 'leap:nowhere'\n[hands.firmata]\ncalibrated = true\nindex = { pin = 7, open = 1800, closed = 900, ready = 1000 }";
     sandbox.write("roshambot.toml", settings);
     let run = sandbox.run(&["hand", "test", "--hold-ms=0", "--json", "--hand", &rig.spec()]).ok();
@@ -35,7 +36,8 @@ fn test_cycles_the_poses_within_the_stored_limits_and_relaxes() {
 
 #[test]
 fn a_port_that_cannot_be_opened_gets_its_remedy() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("native"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("native");
     let test = |hand: &str| sandbox.run(&["hand", "test", "--hand", hand]);
     test("native:./nowhere").fails(1, "does not exist; check the hand's USB cable");
     sandbox.write("notes.txt", "kept");
@@ -73,7 +75,8 @@ fn the_udev_rules_cover_every_usb_vendor_that_a_hand_is_looked_for_behind() {
 
 #[test]
 fn a_stored_position_past_the_makers_limit_is_used_and_warned_of() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::new("lsc"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::new("lsc");
     sandbox.write("roshambot.toml", "[hands.lsc]\ntravel_ms = 1\nring.closed = 700");
     let run = sandbox.run(&["hand", "test", "--hold-ms=0", "--hand", &rig.spec()]).ok();
     assert!(run.stderr.contains("`hands.lsc.ring` goes to 700"), "{}", run.stderr);

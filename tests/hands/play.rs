@@ -53,7 +53,8 @@ fn a_round_says_when_the_fingers_arrive() {
 fn a_signal_relaxes_every_kind_of_hand() {
     let signals = [libc::SIGINT, libc::SIGTERM].into_iter().cycle();
     each(&Vec::from_iter(KINDS.into_iter().zip(signals)), |(kind, signal)| {
-        let (sandbox, rig) = (Sandbox::new(), Rig::new(kind));
+        let sandbox = Sandbox::new();
+        let rig = Rig::new(kind);
         sandbox.write("roshambot.toml", SETTINGS);
         let mut play = play(&sandbox, &rig);
         throw_paper(&mut play);
@@ -78,7 +79,8 @@ fn a_signal_relaxes_every_kind_of_hand() {
 
 #[test]
 fn play_waits_for_a_missing_hand_and_follows_it_to_its_next_name() {
-    let (sandbox, rig) = (Sandbox::new(), Rig::unplugged("native"));
+    let sandbox = Sandbox::new();
+    let rig = Rig::unplugged("native");
     sandbox.write("roshambot.toml", "[hands.native]\nrelax_after_s = 0");
     let mut play = play(&sandbox, &rig);
     throw_paper(&mut play);

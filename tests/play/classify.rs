@@ -4,8 +4,10 @@ use crate::common::{Sandbox, fixture};
 use crate::play::grey_clip::GreyClip;
 
 fn photos() -> Sandbox {
-    let (sandbox, clip) = (Sandbox::new(), GreyClip::paper());
-    let (width, height) = (clip.width as u32, clip.height as u32);
+    let sandbox = Sandbox::new();
+    let clip = GreyClip::paper();
+    let width = clip.width as u32;
+    let height = clip.height as u32;
     // Frame 68 is a tenth of a second after the throw has landed.
     GrayImage::from_raw(width, height, clip.frames[68].clone())
         .unwrap()
@@ -49,7 +51,8 @@ fn a_stored_model_of_version_1_still_runs() {
 
 #[test]
 fn a_stored_model_of_version_2_still_wins() {
-    let (model, clip) = (fixture("formats/model-v2"), fixture("paper-small.y4m"));
+    let model = fixture("formats/model-v2");
+    let clip = fixture("paper-small.y4m");
     let rounds = Sandbox::new().run(&["replay", &clip, "--json", "--model", &model]).ok().events("round");
     let [round] = &rounds[..] else { panic!("{rounds:?}") };
     assert_eq!((round["human"].as_str(), round["result"].as_str()), (Some("paper"), Some("robot")));

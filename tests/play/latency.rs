@@ -128,18 +128,21 @@ fn the_loop_mode_recovers_the_delay_of_its_simulated_rig() {
         trips.len() == 6 && (slowest - number(&report["round_trip_ms"]["max"])).abs() < 0.11,
         "{trips:?}"
     );
-    let (p50, frame_ms) = (number(&report["round_trip_ms"]["p50"]), number(&report["frame_ms"]));
+    let p50 = number(&report["round_trip_ms"]["p50"]);
+    let frame_ms = number(&report["frame_ms"]);
     assert!((75.0..=75.0 + frame_ms).contains(&p50) && (8.2..8.5).contains(&frame_ms), "{report}");
 }
 
 #[test]
 fn the_loop_mode_sees_a_board_through_a_camera_that_lags() {
-    let (sandbox, lag) = (Sandbox::new(), Duration::from_millis(120));
+    let sandbox = Sandbox::new();
+    let lag = Duration::from_millis(120);
     let rig = calibrated_board(&sandbox);
     let args =
         ["latency", "--json", "--loop", "led", "--trials", "2", "--camera", "-", "--hand", &rig.spec()];
     let mut running = sandbox.spawn(&args);
-    let (mut camera, clip) = (running.take_stdin(), GreyClip::paper());
+    let mut camera = running.take_stdin();
+    let clip = GreyClip::paper();
     thread::spawn(move || -> std::io::Result<()> {
         camera.write_all(clip.header().as_bytes())?;
         let mut exposed = std::collections::VecDeque::new();

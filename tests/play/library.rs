@@ -34,7 +34,8 @@ impl RobotHand for BrokenHand {
 
 #[test]
 fn a_hand_of_your_own_gets_the_commands_of_replay_even_if_it_fails() {
-    let (mut robot, mut hand) = (Robot::new(&Options::default()).unwrap(), BrokenHand(Vec::new()));
+    let mut robot = Robot::new(&Options::default()).unwrap();
+    let mut hand = BrokenHand(Vec::new());
     let mut commands = Vec::new();
     for frame in frames(&GreyClip::paper()) {
         let (update, shown) = robot.play(frame, &mut hand);
@@ -59,7 +60,8 @@ fn a_robot_can_be_used_again_and_on_another_thread() {
 
 #[test]
 fn a_fair_robot_does_not_peek_but_learns_a_habit() {
-    let (mut clip, mut options) = (GreyClip::paper(), Options::default());
+    let mut clip = GreyClip::paper();
+    let mut options = Options::default();
     // The last stroke is enough to keep time by, and half the work.
     clip.frames.drain(..42);
     options.mode = Mode::Fair;
@@ -75,7 +77,8 @@ fn a_fair_robot_does_not_peek_but_learns_a_habit() {
 
 #[test]
 fn colour_frames_play_a_round_too() {
-    let (clip, mut robot) = (GreyClip::paper(), Robot::new(&Options::default()).unwrap());
+    let clip = GreyClip::paper();
+    let mut robot = Robot::new(&Options::default()).unwrap();
     let mut rounds = Vec::new();
     for Frame { picture, index, time } in frames(&clip) {
         let rgb: Vec<u8> = picture.array().iter().flat_map(|&grey| [grey; 3]).collect();
@@ -96,7 +99,8 @@ fn vision_alone_gives_the_box_and_the_shape() {
 
 #[test]
 fn a_camera_alone_lends_the_frames_of_its_source_up_to_the_last() {
-    let (clip, mut camera) = (GreyClip::paper(), Camera::open(&fixture("paper-small.y4m")).unwrap());
+    let clip = GreyClip::paper();
+    let mut camera = Camera::open(&fixture("paper-small.y4m")).unwrap();
     let mut last = 0;
     while let Some(event) = camera.wait().unwrap() {
         if let CameraEvent::Frame { frame, .. } = event {
@@ -113,13 +117,14 @@ fn a_camera_alone_lends_the_frames_of_its_source_up_to_the_last() {
 fn a_serial_hand_alone_writes_what_its_settings_say() {
     // The library reads the user's configuration, so this runs again in a process with a home of its own.
     if std::env::var_os("IS_SANDBOXED").is_none() {
-        let (home, name) =
-            (Sandbox::new(), "play::library::a_serial_hand_alone_writes_what_its_settings_say");
+        let home = Sandbox::new();
+        let name = "play::library::a_serial_hand_alone_writes_what_its_settings_say";
         let mut again = home.command_of(std::env::current_exe().unwrap(), &["--exact", name]);
         again.env("IS_SANDBOXED", "1");
         return assert!(crate::common::Running::start(again).finish().ok().stdout.contains("1 passed"));
     }
-    let ((mut far, near), sandbox) = (serialport::TTYPort::pair().unwrap(), Sandbox::new());
+    let (mut far, near) = serialport::TTYPort::pair().unwrap();
+    let sandbox = Sandbox::new();
     let settings =
         sandbox.write("hand.toml", "[hands.custom]\nboot_ms = 0\nrock = 'R'\npaper = 'P'\nscissors = 'S'");
     let port = format!("custom:{}", serialport::SerialPort::name(&near).unwrap());

@@ -11,7 +11,8 @@ use crate::play::native::calibrated_board;
 
 /// Feeds the throw again and again, at its own rate, until the program ends.
 fn throw_for_ever(running: &mut Running) {
-    let (mut camera, clip) = (running.take_stdin(), GreyClip::paper());
+    let mut camera = running.take_stdin();
+    let clip = GreyClip::paper();
     thread::spawn(move || {
         camera.write_all(clip.header().as_bytes())?;
         clip.frames.iter().cycle().try_for_each(|frame| {
@@ -94,7 +95,8 @@ fn with_no_terminal_it_waits_for_a_late_camera_and_a_late_hand() {
 #[test]
 fn a_camera_that_stalls_in_mid_round_leaves_no_pose_held() {
     let sandbox = Sandbox::new();
-    let (rig, mut clip) = (calibrated_board(&sandbox), GreyClip::paper());
+    let rig = calibrated_board(&sandbox);
+    let mut clip = GreyClip::paper();
     let mut running = sandbox.spawn(&["play", "--json", "--camera", "-", "--hand", &rig.spec()]);
     clip.frames.truncate(55);
     running.stdin().write_all(&clip.bytes()).unwrap();

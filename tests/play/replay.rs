@@ -4,7 +4,8 @@ use crate::play::native::calibrated_board;
 
 #[test]
 fn a_throw_is_beaten_the_same_way_on_every_run_and_from_a_pipe() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
     let first = sandbox.run(&["replay", &clip, "--json"]).ok();
     let rounds = first.events("round");
     let [round] = &rounds[..] else { panic!("{rounds:?}") };
@@ -52,7 +53,8 @@ fn every_command_reaches_the_hand_in_order_and_it_ends_limp() {
 
 #[test]
 fn a_clip_cut_short_gives_its_round_and_then_an_error() {
-    let (sandbox, bytes) = (Sandbox::new(), GreyClip::paper().bytes());
+    let sandbox = Sandbox::new();
+    let bytes = GreyClip::paper().bytes();
     // It ends within frame 70, while the round is still open.
     sandbox.write("cut.y4m", &bytes[..70 * (160 * 120 + 6) + 1000]);
     let rounds = sandbox.run(&["replay", "cut.y4m", "--json"]).fails(1, "cut.y4m").events("round");
@@ -61,7 +63,8 @@ fn a_clip_cut_short_gives_its_round_and_then_an_error() {
 
 #[test]
 fn mistakes_are_named_with_the_right_status() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
     sandbox.write("empty.mp4", "");
     let gone = format!("native:{}", sandbox.path("gone").display());
     for (args, status, named) in [
@@ -79,9 +82,11 @@ fn mistakes_are_named_with_the_right_status() {
 
 #[test]
 fn flags_override_the_settings_file() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
     let events = |flags: &[&str]| sandbox.run(&[&["replay", &clip, "--json"], flags].concat()).ok().stdout;
-    let (throw, react) = (events(&[]), events(&["--mode", "react"]));
+    let throw = events(&[]);
+    let react = events(&["--mode", "react"]);
     assert_ne!(throw, react);
     sandbox.write("roshambot.toml", "version = 1\nmode = \"react\"\n");
     assert_eq!((events(&["--mode", "throw"]), events(&[])), (throw, react));
@@ -100,7 +105,8 @@ fn a_closed_pipe_ends_it_quietly() {
 
 #[test]
 fn a_clock_that_is_slightly_off_moves_no_command_by_more_than_a_frame() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
     let commands = |fps: f64| {
         let events =
             sandbox.run(&["replay", &clip, "--json", "--fps", &fps.to_string()]).ok().events("command");

@@ -70,7 +70,8 @@ fn a_lone_thrower_and_a_fourth_get_a_message_and_no_verdict() {
 #[cfg(feature = "opencv")]
 #[test]
 fn the_annotated_video_has_every_frame_and_frames_the_two_landings() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("referee/two-players.mp4"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("referee/two-players.mp4");
     sandbox.run(&["referee", &clip, "--annotate", &clip]).fails(2, "two-players.mp4");
     let annotate = || sandbox.run(&["referee", &clip, "--json", "--annotate", "out.mp4"]).ok().json();
     let verdicts = annotate();

@@ -7,12 +7,14 @@ use crate::simulation::run;
 
 #[test]
 fn written_clips_score_the_same_as_in_memory() {
-    let (sandbox, clips) = (Sandbox::new(), "simulate --kind throw --clips 3 --seed 21 --fps 30");
+    let sandbox = Sandbox::new();
+    let clips = "simulate --kind throw --clips 3 --seed 21 --fps 30";
     let in_memory = run(&sandbox, &format!("{clips} --json")).ok().events("simulation");
     run(&sandbox, &format!("{clips} --write clips")).ok();
     let from_files = run(&sandbox, "eval clips --json").ok().json();
 
-    let (in_memory, from_files) = (in_memory.last().unwrap(), from_files.last().unwrap());
+    let in_memory = in_memory.last().unwrap();
+    let from_files = from_files.last().unwrap();
     assert_eq!(in_memory["clips"], 3);
     assert!(in_memory["right"].as_f64().unwrap() > 0.5, "{in_memory}");
     for figure in ["right", "clean", "judged", "lead_ms", "rock_lead_ms"] {

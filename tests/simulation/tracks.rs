@@ -9,7 +9,8 @@ fn stored() -> String {
 
 #[test]
 fn a_clips_tracks_give_the_events_of_its_replay() {
-    let (sandbox, clip) = (Sandbox::new(), fixture("paper-small.y4m"));
+    let sandbox = Sandbox::new();
+    let clip = fixture("paper-small.y4m");
     for mode in ["throw", "react", "fair"] {
         sandbox.write("tracks", sandbox.run(&["tracks", &clip, "--mode", mode]).ok().stdout);
         let from_tracks = run(&sandbox, &format!("tracks --play tracks --mode {mode}")).ok().json();
@@ -23,7 +24,8 @@ fn a_clips_tracks_give_the_events_of_its_replay() {
 
 #[test]
 fn a_recordings_tracks_keep_its_tuning_and_its_plan() {
-    let (sandbox, frames) = (Sandbox::new(), fs::read(fixture("paper-small.y4m")).unwrap());
+    let sandbox = Sandbox::new();
+    let frames = fs::read(fixture("paper-small.y4m")).unwrap();
     let play = "play --camera - --record kept --mode react --outcome lose".split(' ').collect::<Vec<_>>();
     sandbox.run_with_input(&play, frames).ok();
     let tracks = run(&sandbox, "tracks kept").ok().stdout;
@@ -34,7 +36,8 @@ fn a_recordings_tracks_keep_its_tuning_and_its_plan() {
 
 #[test]
 fn rendered_tracks_score_as_their_clips_do() {
-    let (sandbox, clips) = (Sandbox::new(), "simulate --kind lead-in,rematch --clips 6 --fps 60");
+    let sandbox = Sandbox::new();
+    let clips = "simulate --kind lead-in,rematch --clips 6 --fps 60";
     sandbox.write("tracks", run(&sandbox, &format!("{clips} --tracks")).ok().stdout);
     let from_tracks = run(&sandbox, "simulate --from-tracks tracks --json").ok().json();
     assert_eq!(from_tracks.last().unwrap()["clips"], 9);
@@ -43,7 +46,8 @@ fn rendered_tracks_score_as_their_clips_do() {
 
 #[test]
 fn the_sample_of_version_1_plays_however_it_was_saved() {
-    let (sandbox, windows) = (Sandbox::new(), format!("\u{FEFF}{}\r\n", stored().replace('\n', "\r\n")));
+    let sandbox = Sandbox::new();
+    let windows = format!("\u{FEFF}{}\r\n", stored().replace('\n', "\r\n"));
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [stored().into_bytes(), windows.into_bytes(), utf16] {
         sandbox.write("tracks", bytes);
@@ -54,7 +58,8 @@ fn the_sample_of_version_1_plays_however_it_was_saved() {
 
 #[test]
 fn bad_tracks_are_refused_with_their_cause() {
-    let (sandbox, good) = (Sandbox::new(), stored());
+    let sandbox = Sandbox::new();
+    let good = stored();
     let (header, samples) = good.split_once('\n').unwrap();
     for (text, status, named) in [
         (String::new(), 2, "empty"),

@@ -90,7 +90,8 @@ impl Device {
         if self.kind == "native" {
             return self.native(bytes, BoardMicros(now.as_micros() as u32));
         }
-        let (mut unread, mut answers) = ([&self.unread, bytes].concat(), Vec::new());
+        let mut unread = [&self.unread, bytes].concat();
+        let mut answers = Vec::new();
         let is_showing = self.kind == "dextra"
             && self.is_other_model
             && now < *self.show_ends.get_or_insert(now + Duration::from_secs(6));
@@ -294,7 +295,8 @@ impl Device {
         if sum(&frame[2..]) != *check {
             return SKIP;
         }
-        let (address, data) = (u16::from_le_bytes([low, high]), &frame[7..]);
+        let address = u16::from_le_bytes([low, high]);
+        let data = &frame[7..];
         self.write(1, 1606, &[0, 0, self.errors]);
         let answer = if command == 0x11 { self.read(1, address, data[0]) } else { vec![1] };
         match (command, address) {

@@ -94,7 +94,10 @@ pub struct Bus<'a> {
 impl<'a> Bus<'a> {
     pub fn new(link: &'a LinkState, connection: Connection, clock: Clock) -> Self {
         link.line().replace_outlet(Some(connection.outlet));
-        link.update(|known| (known.answers, known.status.round_trip) = (0, None));
+        link.update(|known| {
+            known.answers = 0;
+            known.status.round_trip = None;
+        });
         Self {
             link,
             calibration: &link.calibration,
@@ -190,7 +193,8 @@ impl<'a> Bus<'a> {
 
     /// Whether the operator's stop is on, and all that it sends has left this computer.
     pub fn has_sent_stop(&self) -> bool {
-        let (link, line) = (self.link, self.link.line());
+        let link = self.link;
+        let line = self.link.line();
         link.stopped.load(SeqCst)
             && !link.new_stop.load(SeqCst)
             && line.holding.is_none()
@@ -217,7 +221,8 @@ impl<'a> Bus<'a> {
         let link = self.link;
         let stopped = link.stopped.load(SeqCst);
         let mut line = link.line();
-        let (wanted, now) = (link.wanted(), self.clock.now());
+        let wanted = link.wanted();
+        let now = self.clock.now();
         if stopped {
             line.skip(wanted);
             if link.new_stop.swap(false, SeqCst) {
@@ -231,7 +236,8 @@ impl<'a> Bus<'a> {
             self.relax_when_due(&mut line, order, stopped);
         }
         self.stalled = line.watch_queue(order, now);
-        let (error, delivered) = (line.error.take(), line.is_delivered(order));
+        let error = line.error.take();
+        let delivered = line.is_delivered(order);
         let has_work = line.takes_poses && (!delivered || self.opening > order) && !self.stalled;
         let wait = if has_work { line.free_at.checked_duration_since(now).unwrap_or(RETRY) } else { TICK };
         drop(line);
@@ -261,7 +267,8 @@ impl<'a> Bus<'a> {
                     .await;
             }
             link.line().skip(link.wanted());
-            (link.line().takes_poses, self.ending) = (!self.setting_up, true);
+            link.line().takes_poses = !self.setting_up;
+            self.ending = true;
             self.persist(2 * stroke, |line, _| line.holding.is_none()).await;
         }
         self.persist(Duration::ZERO, |line, _| line.has_drained()).await;
@@ -291,7 +298,8 @@ impl<'a> Bus<'a> {
     /// Opens the hand, and then switches its servos off: some go on holding a fist without pulses.
     fn relax_when_due(&mut self, line: &mut Line, order: Order, stopped: bool) {
         let Some((held, since)) = line.holding else { return };
-        let (Calibration { make, relax_after, .. }, now) = (self.calibration, self.clock.now());
+        let Calibration { make, relax_after, .. } = self.calibration;
+        let now = self.clock.now();
         let is_still = now - since > self.stroke();
         let is_idle = (held.pose() == Some(Pose::Rest) && is_still)
             || (!relax_after.is_zero() && now - since > *relax_after);
@@ -317,11 +325,13 @@ impl<'a> Bus<'a> {
     /// On a shared wire, `reserve` keeps poses off it for that long after the packet.
     async fn write(&mut self, packet: &[u8], reserve: Option<Duration>) -> Result<Instant, Fault> {
         // Even the first try waits, which brings the time up to date.
-        let (deadline, mut wait) = (self.clock.now() + ANSWER_PATIENCE, Duration::ZERO);
+        let deadline = self.clock.now() + ANSWER_PATIENCE;
+        let mut wait = Duration::ZERO;
         loop {
             self.rest(wait).await?;
             self.attend()?;
-            let (mut line, now) = (self.link.line(), self.clock.now());
+            let mut line = self.link.line();
+            let now = self.clock.now();
             if (reserve.is_none() || now >= line.free_at) && line.write(packet, now) {
                 if let Some(reserve) = reserve {
                     line.free_at = now + self.calibration.transport.wire_time(packet.len()) + reserve;

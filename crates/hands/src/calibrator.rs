@@ -93,8 +93,14 @@ impl Calibrator {
 
     pub fn press(&mut self, key: Key) {
         match (key, self.tasks.get(self.at).copied()) {
-            (Key::Accept, _) => (self.at, self.joint) = (self.at + 1, None),
-            (Key::Back, _) => (self.at, self.joint) = (self.at.saturating_sub(1), None),
+            (Key::Accept, _) => {
+                self.at = self.at + 1;
+                self.joint = None;
+            }
+            (Key::Back, _) => {
+                self.at = self.at.saturating_sub(1);
+                self.joint = None;
+            }
             (Key::Nudge(count), Some(Task::Finger(finger, pose))) => self.nudge(finger, pose, count * NUDGE),
             (Key::NextJoint, Some(Task::Finger(finger, _))) => {
                 self.joint = self.joints_of(finger).into_iter().find(|&index| Some(index) > self.joint);
@@ -102,7 +108,7 @@ impl Calibrator {
             (Key::Reverse, Some(Task::Finger(finger, _))) => {
                 for index in self.selected(finger) {
                     let joint = &mut self.calibration.joints[index];
-                    (joint.open, joint.closed) = (joint.closed, joint.open);
+                    std::mem::swap(&mut joint.open, &mut joint.closed);
                 }
             }
             _ => {}

@@ -130,7 +130,9 @@ impl Line {
     /// Swaps the port. The old one is handed back, because closing it can take a while.
     pub fn replace_outlet(&mut self, outlet: Option<Box<dyn Outlet>>) -> Option<Box<dyn Outlet>> {
         self.tail.clear();
-        (self.takes_poses, self.blocked_since, self.error) = (false, None, None);
+        self.takes_poses = false;
+        self.blocked_since = None;
+        self.error = None;
         std::mem::replace(&mut self.outlet, outlet)
     }
 
@@ -169,7 +171,8 @@ impl Line {
             self.number = number as u8;
             self.unacknowledged[number] = Some(now);
         }
-        (self.holding, self.in_doubt) = (Some((order, now)), resuming || !is_last);
+        self.holding = Some((order, now));
+        self.in_doubt = resuming || !is_last;
         self.progress = (order, if is_last { 0 } else { step + 1 });
         self.awake |= is_last || self.glide.is_some();
         if !self.in_doubt {
@@ -192,7 +195,8 @@ impl Line {
         }
         let form = usize::from(!self.awake);
         let steps = std::mem::take(&mut self.slots[slot].0[form][number]);
-        let (length, is_last) = (steps[step].len(), step + 1 == steps.len());
+        let length = steps[step].len();
+        let is_last = step + 1 == steps.len();
         let written = length == 0 || self.write(&steps[step], now);
         self.slots[slot].0[form][number] = steps;
         written.then_some((length, is_last))
@@ -236,14 +240,19 @@ impl Line {
     /// Has the pose being held written again, since the device may have lost it.
     pub fn repeat(&mut self) {
         if self.holding.is_some() {
-            (self.done, self.progress.1, self.in_doubt) = (Order::default(), 0, true);
+            self.done = Order::default();
+            self.progress.1 = 0;
+            self.in_doubt = true;
         }
         self.unacknowledged.fill(None);
     }
 
     /// Takes the hand to be driven to no known pose, as another process may have left it.
     pub fn assume_driven(&mut self, order: Order, now: Instant) {
-        (self.holding, self.done, self.progress.1, self.in_doubt) = (Some((order, now)), order, 0, true);
+        self.holding = Some((order, now));
+        self.done = order;
+        self.progress.1 = 0;
+        self.in_doubt = true;
     }
 
     /// Notes that the servos are not driven, so the next pose has to wake them.
@@ -251,7 +260,9 @@ impl Line {
         if self.wakes_where_left() {
             self.slots[LEFT_SLOT] = self.slots[self.shown].clone();
         }
-        (self.holding, self.awake, self.progress.1) = (None, false, 0);
+        self.holding = None;
+        self.awake = false;
+        self.progress.1 = 0;
     }
 
     /// Writes one packet, and returns whether the port took it. It is never cut by another.
@@ -364,7 +375,8 @@ mod tests {
         let start = Instant::now();
         let mut calibration = Calibration { calibrated: true, ..Calibration::preset(kind.parse().unwrap()) };
         calibration.own.0.extend(Pose::ALL.map(|pose| (pose.name(), Setting::Bytes(pose.name().into()))));
-        let (mut line, queue) = (Line::new(calibration, start), Queue(Arc::default(), room));
+        let mut line = Line::new(calibration, start);
+        let queue = Queue(Arc::default(), room);
         line.replace_outlet(Some(Box::new(queue.clone())));
         line.takes_poses = true;
         (line, queue, move |millis| start + Duration::from_millis(millis))

@@ -103,7 +103,10 @@ impl LinkState {
 
     pub fn set_state(&self, state: HandState, message: String) {
         self.is_ready.store(state == HandState::Ready, SeqCst);
-        self.update(|known| (known.status.state, known.status.message) = (state, message));
+        self.update(|known| {
+            known.status.state = state;
+            known.status.message = message;
+        });
     }
 
     /// Waits until `done` holds or patience runs out, and gives what is known either way.

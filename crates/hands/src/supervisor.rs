@@ -90,7 +90,8 @@ impl Supervisor<'_> {
         }
         let mut bus = Bus::new(self.link, connection, self.clock.clone());
         self.link.set_state(HandState::Connecting, format!("waiting for {} to start", self.subject));
-        let (mut last_contact, mut starting) = (self.clock.now(), true);
+        let mut last_contact = self.clock.now();
+        let mut starting = true;
         loop {
             bus.setting_up = true;
             let fault = match dialogue.connect(&mut bus).await {
@@ -98,7 +99,8 @@ impl Supervisor<'_> {
                     bus.setting_up = false;
                     self.begin(device);
                     let Err(fault) = self.play(&mut bus, dialogue.as_mut()).await;
-                    (last_contact, starting) = (self.clock.now(), false);
+                    last_contact = self.clock.now();
+                    starting = false;
                     fault
                 }
                 Err(fault) => fault,
@@ -171,7 +173,9 @@ impl Supervisor<'_> {
     }
 
     async fn play(&mut self, bus: &mut Bus<'_>, dialogue: &mut dyn Dialogue) -> Result<Infallible, Fault> {
-        let (mut polled, mut misses, mut shown) = (self.clock.now(), 0, None);
+        let mut polled = self.clock.now();
+        let mut misses = 0;
+        let mut shown = None;
         loop {
             let wait = bus.attend()?;
             let heard = !bus.inbox.is_empty();
@@ -249,7 +253,8 @@ impl Supervisor<'_> {
     fn publish_warning(&mut self) {
         self.warning.take_if(|(_, since)| self.clock.now() - *since > WARNING_LIFE);
         self.restarted_at.take_if(|at| self.clock.now() - *at > RESTART_WARNING_LIFE);
-        let (subject, kind) = (&self.subject, self.kind);
+        let subject = &self.subject;
+        let kind = self.kind;
         self.link.update(|known| {
             let restarts = known.status.restarts;
             let times = if restarts == 1 { "once".into() } else { format!("{restarts} times") };

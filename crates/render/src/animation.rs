@@ -182,7 +182,8 @@ fn seat(
     optics: Optics,
     random: &mut Random,
 ) {
-    let (width, height) = (optics.width as f32, optics.height as f32);
+    let width = optics.width as f32;
+    let height = optics.height as f32;
     match (&role.seat, player) {
         (Seat::Player(framing), _) => {
             figure.frame(random, optics, framing, role.arm.ends(), if script.rough { 0.13 } else { 0.0 });

@@ -91,7 +91,8 @@ impl Canvas {
     pub fn new(width: usize, height: usize) -> Self {
         let stride = width.next_multiple_of(RUN) + 2 * MARGIN;
         let area = stride * (height + 2 * MARGIN);
-        let (depth, surface) = (vec![FAR; area], vec![Surface::default(); area / RUN]);
+        let depth = vec![FAR; area];
+        let surface = vec![Surface::default(); area / RUN];
         Self { width, height, stride, depth, surface, spans: Spans::new(height) }
     }
 
@@ -102,7 +103,8 @@ impl Canvas {
 
     pub fn clear(&mut self) {
         for (y, span) in self.spans.rows() {
-            let (start, end) = (self.index(span.start, y), self.index(span.end, y));
+            let start = self.index(span.start, y);
+            let end = self.index(span.end, y);
             self.depth[start..end].fill(FAR);
             self.surface[start / RUN..end / RUN].fill(Surface::default());
         }
@@ -116,13 +118,15 @@ impl Canvas {
         let bottom = (from.y.max(to.y) + sweep.reach + 1.0) as usize;
         for y in top..bottom.min(self.height) {
             let (left, right) = sweep.columns(y as f32);
-            let (left, right) = ((left + 1.0) as usize, ((right + 1.0) as usize).min(self.width));
+            let left = (left + 1.0) as usize;
+            let right = ((right + 1.0) as usize).min(self.width);
             if left >= right {
                 continue;
             }
             let columns = left / RUN * RUN..right.next_multiple_of(RUN);
             self.spans.widen(y, &columns);
-            let (start, end) = (self.index(columns.start, y), self.index(columns.end, y));
+            let start = self.index(columns.start, y);
+            let end = self.index(columns.end, y);
             let (depths, _) = self.depth[start..end].as_chunks_mut();
             let mut x = columns.start as f32;
             for (depth, surface) in depths.iter_mut().zip(&mut self.surface[start / RUN..end / RUN]) {
@@ -162,8 +166,10 @@ impl Sweep {
     /// Bounds on the columns that it touches in row `y`.
     #[inline]
     fn columns(&self, y: f32) -> (f32, f32) {
-        let (start, end) = (self.from.centre.x, self.from.centre.x + self.axis.x);
-        let (left, right) = (lesser(start, end) - self.reach, greater(start, end) + self.reach);
+        let start = self.from.centre.x;
+        let end = self.from.centre.x + self.axis.x;
+        let left = lesser(start, end) - self.reach;
+        let right = greater(start, end) + self.reach;
         if self.direction.1.abs() < 0.05 {
             return (left, right);
         }
@@ -175,8 +181,10 @@ impl Sweep {
     #[inline(always)]
     fn merge(&self, x: f32, y: f32, depth: &mut [f32; RUN], surface: &mut Surface) {
         let Self { from, to, axis, length, direction, tilt, .. } = *self;
-        let (per_length, down) = (length.recip(), y - from.centre.y);
-        let (mut depths, mut merged) = (*depth, *surface);
+        let per_length = length.recip();
+        let down = y - from.centre.y;
+        let mut depths = *depth;
+        let mut merged = *surface;
         for (lane, depth) in depths.iter_mut().enumerate() {
             let right = x + lane as f32 - from.centre.x;
             let along = right * direction.0 + down * direction.1;
@@ -184,8 +192,10 @@ impl Sweep {
 
             // The ball nearest on the picture gives the outline.
             let nearest = unit_range(along * per_length);
-            let (radius, beyond) = (mix(from.radius, to.radius, nearest), along - nearest * length);
-            let (chord, per_radius) = (radius * radius - across * across, 1.0 / radius);
+            let radius = mix(from.radius, to.radius, nearest);
+            let beyond = along - nearest * length;
+            let chord = radius * radius - across * across;
+            let per_radius = 1.0 / radius;
             let cover = unit_range((chord - beyond * beyond) * per_radius * (0.5 / EDGE) + 0.5);
 
             // The ball that shows lies further along the axis, towards the camera.
@@ -212,7 +222,8 @@ impl Sweep {
             merged.normal_x[lane] = mix(merged.normal_x[lane], normal_x, weight);
             merged.normal_y[lane] = mix(merged.normal_y[lane], normal_y, weight);
         }
-        (*depth, *surface) = (depths, merged);
+        *depth = depths;
+        *surface = merged;
     }
 }
 

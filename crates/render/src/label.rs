@@ -104,7 +104,8 @@ impl Animation {
 
     /// A label's `frames`: for each of these, every hand that reaches into the picture.
     pub fn label_frames(&self, frames: Range<u64>, detail: Detail) -> Value {
-        let (width, height) = (self.optics().width as f32, self.optics().height as f32);
+        let width = self.optics().width as f32;
+        let height = self.optics().height as f32;
         let describe = |hand: HandInFrame<'_>| {
             let outline = hand.outline().in_fractions(self.optics().width, self.optics().height);
             let mut label = json!({"hand": hand.id, "shapes": hand.shapes()});
@@ -136,7 +137,8 @@ impl Animation {
 
     /// A run of frames that its seed picks, most often from where a throw is decided.
     pub fn excerpt(&self, length: u64) -> Range<u64> {
-        let (mut random, throws) = (Random::new(self.seed(), Topic::Excerpt), self.script().throws());
+        let mut random = Random::new(self.seed(), Topic::Excerpt);
+        let throws = self.script().throws();
         let anywhere = self.script().length_ms * random.millis(0.0..1.0);
         let end_ms = throws.get(random.below(throws.len().max(1))).map_or(anywhere, |thrown| {
             let onset_ms = thrown.onset_ms.unwrap_or(thrown.landed_ms - 180.0);

@@ -91,7 +91,8 @@ fn the_thrown_hand_is_in_the_picture() {
         let animation = animation(kind, seed, 100.0);
         for thrown in animation.script().throws() {
             let hand = player_in(&animation, thrown.landed_ms as u64 / 10 + 20);
-            let (x, y) = ((hand.x0 + hand.x1) / 2.0, (hand.y0 + hand.y1) / 2.0);
+            let x = (hand.x0 + hand.x1) / 2.0;
+            let y = (hand.y0 + hand.y1) / 2.0;
             assert!((0.0..160.0).contains(&x) && (0.0..120.0).contains(&y), "{kind} {seed}: {hand:?}");
         }
     }
@@ -103,7 +104,8 @@ fn a_long_exposure_smears_the_last_stroke() {
     let sharpness = |fps: f64| -> u32 {
         let mut animation = Animation::demo(Optics::new(320, 240, fps));
         let index = ((animation.script().throws()[0].landed_ms - 30.0) * fps / 1000.0) as u64;
-        let (image, hand) = (copy(&mut animation, index), player_in(&animation, index));
+        let image = copy(&mut animation, index);
+        let hand = player_in(&animation, index);
         let step = |at: usize| u32::from(image.pixels()[at].abs_diff(image.pixels()[at + 320]));
         let rows = hand.y0 as usize..hand.y1 as usize;
         let pixels = rows.flat_map(|y| (hand.x0 as usize..hand.x1 as usize).map(move |x| y * 320 + x));

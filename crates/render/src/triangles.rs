@@ -42,12 +42,14 @@ impl Canvas {
                 let of_c = (down * (b.x - a.x) - right * (b.y - a.y)) * per_area;
                 let of_a = 1.0 - of_b - of_c;
                 let between = |[a, b, c]: [f32; 3]| a * of_a + b * of_b + c * of_c;
-                let (index, depth) = (self.index(x, y), between([a.z, b.z, c.z]));
+                let index = self.index(x, y);
+                let depth = between([a.z, b.z, c.z]);
                 if lesser(lesser(of_a, of_b), of_c) < -1e-4 || depth <= self.depth[index] {
                     continue;
                 }
                 self.depth[index] = depth;
-                let (surface, lane) = (&mut self.surface[index / RUN], index % RUN);
+                let surface = &mut self.surface[index / RUN];
+                let lane = index % RUN;
                 surface.cover[lane] = 1.0;
                 surface.cloth[lane] = 0.0;
                 surface.normal_x[lane] = between(corners.map(|corner| corner.normal.x));

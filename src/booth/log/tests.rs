@@ -82,7 +82,8 @@ fn writers_that_share_a_log_rotate_it_once_and_lose_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let length = serde_json::to_string(&numbered(10)).unwrap().len() as u64 + 1;
     for attempt in 0..20 {
-        let (path, together) = (folder.path().join(attempt.to_string()), std::sync::Barrier::new(4));
+        let path = folder.path().join(attempt.to_string());
+        let together = std::sync::Barrier::new(4);
         let write = |numbers: std::ops::Range<usize>| {
             let mut log = RoundLog::new(path.clone(), Some(2 * 40 * length));
             numbers.for_each(|number| log.push(&numbered(number)));
@@ -91,7 +92,8 @@ fn writers_that_share_a_log_rotate_it_once_and_lose_nothing() {
         write(10..50).flush().unwrap();
         std::thread::scope(|scope| {
             for first in 50..54 {
-                let (mut log, together) = (write(first..first + 1), &together);
+                let mut log = write(first..first + 1);
+                let together = &together;
                 scope.spawn(move || {
                     together.wait();
                     log.flush().unwrap();

@@ -184,7 +184,8 @@ fn losing_on_purpose_ends_with_its_day() {
 fn the_winner_stays_up_until_it_has_been_shown_and_a_hand_is_in_view() {
     let mut state = booth(Mode::Throw, None);
     let classification = Classification { hand: Some(Rect::of_size(1, 1)), ..Classification::default() };
-    let (empty, hand) = (step(Phase::Idle, None), Step { classification, ..step(Phase::Idle, None) });
+    let empty = step(Phase::Idle, None);
+    let hand = Step { classification, ..step(Phase::Idle, None) };
     (0..2).for_each(|_| _ = play(&mut state, 0, Shape::Paper, Some(Shape::Rock)));
     let shown = [(3, hand), (30, empty), (31, hand)].map(|(second, step)| {
         follow(&mut state, second, step);

@@ -92,7 +92,8 @@ fn a_flag_is_called_unheeded_only_if_the_source_differs_from_it() {
         camera_fps: Some(30.0),
         ..CameraArgs::default()
     };
-    let (requested_fps, granted_fps) = (Some(30.0), Some(29.97));
+    let requested_fps = Some(30.0);
+    let granted_fps = Some(29.97);
     let source = Description {
         format: "YUYV".into(),
         width: 640,

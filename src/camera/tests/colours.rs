@@ -40,7 +40,8 @@ fn each_camera_format_gives_its_colour() {
         (Mjpeg, "yuvj444p -c:v mjpeg"),
     ] {
         let (_, bytes) = filmed(&format!("-frames:v 1 -f rawvideo -pix_fmt {form}"), "frame");
-        let (mut pixels, mut buffer) = (Pixels::new(format, 100, 60, 0), Buffer::default());
+        let mut pixels = Pixels::new(format, 100, 60, 0);
+        let mut buffer = Buffer::default();
         assert_eq!(pixels.convert(&bytes[..bytes.len() - 1], &mut buffer), None, "{form}");
         pixels.convert(&bytes, &mut buffer).unwrap();
         assert_hues(buffer.view().unwrap(), form);

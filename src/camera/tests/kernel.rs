@@ -81,7 +81,8 @@ fn frames_carry_the_drivers_stamps_and_a_stall_leaves_no_backlog() {
     std::thread::sleep(Duration::from_secs(2));
     let after = stamped();
     // More frames than the driver has buffers have gone by, and so has the time.
-    let (frames, passed) = (after.0 - before.0, after.1 - before.1);
+    let frames = after.0 - before.0;
+    let passed = after.1 - before.1;
     assert!(frames > 12 && passed > Duration::from_secs(1), "{frames} frames in {passed:?}");
     assert!(capture.dropped() >= frames - 1);
     assert!(capture.description().unwrap().stamps_frame_start);

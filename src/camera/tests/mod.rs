@@ -17,7 +17,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Reads from `capture` until `pick` finds what it wants.
 fn wait_for<T>(capture: &mut Capture, mut pick: impl FnMut(Arrival<'_>) -> Option<T>) -> T {
-    let (deadline, mut said) = (Instant::now() + PATIENCE, Vec::new());
+    let deadline = Instant::now() + PATIENCE;
+    let mut said = Vec::new();
     loop {
         let arrival = capture.next(Duration::from_millis(10)).unwrap();
         if let Arrival::Status(status) = &arrival {

@@ -42,7 +42,8 @@ fn padded_rows_do_not_shear_stripes() {
 
 #[test]
 fn motion_jpeg_without_huffman_tables_is_read_and_a_torn_frame_is_not() {
-    let (folder, clean) = (tempfile::tempdir().unwrap(), quarters(320, 240));
+    let folder = tempfile::tempdir().unwrap();
+    let clean = quarters(320, 240);
     as_image(&clean).save(folder.path().join("clean.png")).unwrap();
     ffmpeg(folder.path(), "-i clean.png -pix_fmt yuvj422p -huffman default frame.jpg");
     let whole = fs::read(folder.path().join("frame.jpg")).unwrap();

@@ -14,7 +14,8 @@ fn ms(millis: u64) -> Duration {
 
 #[test]
 fn stamps_from_another_clock_give_way_to_arrival_times() {
-    let (boot, wall) = (Instant::now(), SystemTime::now());
+    let boot = Instant::now();
+    let wall = SystemTime::now();
     let mut last = None;
     // Stamp and arrival in milliseconds since boot: sound, sound, zero, ahead, backward, sound.
     let frames = [(5000, 5020), (5033, 5060), (0, 5090), (99_000, 5120), (5100, 5150), (5166, 5180)];
@@ -32,7 +33,9 @@ fn stamps_from_another_clock_give_way_to_arrival_times() {
 
 #[test]
 fn a_night_of_sleep_is_a_gap_and_a_clock_set_back_is_not() {
-    let (now, wall, night) = (Instant::now(), SystemTime::now(), Duration::from_secs(12 * 3600));
+    let now = Instant::now();
+    let wall = SystemTime::now();
+    let night = Duration::from_secs(12 * 3600);
     let first = Position::after(None, Shot { captured: now, ..Shot::now() }, true, now, wall);
     let gaps = |awake, wall| {
         Position::after(Some(first), Shot { captured: now + awake, ..Shot::now() }, false, now + awake, wall)
@@ -45,7 +48,9 @@ fn a_night_of_sleep_is_a_gap_and_a_clock_set_back_is_not() {
 #[test]
 fn a_camera_that_halves_its_rate_is_reported_once_and_again_when_it_recovers() {
     let source = Description { granted_fps: Some(30.0), reconnects: true, ..Description::default() };
-    let (mut meter, mut at, mut news) = (RateMeter::default(), Instant::now(), Vec::new());
+    let mut meter = RateMeter::default();
+    let mut at = Instant::now();
+    let mut news = Vec::new();
     for index in 0..900 {
         at += Duration::from_secs(1) / if index / 300 == 1 { 15 } else { 30 };
         if meter.count(index, at, source.granted_fps) {
@@ -61,7 +66,8 @@ fn a_camera_that_halves_its_rate_is_reported_once_and_again_when_it_recovers() {
 /// The time of the hundredth frame of a stream that claims 50 fps, and how long that frame may wait for the
 /// one before it to be read, when frames are written at `written`.
 fn piped(written: impl Fn(u64) -> u64) -> (f64, Duration) {
-    let (start, mut pace) = (Instant::now(), None);
+    let start = Instant::now();
+    let mut pace = None;
     let mut shot = Shot { captured: start, ..Shot::now() };
     for index in 0..=100 {
         let captured = shot.captured.max(start + ms(written(index)));
@@ -74,7 +80,8 @@ fn piped(written: impl Fn(u64) -> u64) -> (f64, Duration) {
 fn a_piped_stream_keeps_its_own_rate_unless_it_falls_behind() {
     let jittery = |index| index * 20 + index % 3 * 3;
     let late_reader = |index: u64| (index * 20).saturating_sub(400);
-    let (all_at_once, half_rate) = (|_| 0, |index| index * 40);
+    let all_at_once = |_| 0;
+    let half_rate = |index| index * 40;
     assert_eq!(piped(jittery), (2000.0, ms(0)));
     assert_eq!(piped(late_reader), (2000.0, ms(0)));
     assert_eq!(piped(all_at_once), (2000.0, ms(2000)));
@@ -84,7 +91,10 @@ fn a_piped_stream_keeps_its_own_rate_unless_it_falls_behind() {
 
 /// The frames that are dropped as old, of 200 that arrive at these times, and the longest delay that is told.
 fn sifted(mut backlog: Backlog, arrival: impl Fn(u64) -> u64) -> (Vec<u64>, Duration) {
-    let (start, mut dropped, mut longest, mut counted) = (Instant::now(), Vec::new(), Duration::ZERO, 0);
+    let start = Instant::now();
+    let mut dropped = Vec::new();
+    let mut longest = Duration::ZERO;
+    let mut counted = 0;
     for index in 0..200 {
         match backlog.sift(Shot { captured: start + ms(arrival(index)), ..Shot::now() }, None) {
             Grab::Frame(shot) => {

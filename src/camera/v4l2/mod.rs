@@ -53,12 +53,14 @@ impl Camera {
         let granted = unsafe {
             let format = ioctl(&handle, vidioc::VIDIOC_S_FMT, |format: &mut v4l2_format| {
                 format.type_ = CAPTURE;
-                (format.fmt.pix.width, format.fmt.pix.height) = (mode.width, mode.height);
+                format.fmt.pix.width = mode.width;
+                format.fmt.pix.height = mode.height;
                 format.fmt.pix.pixelformat = mode.format.fourcc();
             });
             format?.fmt.pix
         };
-        let (width, height) = (granted.width as usize, granted.height as usize);
+        let width = granted.width as usize;
+        let height = granted.height as usize;
         check_frame_size(width, height).map_err(io::Error::other)?;
         let format = nodes::pixel_format(granted.pixelformat)
             .ok_or_else(|| io::Error::other("it switched to a format that cannot be read"))?;
@@ -111,9 +113,11 @@ impl Source for Camera {
     fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {
         let newest = self.newest().map_err(|error| fault(&self.description.name, &error))?;
         let Some(filled) = newest else { return Ok(Grab::Nothing) };
-        let (mut shot, info) = (Shot::now(), filled.info());
+        let mut shot = Shot::now();
+        let info = filled.info();
         if let Some(captured) = on_our_clock(&info) {
-            (shot.captured, shot.driver_stamped) = (captured, true);
+            shot.captured = captured;
+            shot.driver_stamped = true;
         }
         if let Some(layout) = self.pixels.in_place(filled.bytes()) {
             filled.lend_to(buffer, layout);

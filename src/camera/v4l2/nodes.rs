@@ -97,7 +97,8 @@ fn modes(node: &v4l::Device) -> Vec<Mode> {
     // SAFETY: ENUM_FMT takes a `v4l2_fmtdesc`.
     let nth_format = |index| unsafe {
         ioctl(&handle, vidioc::VIDIOC_ENUM_FMT, |entry: &mut v4l2_fmtdesc| {
-            (entry.index, entry.type_) = (index, CAPTURE);
+            entry.index = index;
+            entry.type_ = CAPTURE;
         })
     };
     let formats = (0..256).map_while(|index| nth_format(index).ok());
@@ -122,8 +123,8 @@ fn sizes(node: &v4l::Device, code: FourCC) -> Vec<(u32, u32)> {
         match entry.size {
             FrameSizeEnum::Discrete(size) => sizes.push((size.width, size.height)),
             FrameSizeEnum::Stepwise(range) => {
-                let (widths, heights) =
-                    (range.min_width..=range.max_width, range.min_height..=range.max_height);
+                let widths = range.min_width..=range.max_width;
+                let heights = range.min_height..=range.max_height;
                 let all = USUAL_SIZES.into_iter().chain([(range.max_width, range.max_height)]);
                 sizes
                     .extend(all.filter(|(width, height)| widths.contains(width) && heights.contains(height)));

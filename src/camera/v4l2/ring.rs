@@ -83,13 +83,16 @@ impl Ring {
         // SAFETY: REQBUFS takes a `v4l2_requestbuffers`.
         let granted = unsafe {
             ioctl(&handle, vidioc::VIDIOC_REQBUFS, |request: &mut v4l2_requestbuffers| {
-                (request.count, request.type_, request.memory) = (SLOTS, CAPTURE, MAPPED);
+                request.count = SLOTS;
+                request.type_ = CAPTURE;
+                request.memory = MAPPED;
             })?
         };
         let mut ring = Slots { mappings: Vec::new(), handle };
         for slot in 0..granted.count {
             let buffer = ring.call(vidioc::VIDIOC_QUERYBUF, slot)?;
-            let (length, fd) = (buffer.length as usize, ring.handle.fd());
+            let length = buffer.length as usize;
+            let fd = ring.handle.fd();
             // SAFETY: `offset` is the member for mapped buffers, and the kernel chooses the address.
             let start = unsafe {
                 let offset = buffer.m.offset as libc::off_t;
@@ -131,7 +134,9 @@ impl Slots {
         // SAFETY: QUERYBUF, QBUF and DQBUF, the only requests passed in, take a `v4l2_buffer`.
         unsafe {
             ioctl(&self.handle, request, |buffer: &mut v4l2_buffer| {
-                (buffer.index, buffer.type_, buffer.memory) = (slot, CAPTURE, MAPPED);
+                buffer.index = slot;
+                buffer.type_ = CAPTURE;
+                buffer.memory = MAPPED;
             })
         }
     }

@@ -89,7 +89,9 @@ impl Light {
     fn of(picture: GreyView<'_>) -> Self {
         // YUV's white is 235.
         const WHITE: u8 = 233;
-        let (mut sum, mut white, mut count) = (0.0, 0.0, 0.0);
+        let mut sum = 0.0;
+        let mut white = 0.0;
+        let mut count = 0.0;
         for y in (0..picture.height()).step_by(8) {
             for &grey in picture.row(y).iter().step_by(8 * picture.step()) {
                 sum += f64::from(grey);
@@ -119,7 +121,8 @@ pub(super) fn watch(
     stop: &Stop,
 ) -> anyhow::Result<Watched> {
     let mut capture = Capture::open(args)?;
-    let (mut measurements, mut deadline) = (Vec::new(), Instant::now() + FIRST_FRAME);
+    let mut measurements = Vec::new();
+    let mut deadline = Instant::now() + FIRST_FRAME;
     let mut repeats = Repeats::default();
     while Instant::now() < deadline && !stop.is_set() {
         match capture.next(POLL)? {
@@ -129,7 +132,8 @@ pub(super) fn watch(
                 }
                 let started = Instant::now();
                 pipeline.step(frame, |_| ());
-                let (compute_ms, light) = (millis(started.elapsed()), Light::of(frame.picture.luma()));
+                let compute_ms = millis(started.elapsed());
+                let light = Light::of(frame.picture.luma());
                 let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
                 repeats.add(frame.index, frame.picture.luma());
                 measurements.push(Measurement {
@@ -151,7 +155,8 @@ pub(super) fn watch(
     let source = capture.description().context(SILENT)?.clone();
     // A camera takes a moment to set its exposure, and a pipe may start with a burst.
     let steady = &measurements[(measurements.len() - 2) / 4..];
-    let (first, last) = (&steady[0], &steady[steady.len() - 1]);
+    let first = &steady[0];
+    let last = &steady[steady.len() - 1];
     let frames = (last.delivered - first.delivered) as f64;
     let median_of = |value: fn(&Measurement) -> Option<f64>| median(steady.iter().filter_map(value));
     let changes = steady.windows(2).map(|pair| (pair[1].light.mean - pair[0].light.mean).abs());
@@ -273,7 +278,9 @@ mod tests {
         let transfers = [true, false].map(|stamps_frame_start| {
             let source = Description { stamps_frame_start, ..Description::default() };
             let light = Light { mean: 100.0, white_fraction: 0.0 };
-            let (transfer_ms, flicker, dropped_fraction) = (Some(0.1), 0.0, 0.0);
+            let transfer_ms = Some(0.1);
+            let flicker = 0.0;
+            let dropped_fraction = 0.0;
             Watched {
                 source,
                 fps: 187.0,

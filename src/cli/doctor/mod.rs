@@ -34,7 +34,8 @@ pub struct Args {
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     args.camera.camera = args.camera.camera.or_else(|| settings.camera.clone());
-    let (output, stop) = (args.output, Stop::on_signals()?);
+    let output = args.output;
+    let stop = Stop::on_signals()?;
     let mut broken = Vec::new();
     let mut report = |finding: Finding| {
         broken.extend((finding.status == Status::Problem).then_some(finding.check));

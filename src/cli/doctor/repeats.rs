@@ -50,7 +50,8 @@ impl Repeats {
 
     /// The frames from each clearly new picture to the next new one.
     fn gaps(&self) -> Vec<f64> {
-        let (mut gaps, mut later) = (Vec::new(), self.changes.as_slice());
+        let mut gaps = Vec::new();
+        let mut later = self.changes.as_slice();
         while let Some(&change) = later.split_off_first() {
             let Some(change) = change.filter(|&change| change >= CLEAR_CHANGE) else { continue };
             let is_repeat = |next: &&Option<f64>| next.is_some_and(|next| next < REPEAT_FRACTION * change);

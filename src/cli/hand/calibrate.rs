@@ -108,7 +108,8 @@ fn find_travel(
 ) -> anyhow::Result<()> {
     keyboard.show("Connecting at full speed...".into());
     let mut hand = Hand::open(spec, calibration.clone())?;
-    let (mut pose, mut turn) = (Pose::Rock, Instant::now());
+    let mut pose = Pose::Rock;
+    let mut turn = Instant::now();
     loop {
         let millis = calibration.travel.as_millis() as u64;
         let prompt =

@@ -57,7 +57,8 @@ pub(super) fn run(
         if own.is_empty() {
             continue;
         }
-        let (name, figures) = (party.map_or("all".into(), Party::to_string), Figures::of(&own));
+        let name = party.map_or("all".into(), Party::to_string);
+        let figures = Figures::of(&own);
         let Figures { rounds, right, wrong, landing_error_ms, frames_a_second } = figures;
         let errors = landing_error_ms.map_or("-".into(), |[p50, p90]| format!("p50 {p50}, p90 {p90}"));
         output.print(

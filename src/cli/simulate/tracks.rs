@@ -27,7 +27,8 @@ pub(super) fn run(
     // A few at a time, so that memory does not grow with their number.
     for clips in clips.chunks(64) {
         let texts = map_on_all_cores(clips, |clip| -> anyhow::Result<_> {
-            let (mut animation, mut samples) = (props.stage(clip)?, Vec::new());
+            let mut animation = props.stage(clip)?;
+            let mut samples = Vec::new();
             let pipeline = Pipeline::new(models, tuning.over(clip.tuning(animation.script().has_lead_in())));
             Trial::play(&mut animation, pipeline, |new| samples.extend_from_slice(new));
             let mut label = animation.label();

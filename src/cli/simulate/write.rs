@@ -57,7 +57,8 @@ fn labelled(
     inputs: Vec<PathBuf>,
 ) -> anyhow::Result<()> {
     const LABELS: outfile::Kind = outfile::Kind { name: "empty", is_in: |_| false };
-    let (mut outputs, labels) = (Outputs::new(args.force, inputs), folder.join("labels.jsonl"));
+    let mut outputs = Outputs::new(args.force, inputs);
+    let labels = folder.join("labels.jsonl");
     // Replacing the labels would orphan the clips that they list.
     anyhow::ensure!(
         args.force.force || start_of(&labels).is_empty(),
@@ -69,7 +70,8 @@ fn labelled(
     let files = clips.iter().map(claim).collect::<anyhow::Result<Vec<_>>>()?;
     let rows = map_on_all_cores(&files, |(clip, file)| -> anyhow::Result<_> {
         let mut animation = props.stage(clip)?;
-        let (mut label, mut frames) = (animation.label(), 0..animation.frames());
+        let mut label = animation.label();
+        let mut frames = 0..animation.frames();
         if let Some(length) = args.excerpt {
             frames = animation.excerpt(length);
             let hands = animation.label_frames(frames.clone(), Detail::Landmarks);
@@ -92,7 +94,8 @@ fn labelled(
 fn rounds(folder: &Path, clips: &[Scenario], props: &PropRoom, force: Force) -> anyhow::Result<()> {
     fs::create_dir_all(folder)?;
     for clip in clips {
-        let (path, mut animation) = (folder.join(clip.file_name()), props.stage(clip)?);
+        let path = folder.join(clip.file_name());
+        let mut animation = props.stage(clip)?;
         let file = Outputs::new(force, []).claim(&path, RENDERED)?;
         file.write(|out| Ok(animation.write_y4m(0..animation.frames(), out)?))?;
         output::json(&json!({"file": path.to_string_lossy(), "thrown": animation.script().throws()}))?;

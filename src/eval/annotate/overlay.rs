@@ -30,7 +30,8 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn draw(&mut self, frame: Frame<'_>, notes: &Notes) -> Result<Mat> {
-        let (columns, rows) = (frame.picture.width() as f32, frame.picture.height() as f32);
+        let columns = frame.picture.width() as f32;
+        let rows = frame.picture.height() as f32;
         // Encoders want even sizes.
         let height =
             *self.height.get_or_insert(((WIDTH as f32 * rows / columns) as i32).clamp(2, MAX_HEIGHT) & !1);
@@ -81,7 +82,8 @@ impl Overlay {
 
 /// Whether a picture has the panel's three bars, each on black.
 pub fn has_panel(picture: GreyView<'_>) -> bool {
-    let (top, left) = (picture.height() as i32 - PANEL_HEIGHT, WIDTH - MARGIN - BAR_WIDTH);
+    let top = picture.height() as i32 - PANEL_HEIGHT;
+    let left = WIDTH - MARGIN - BAR_WIDTH;
     let is_lit = |x: i32, y: i32| picture.row(y as usize)[x as usize * picture.step()] > 35;
     let has_bar = |line: i32| {
         let middle = top + (line + 1) * LINE_HEIGHT - 8;
@@ -96,7 +98,8 @@ fn resized(frame: Frame<'_>, size: Size) -> Result<Mat> {
     let mut packed = GreyImage::new(1, 1);
     packed.copy_from(frame.picture.luma());
     let grey = Mat::new_rows_cols_with_data(packed.height() as i32, packed.width() as i32, packed.pixels())?;
-    let (mut fitted, mut colour) = (Mat::default(), Mat::default());
+    let mut fitted = Mat::default();
+    let mut colour = Mat::default();
     let method = if size.width < grey.cols() { imgproc::INTER_AREA } else { imgproc::INTER_LINEAR };
     imgproc::resize(&grey, &mut fitted, size, 0.0, 0.0, method)?;
     imgproc::cvt_color_def(&fitted, &mut colour, imgproc::COLOR_GRAY2BGR)?;

@@ -119,7 +119,8 @@ impl Annotator {
 }
 
 fn count_frames(path: &Path) -> Result<u64> {
-    let (mut clip, mut frames) = (Clip::open(path, None)?, 0);
+    let mut clip = Clip::open(path, None)?;
+    let mut frames = 0;
     while clip.next_frame()?.is_some() {
         frames += 1;
     }

@@ -41,7 +41,8 @@ pub fn accuracy_against_time(page: &mut Formatter<'_>, scored: &[Scored]) -> fmt
         "<h2>Accuracy against time</h2><p class=note>The fraction of clips with the winning move sent."
     )?;
     curves.iter().try_for_each(|(name, _)| write!(page, " <span class='key {name}'>{name}</span>"))?;
-    let (width, height) = (WIDTH + 80.0, HEIGHT + 66.0);
+    let width = WIDTH + 80.0;
+    let height = HEIGHT + 66.0;
     writeln!(
         page,
         "</p><svg class=chart role=img aria-label='Accuracy against time' viewBox='-50 -12 {width} {height}'>"
@@ -51,7 +52,8 @@ pub fn accuracy_against_time(page: &mut Formatter<'_>, scored: &[Scored]) -> fmt
         writeln!(page, "<path d='M0 {y}H{WIDTH}'/><text x=-8 y={y} dy=4 text-anchor=end>{percent}%</text>")?;
     }
     for time in times(100) {
-        let (x, class) = (x(time), if time == 0.0 { "landing" } else { "tick" });
+        let x = x(time);
+        let class = if time == 0.0 { "landing" } else { "tick" };
         write!(page, "<path class={class} d='M{x} 0V{HEIGHT}'/>")?;
         writeln!(page, "<text x={x} y={HEIGHT} dy=20 text-anchor=middle>{}</text>", 0.0 - time)?;
     }

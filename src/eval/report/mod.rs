@@ -37,8 +37,9 @@ pub(crate) struct Report<'a> {
 
 impl Display for Report<'_> {
     fn fmt(&self, page: &mut Formatter<'_>) -> fmt::Result {
-        let (title, version, style) =
-            (escape(self.title), env!("CARGO_PKG_VERSION"), include_str!("style.css"));
+        let title = escape(self.title);
+        let version = env!("CARGO_PKG_VERSION");
+        let style = include_str!("style.css");
         writeln!(
             page,
             "<!doctype html>\n<html lang=en><meta charset=utf-8>\
@@ -133,7 +134,8 @@ impl Report<'_> {
         writeln!(page, "<h2>Misses: {}</h2><div class=misses>", misses.len())?;
         for (scored, miss) in misses {
             let class = if scored.moves.is_some() { "clip" } else { "photo" };
-            let (file, story) = (escape(&scored.file), scored.story());
+            let file = escape(&scored.file);
+            let story = scored.story();
             writeln!(
                 page,
                 "<article class={class}><h3>{file}</h3><p><b>{miss}:</b> {story}</p><div class=strip>"
@@ -185,7 +187,8 @@ fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<f64>) -> fm
         STANDARD.encode(jpeg)
     )?;
     if let Some(hand) = still.classification.hand {
-        let (across, down) = (hand.width(), hand.height());
+        let across = hand.width();
+        let down = hand.height();
         write!(page, "<rect x={:.0} y={:.0} width={across:.0} height='{down:.0}'/>", hand.x0, hand.y0)?;
     }
     write!(page, "</svg><figcaption>")?;

@@ -68,7 +68,8 @@ pub(crate) fn owned_colour(view: ColourView<'_>) -> ColourImage {
 }
 
 pub(crate) fn as_image(picture: &GreyImage) -> DynamicImage {
-    let (width, height) = (picture.width() as u32, picture.height() as u32);
+    let width = picture.width() as u32;
+    let height = picture.height() as u32;
     image::GrayImage::from_raw(width, height, picture.pixels().to_vec()).unwrap().into()
 }
 

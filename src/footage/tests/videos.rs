@@ -189,7 +189,8 @@ fn a_playlist_of_files_plays() {
 
 /// The frames that follow a cut.
 fn cuts(path: &Path) -> Vec<u64> {
-    let (mut clip, mut cuts) = (Clip::open(path, None).unwrap(), Vec::new());
+    let mut clip = Clip::open(path, None).unwrap();
+    let mut cuts = Vec::new();
     while let Some(stored) = clip.next_stored().unwrap() {
         cuts.extend(stored.after_cut.then_some(stored.frame.index));
     }
@@ -235,7 +236,8 @@ fn damage_in_the_middle_gives_the_frames_on_both_sides_and_then_its_time() {
         ffmpeg(folder.path(), &format!("-f lavfi -i testsrc2=160x120:d=4 {options} {name}"));
         let path = folder.path().join(name);
         let mut bytes = fs::read(&path).unwrap();
-        let (middle, span) = (bytes.len() / 2, bytes.len() / 20);
+        let middle = bytes.len() / 2;
+        let span = bytes.len() / 20;
         bytes[middle..middle + span].fill(0);
         fs::write(&path, bytes).unwrap();
         let (frames, error) = read_clip(&path, None);

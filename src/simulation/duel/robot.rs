@@ -33,7 +33,8 @@ pub(crate) struct Rig {
 impl fmt::Display for Rig {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mode = self.mode.name();
-        let (delay, travel) = (self.delay.as_millis(), self.travel.as_millis());
+        let delay = self.delay.as_millis();
+        let travel = self.travel.as_millis();
         write!(formatter, "{mode}, {} fps, {delay} ms delay, {travel} ms fingers", self.optics.fps)
     }
 }

@@ -79,7 +79,9 @@ mod network {
         /// Becomes an MJPEG camera on the loopback interface, and gives its address.
         pub fn serve(mut self) -> String {
             let encode = |clip: &GreyClip, pixels: &Vec<u8>| {
-                let (mut jpeg, width, height) = (Vec::new(), clip.width as u32, clip.height as u32);
+                let mut jpeg = Vec::new();
+                let width = clip.width as u32;
+                let height = clip.height as u32;
                 JpegEncoder::new_with_quality(&mut jpeg, 90)
                     .encode(pixels, width, height, ExtendedColorType::L8)
                     .unwrap();

@@ -21,19 +21,22 @@ use crate::play::native::calibrated_board;
 #[test]
 #[ignore = "run by scripts/soak"]
 fn replayed() {
-    let (sandbox, run) = (Sandbox::new(), Run::default());
+    let sandbox = Sandbox::new();
+    let run = Run::default();
     let rig = Arc::new(calibrated_board(&sandbox));
     let mut footage = camera::Footage::new(&sandbox, "160x120", run.clone());
     let mut program =
         sandbox.spawn(&["replay", "-", "--json", "--log", "rounds.jsonl", "--hand", &rig.spec()]);
-    let (mut pipe, feeding) = (program.take_stdin(), run.clone());
+    let mut pipe = program.take_stdin();
+    let feeding = run.clone();
     let feeder = thread::spawn(move || {
         pipe.write_all(footage.header().as_bytes()).unwrap();
         while feeding.goes_on() {
             footage.damaged_throw().iter().for_each(|frame| write_frame(&mut pipe, frame).unwrap());
         }
     });
-    let (troubler, mut resources) = (run.trouble(&rig, 800), Resources::of(program.id()));
+    let troubler = run.trouble(&rig, 800);
+    let mut resources = Resources::of(program.id());
     let rounds = setting("SOAK_REPLAYED");
     for round in 1..=rounds {
         program.event("round");
@@ -70,17 +73,22 @@ fn live() {
     /// By then a hand that answers again must have been set right.
     const RECOVERY: Duration = Duration::from_secs(2);
 
-    let (sandbox, run) = (Sandbox::new(), Run::default());
+    let sandbox = Sandbox::new();
+    let run = Run::default();
     let rig = Arc::new(calibrated_board(&sandbox));
     let address = camera::Footage::new(&sandbox, "320x240", run.clone()).serve();
     let mut command = sandbox.command(&["play", "--json", "--camera", &address, "--hand", &rig.spec()]);
     command.args("--log rounds.jsonl --web 0 --record recording --record-max-mb 20".split(' '));
     command.env("no_proxy", "127.0.0.1");
     let mut program = crate::common::Running::start(command);
-    let (troubler, mut resources) = (run.trouble(&rig, 3000), Resources::of(program.id()));
+    let troubler = run.trouble(&rig, 3000);
+    let mut resources = Resources::of(program.id());
 
-    let (started, length) = (Instant::now(), Duration::from_secs(setting("SOAK_LIVE")));
-    let (mut wanted, mut held, mut last_round) = (Vec::new(), Vec::new(), started);
+    let started = Instant::now();
+    let length = Duration::from_secs(setting("SOAK_LIVE"));
+    let mut wanted = Vec::new();
+    let mut held = Vec::new();
+    let mut last_round = started;
     let mut follow = |program: &mut crate::common::Running| {
         for line in program.lines_within(Duration::from_millis(100)) {
             let event: Value = serde_json::from_str(&line).unwrap();
@@ -112,7 +120,8 @@ fn live() {
         let mut current = wanted[first..].iter().take_while(|(since, _)| *since < to + SLACK);
         to > ended || current.any(|(_, wanted)| wanted == pose)
     };
-    let (moves, mut in_transit) = (rig.poses().moves.clone(), 0);
+    let moves = rig.poses().moves.clone();
+    let mut in_transit = 0;
     for &Move { pose, between } in held.iter().chain(&moves) {
         assert!(was_wanted(pose, between), "a stale {pose} after {:?}", between[1] - started);
         // What a stalled board has been handed already, the host cannot take back.

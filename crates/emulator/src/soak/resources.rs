@@ -33,7 +33,8 @@ impl Resources {
         let third = self.samples.len() / 3;
         let figures = MEASURES.into_iter().enumerate().map(|(place, (name, allowed))| {
             let peak = |samples: &[[u64; 3]]| samples.iter().map(|sample| sample[place]).max().unwrap();
-            let (early, late) = (peak(&self.samples[..third]), peak(&self.samples[2 * third..]));
+            let early = peak(&self.samples[..third]);
+            let late = peak(&self.samples[2 * third..]);
             assert!(late <= early + allowed, "{name} grew from {early} to {late}");
             (name.to_owned(), json!([early, late]))
         });

@@ -143,7 +143,8 @@ impl Dialogue for AmazingHand {
             ask(bus, joint.address, READ, &[HEALTH, 4]).await?.ok_or(Fault::Silent)?;
         self.turn += 1;
         if let Some(errors) = name_bits(error.into(), ERRORS) {
-            let (volts, celsius) = (f32::from(data[0]) / 10.0, data[1]);
+            let volts = f32::from(data[0]) / 10.0;
+            let celsius = data[1];
             return Ok(Some(format!(
                 "servo {} ({}) reports {errors}, at {volts} V and {celsius} °C",
                 joint.address, joint.name

@@ -119,7 +119,8 @@ pub struct Firmata {
 impl Firmata {
     /// Reads everything that has come, and gives the version if that was among it.
     fn read(&mut self, bus: &mut Bus) -> Result<Option<(u8, u8)>, Fault> {
-        let (mut version, mut started) = (None, false);
+        let mut version = None;
+        let mut started = false;
         while let Some(report) = bus.inbox.next(parse) {
             match report {
                 Message::Version(major, minor) => {
@@ -127,7 +128,10 @@ impl Firmata {
                     self.unanswered = self.unanswered.saturating_sub(1);
                     version = Some((major, minor));
                 }
-                Message::Firmware(name) => (self.sketch, started) = (Some(name), true),
+                Message::Firmware(name) => {
+                    self.sketch = Some(name);
+                    started = true;
+                }
                 Message::Text(text) => self.text = Some(text),
             }
         }
@@ -148,7 +152,8 @@ impl Dialogue for Firmata {
         let (major, minor) = self.ask_version(bus).await?;
         bus.pause(ANNOUNCEMENT).await?;
         self.read(bus)?;
-        (self.set_up, self.unanswered) = (true, 0);
+        self.set_up = true;
+        self.unanswered = 0;
         Ok(format!("{}, protocol {major}.{minor}", self.sketch.as_deref().unwrap_or("Firmata")))
     }
 

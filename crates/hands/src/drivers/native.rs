@@ -140,7 +140,10 @@ impl Dialogue for Native {
             )));
         }
         match self.ask(bus, configure).await? {
-            Reply::Ack(_) => (self.in_session, self.damaged_frames) = (true, 0),
+            Reply::Ack(_) => {
+                self.in_session = true;
+                self.damaged_frames = 0;
+            }
             Reply::Refused(Refusal::BadConfig) => {
                 return Err(Fault::Unfit("it refuses the limits; run `roshambot hand calibrate`".into()));
             }

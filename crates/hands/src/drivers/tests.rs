@@ -10,7 +10,8 @@ use roshambot_core::rules::Pose;
 fn packets() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
     include_str!("golden.tsv").lines().skip(1).map(|line| {
         let mut fields = line.split('\t');
-        let (meaning, hex) = (fields.next().unwrap(), fields.next().unwrap());
+        let meaning = fields.next().unwrap();
+        let hex = fields.next().unwrap();
         (meaning, hex.split(' ').map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect())
     })
 }

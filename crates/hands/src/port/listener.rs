@@ -32,7 +32,8 @@ impl Listener {
     /// Each arrival unparks the calling thread.
     pub fn start(inlet: Inlet) -> Result<Arrivals, String> {
         let (sender, arrivals) = crossbeam_channel::bounded(BACKLOG);
-        let (done, supervisor) = (Arc::new(AtomicBool::new(false)), thread::current());
+        let done = Arc::new(AtomicBool::new(false));
+        let supervisor = thread::current();
         let thread = thread::Builder::new().name("hand-listener".into()).spawn({
             let done = Arc::clone(&done);
             move || read_until(&done, inlet, &sender, &supervisor)

@@ -36,7 +36,8 @@ pub fn open(path: &str, baud: u32) -> Result<Connection, String> {
     // Linux raises DTR whatever is asked, and boards with native USB stay silent without it.
     let builder = serialport::new(path, baud).dtr_on_open(true).timeout(READ_PATIENCE);
     let (mut port, inlet) = split(builder).map_err(|error| explain(path, &error))?;
-    let (name, has_modem_lines) = (Some(path.into()), port.read_clear_to_send().is_ok());
+    let name = Some(path.into());
+    let has_modem_lines = port.read_clear_to_send().is_ok();
     Ok(Connection {
         name,
         outlet: Box::new(SerialOutlet(port)),

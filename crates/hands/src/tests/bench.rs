@@ -35,8 +35,8 @@ impl Port for Wire {
     fn open(&mut self) -> Result<Connection, String> {
         let Self(board, arrivals) = self.clone();
         arrivals.try_iter().for_each(drop);
-        let (outlet, arrivals) =
-            (Box::new(self.clone()), Box::new(std::iter::from_fn(move || arrivals.try_recv().ok())));
+        let outlet = Box::new(self.clone());
+        let arrivals = Box::new(std::iter::from_fn(move || arrivals.try_recv().ok()));
         let Board { plugged, has_modem_lines, .. } = *board.lock().unwrap();
         plugged
             .then_some(Connection { name: None, outlet, arrivals, has_modem_lines })
@@ -70,7 +70,8 @@ impl Bench {
     pub fn start(kind: &'static str, adjust: impl FnOnce(&mut Calibration)) -> Self {
         let mut calibration = Calibration { relax_after: Duration::ZERO, ..preset(kind) };
         adjust(&mut calibration);
-        let (board, start) = (Arc::new(Mutex::new(Board::new(kind))), Instant::now());
+        let board = Arc::new(Mutex::new(Board::new(kind)));
+        let start = Instant::now();
         let (arrivals, arrived) = crossbeam_channel::unbounded();
         let state = Arc::new(LinkState::new(calibration.clone(), false, start));
         let link = supervise(
@@ -100,7 +101,8 @@ impl Bench {
     pub fn pass(&mut self, millis: u32) -> bool {
         (0..millis).all(|_| {
             self.elapsed += Duration::from_millis(1);
-            let (now, bytes) = (self.start + self.elapsed, self.board().run(self.elapsed));
+            let now = self.start + self.elapsed;
+            let bytes = self.board().run(self.elapsed);
             if !bytes.is_empty() || !self.board().plugged {
                 let arrival = self.board().plugged.then_some((now, bytes));
                 self.arrivals.send(arrival.ok_or(ErrorKind::BrokenPipe.into())).unwrap();

@@ -295,7 +295,8 @@ fn a_missing_bus_servo_is_named() {
 fn firmware_of_a_newer_protocol_is_refused_with_the_remedy() {
     use roshambot_firmware_protocol::{Command, Decoder, Packet, Reply};
 
-    let (mut bench, decoder) = (Bench::start("native", |_| {}), &mut Decoder::<Command>::new());
+    let mut bench = Bench::start("native", |_| {});
+    let decoder = &mut Decoder::<Command>::new();
     bench.board().deaf = true;
     while bench.pass(1) && bench.elapsed < Duration::from_millis(100) {
         let mut board = bench.board();

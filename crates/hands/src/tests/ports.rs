@@ -150,10 +150,12 @@ fn a_pose_that_is_awaited_in_vain_is_an_error_with_the_remedy() {
 #[test]
 fn sending_allocates_nothing_and_a_blocked_port_does_not_keep_the_program_from_ending() {
     each(&KINDS, |kind| {
-        let (rig, mut poses) = (Rig::new(kind), [Pose::Rock, Pose::Paper].into_iter().cycle());
+        let rig = Rig::new(kind);
+        let mut poses = [Pose::Rock, Pose::Paper].into_iter().cycle();
         let (mut hand, _) = open(&rig);
         until("a pose that is written at once", || {
-            let (pose, mut written) = (poses.next().unwrap(), false);
+            let pose = poses.next().unwrap();
+            let mut written = false;
             assert_eq!(allocation_counter::measure(|| written = hand.send(pose)).count_total, 0);
             written
         });
@@ -171,7 +173,8 @@ fn the_first_step_of_a_slowed_move_is_written_at_once_and_allocates_nothing() {
         let mut hand = Hand::open(&spec, Calibration::preset(spec.kind)).unwrap();
         let mut poses = [Pose::Rock, Pose::Paper].into_iter().cycle();
         until("a step that is written at once", || {
-            let (pose, mut written) = (poses.next().unwrap(), false);
+            let pose = poses.next().unwrap();
+            let mut written = false;
             assert_eq!(allocation_counter::measure(|| written = hand.send(pose)).count_total, 0);
             written
         });

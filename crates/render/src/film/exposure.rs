@@ -29,7 +29,8 @@ pub(super) struct Exposure {
 impl Exposure {
     pub fn new(width: usize, height: usize) -> Self {
         let stride = width.div_ceil(RUN);
-        let (sums, chroma) = (vec![Sums::default(); stride * height], vec![[0.0; 3]; stride * RUN / 2]);
+        let sums = vec![Sums::default(); stride * height];
+        let chroma = vec![[0.0; 3]; stride * RUN / 2];
         Self { width, stride, sums, spans: Spans::new(height), poses: 0, chroma }
     }
 
@@ -47,8 +48,8 @@ impl Exposure {
                     let [skin, cloth] = texture.at(anchor, (x + lane) as f32, y as f32);
                     mix(skin, cloth, surface.cloth[lane])
                 });
-                let (shades, sums) =
-                    (shader.shade(canvas, index, texels), &mut self.sums[y * self.stride + x / RUN]);
+                let shades = shader.shade(canvas, index, texels);
+                let sums = &mut self.sums[y * self.stride + x / RUN];
                 for lane in 0..RUN {
                     for (light, shades) in sums.light.iter_mut().zip(&shades) {
                         light[lane] += shades[lane] * surface.cover[lane];
@@ -73,7 +74,8 @@ impl Exposure {
 
     /// Lays the mean of the poses over `picture`, whose chroma is half its size each way, and starts afresh.
     pub fn develop(&mut self, picture: &mut ColourImage) {
-        let (width, height) = (self.width, picture.view().height());
+        let width = self.width;
+        let height = picture.view().height();
         let half = width.div_ceil(2);
         for upper in (0..height).step_by(2) {
             let mut columns = half..0;
@@ -103,8 +105,8 @@ impl Exposure {
         for x in self.spans.row(y).step_by(RUN) {
             let Sums { light, cover } = std::mem::take(&mut self.sums[y * self.stride + x / RUN]);
             for (lane, pixel) in row[x..].iter_mut().take(RUN).enumerate() {
-                let (per_cover, cover) =
-                    (greater(cover[lane], 1e-6).recip(), lesser(cover[lane] * fraction, 1.0));
+                let per_cover = greater(cover[lane], 1e-6).recip();
+                let cover = lesser(cover[lane] * fraction, 1.0);
                 let [luma, cb, cr] =
                     to_ycbcr(light.map(|light| 255.0 * lesser(light[lane] * per_cover, 1.0).sqrt()));
                 let behind = f32::from(*pixel).powi(2) * (1.0 - cover);

@@ -41,7 +41,8 @@ impl FacePhoto {
 
     /// Pastes an oval of it over a head.
     pub(super) fn paste(&self, face: &Face, picture: &mut ColourImage) {
-        let (width, height) = (picture.view().width(), picture.view().height());
+        let width = picture.view().width();
+        let height = picture.view().height();
         paste_plane(&self.0[0], face, 1.0, picture.luma_mut());
         for (source, target) in
             self.0[1..].iter().zip(picture.chroma_mut(width.div_ceil(2), height.div_ceil(2)))
@@ -52,7 +53,9 @@ impl FacePhoto {
 }
 
 fn paste_plane(source: &GreyImage, face: &Face, scale: f32, target: &mut GreyImage) {
-    let (centre, up, width) = (face.centre * scale, face.up * scale, target.width());
+    let centre = face.centre * scale;
+    let up = face.up * scale;
+    let width = target.width();
     let radius = up.x.hypot(up.y).max(1.0);
     let reach = |middle: f32, length: usize| {
         (middle - radius) as usize..((middle + radius + 1.0) as usize).min(length)
@@ -61,7 +64,8 @@ fn paste_plane(source: &GreyImage, face: &Face, scale: f32, target: &mut GreyIma
         for x in reach(centre.x, width) {
             let [right, down] =
                 [x as f32 - centre.x, y as f32 - centre.y].map(|pixels| pixels / (radius * radius));
-            let (across, along) = (down * up.x - right * up.y, -right * up.x - down * up.y);
+            let across = down * up.x - right * up.y;
+            let along = -right * up.x - down * up.y;
             let opacity = unit_range(4.0 * (1.0 - (across / NARROWNESS).powi(2) - along * along));
             if opacity > 0.0 {
                 let pixel = &mut target.pixels_mut()[y * width + x];

@@ -62,7 +62,8 @@ impl Flaws {
 
     /// `luma` is room to work in.
     pub fn apply(&self, picture: &mut ColourImage, luma: &mut [u8], index: u64, ms: f64) {
-        let (width, height) = (picture.view().width(), picture.view().height());
+        let width = picture.view().width();
+        let height = picture.view().height();
         let [right, down] = self.shift(height, ms);
         let offset = self.glare + self.hunting * (ms * self.rates[0]).sin() as f32;
         let [depth, waves, drift] = self.bands;
@@ -72,7 +73,8 @@ impl Flaws {
         soften(luma, pixels, width, self.softness);
         for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
             let band = 1.0 + depth * ((y as f32 / height as f32 * waves + index as f32 * drift).sin() - 1.0);
-            let (gain, offset) = ((self.gain * band * 255.0) as u16, offset as i16);
+            let gain = (self.gain * band * 255.0) as u16;
+            let offset = offset as i16;
             for pixel in row {
                 *pixel = (((u16::from(*pixel) * gain) >> 8) as i16 + offset).clamp(0, 255) as u8;
             }

@@ -49,7 +49,8 @@ impl Light {
     /// Sizes the neighbourhood that shading reads for a hand drawn at this scale.
     pub fn shader(self, canvas: &Canvas, pixels_per_mm: f32) -> Shader {
         let pixels = |mm: f32| (mm * pixels_per_mm).round().clamp(1.0, (MARGIN - RUN) as f32);
-        let (crease, shadow) = (pixels(CREASE_MM), pixels(SHADOW_MM));
+        let crease = pixels(CREASE_MM);
+        let shadow = pixels(SHADOW_MM);
         let slant = self.lamp.x.hypot(self.lamp.y).max(0.05);
         let step = |towards: f32| (towards / slant * shadow).round() as isize;
         Shader {
@@ -80,16 +81,21 @@ impl Shader {
     #[inline(always)]
     pub fn shade(&self, canvas: &Canvas, index: usize, texture: [f32; RUN]) -> [[f32; RUN]; 3] {
         let depths = |at: usize| canvas.depth[at..].first_chunk::<RUN>().copied().unwrap_or_default();
-        let (sideways, upwards) = (self.crease_step, self.crease_step * canvas.stride);
-        let (depth, blocker) = (depths(index), depths(index.wrapping_add_signed(self.shadow_step)));
-        let (left, right) = (depths(index - sideways), depths(index + sideways));
-        let (above, below) = (depths(index - upwards), depths(index + upwards));
+        let sideways = self.crease_step;
+        let upwards = self.crease_step * canvas.stride;
+        let depth = depths(index);
+        let blocker = depths(index.wrapping_add_signed(self.shadow_step));
+        let left = depths(index - sideways);
+        let right = depths(index + sideways);
+        let above = depths(index - upwards);
+        let below = depths(index + upwards);
         let surface = &canvas.surface[index / RUN];
         let Light { lamp, direct, ambient, gloss, creases } = self.light;
 
         let mut shades = [[0.0; RUN]; 3];
         for lane in 0..RUN {
-            let (x, y) = (surface.normal_x[lane], surface.normal_y[lane]);
+            let x = surface.normal_x[lane];
+            let y = surface.normal_y[lane];
             let z = greater(1.0 - x * x - y * y, 0.0).sqrt();
 
             // Opposite neighbours cancel on a slope, and add up in a hollow.
@@ -105,7 +111,8 @@ impl Shader {
             let glint = unit_range(x * self.halfway.x + y * self.halfway.y + z * self.halfway.z);
             let glint = (glint * glint) * (glint * glint);
             let glint = (glint * glint) * (glint * glint);
-            let (skin, sky) = (1.0 - surface.cloth[lane], 0.55 + 0.45 * z - 0.25 * y);
+            let skin = 1.0 - surface.cloth[lane];
+            let sky = 0.55 + 0.45 * z - 0.25 * y;
             for (channel, shades) in shades.iter_mut().enumerate() {
                 let open = open + SCATTER[channel] * skin * open * (1.0 - open);
                 let diffuse = direct[channel] * lit + ambient[channel] * sky;

@@ -17,7 +17,8 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
     room.change_hue();
     room.tones.fill(room.hue.map(|fraction| fraction * wall));
 
-    let (floor, tone) = (room.random.between(0.6..1.1), room.random.between(0.15..0.7));
+    let floor = room.random.between(0.6..1.1);
+    let tone = room.random.between(0.15..0.7);
     room.change_hue();
     room.fill(FractionRect { left: -1.0, top: floor, right: 2.0, bottom: 2.0 }, tone, false);
     for _ in 0..room.random.below(8) {
@@ -37,11 +38,14 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
 /// Some part of a photo, stretched over the picture.
 pub(crate) fn from_photo(width: usize, height: usize, seed: u64, photo: ColourView<'_>) -> ColourImage {
     let mut random = Random::new(seed, Topic::Room);
-    let (photo_width, photo_height) = (photo.width() as f32, photo.height() as f32);
+    let photo_width = photo.width() as f32;
+    let photo_height = photo.height() as f32;
     let scale =
         (photo_width / width as f32).min(photo_height / height as f32) * random.scale(0.3..1.3).min(1.0);
-    let (across, down) = (width as f32 * scale / photo_width, height as f32 * scale / photo_height);
-    let (left, top) = (random.between(0.0..1.0 - across), random.between(0.0..1.0 - down));
+    let across = width as f32 * scale / photo_width;
+    let down = height as f32 * scale / photo_height;
+    let left = random.between(0.0..1.0 - across);
+    let top = random.between(0.0..1.0 - down);
     let part = FractionRect { left, top, right: left + across, bottom: top + down };
     let mut picture = ColourImage::from(GreyImage::new(width, height));
     let mut resampler = Resampler::default();
@@ -78,16 +82,17 @@ impl Room {
     }
 
     fn furnish(&mut self) {
-        let (left, top) = (self.random.between(-0.15..0.95), self.random.between(-0.2..0.8));
-        let (across, down) = (self.random.between(0.1..0.4), self.random.between(0.15..0.7));
-        let (area, tone) = (
-            FractionRect { left, top, right: left + across, bottom: top + down },
-            self.random.between(0.08..0.9),
-        );
+        let left = self.random.between(-0.15..0.95);
+        let top = self.random.between(-0.2..0.8);
+        let across = self.random.between(0.1..0.4);
+        let down = self.random.between(0.15..0.7);
+        let area = FractionRect { left, top, right: left + across, bottom: top + down };
+        let tone = self.random.between(0.08..0.9);
         match self.random.below(5) {
             // A window or a panelled door, a bookcase, a plant or a heap of things, a plain cupboard.
             0 | 1 => {
-                let (panes, pane) = (1 + self.random.below(3), self.random.between(0.3..1.0));
+                let panes = 1 + self.random.below(3);
+                let pane = self.random.between(0.3..1.0);
                 self.grid(area, tone, (panes, 2), pane, 0.04);
             }
             2 => {
@@ -96,10 +101,10 @@ impl Room {
             }
             3 => {
                 for _ in 0..9 {
-                    let (left, top) =
-                        (left + self.random.between(0.0..0.15), top + self.random.between(0.0..0.25));
-                    let (right, bottom) =
-                        (left + self.random.between(0.02..0.1), top + self.random.between(0.03..0.14));
+                    let left = left + self.random.between(0.0..0.15);
+                    let top = top + self.random.between(0.0..0.25);
+                    let right = left + self.random.between(0.02..0.1);
+                    let bottom = top + self.random.between(0.03..0.14);
                     let tone = tone * self.random.between(0.6..1.1);
                     self.fill(FractionRect { left, top, right, bottom }, tone, true);
                 }
@@ -117,11 +122,11 @@ impl Room {
         variety: f32,
     ) {
         self.fill(area, frame, false);
-        let (across, down) =
-            ((area.right - area.left) / columns as f32, (area.bottom - area.top) / rows as f32);
+        let across = (area.right - area.left) / columns as f32;
+        let down = (area.bottom - area.top) / rows as f32;
         for cell in 0..columns * rows {
-            let (x, y) =
-                (area.left + across * (cell % columns) as f32, area.top + down * (cell / columns) as f32);
+            let x = area.left + across * (cell % columns) as f32;
+            let y = area.top + down * (cell / columns) as f32;
             let headroom = down * (0.05 + self.random.between(0.0..variety));
             let cell = FractionRect {
                 left: x + across * 0.07,
@@ -136,7 +141,9 @@ impl Room {
 
     /// Fills an area, or the ellipse inside it.
     fn fill(&mut self, area: FractionRect, tone: f32, round: bool) {
-        let (width, height, fade) = (self.width as f32, self.height as f32, self.random.between(0.75..1.1));
+        let width = self.width as f32;
+        let height = self.height as f32;
+        let fade = self.random.between(0.75..1.1);
         for x in (area.left * width) as usize..((area.right * width) as usize).min(self.width) {
             let fraction = (x as f32 / width - area.left) / (area.right - area.left);
             let inset = if round { 0.5 - (fraction * (1.0 - fraction)).max(0.0).sqrt() } else { 0.0 };
@@ -150,7 +157,8 @@ impl Room {
 
     /// Dims the room away from one bright spot.
     fn illuminate(&mut self) {
-        let (spot_x, spot_y) = (self.random.between(0.0..1.0), self.random.between(0.0..0.6));
+        let spot_x = self.random.between(0.0..1.0);
+        let spot_y = self.random.between(0.0..0.6);
         let falloff = self.random.between(0.1..0.7);
         for (y, row) in self.tones.chunks_exact_mut(self.width).enumerate() {
             let down = y as f32 / self.height as f32 - spot_y;

@@ -30,13 +30,16 @@ impl Shadow {
     }
 
     pub fn cast(&mut self, exposure: &Exposure, picture: &mut GreyImage) {
-        let (width, height, cell) = (picture.width(), picture.height(), 1 << self.coarseness);
+        let width = picture.width();
+        let height = picture.height();
+        let cell = 1 << self.coarseness;
         let [right, down] =
             [self.offset.x, self.offset.y].map(|fraction| (fraction * height as f32) as isize);
         let weight = self.depth / (cell * cell) as f32;
         self.cells.fill(0.0);
         exposure.covers(|x, y, cover| {
-            let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));
+            let x = x.wrapping_add_signed(right);
+            let y = y.wrapping_add_signed(down);
             if x < width && y < height {
                 self.cells[((y >> self.coarseness) + 1) * self.columns + (x >> self.coarseness) + 1] +=
                     cover * weight;

@@ -28,7 +28,8 @@ impl Anchor {
 impl Texture {
     pub fn draw(seed: u64) -> Self {
         let mut random = Random::new(seed, Topic::Texture);
-        let (mottle, creases) = (random.between(0.0..0.09), random.between(0.05..0.4));
+        let mottle = random.between(0.0..0.09);
+        let creases = random.between(0.05..0.4);
         let stripes = [(); 2].map(|()| {
             let depth = if random.chance(0.2) { random.between(0.2..0.9) } else { 0.0 };
             (depth, 2 + random.below(10))
@@ -47,7 +48,8 @@ impl Texture {
 
     #[inline(always)]
     pub fn at(&self, anchor: Anchor, x: f32, y: f32) -> [f32; 2] {
-        let (right, down) = (x - anchor.origin.x, y - anchor.origin.y);
+        let right = x - anchor.origin.x;
+        let down = y - anchor.origin.y;
         let wrapped = |texels: f32| (texels + 4096.0) as i32 as usize % SIDE;
         let column = wrapped(right * anchor.along.x + down * anchor.along.y);
         self.0[wrapped(down * anchor.along.x - right * anchor.along.y) * SIDE + column]

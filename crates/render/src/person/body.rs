@@ -18,7 +18,9 @@ fn cloth(centre: Point, radius: f32, albedo: Rgb, blend: f32) -> Ball {
 impl Build {
     /// From the shoulder to the wrist, with what is worn on it. The trunk has moved by `lean` hand lengths.
     pub(super) fn arm(&self, forearm: Placement, lean: Point) -> ArrayVec<Capsule, 12> {
-        let (dress, elbow, shoulder) = (&self.dress, forearm.origin, self.shoulder + lean * HAND_LENGTH);
+        let dress = &self.dress;
+        let elbow = forearm.origin;
+        let shoulder = self.shoulder + lean * HAND_LENGTH;
         let along = |fraction: f32, side: f32| forearm * point(FOREARM_LENGTH * fraction, side, -3.0);
         let bare = |centre, radius| self.flesh(centre, radius, self.skin, 22.0);
         let radius_at = |fraction: f32| self.girth * mix(42.0, 25.0, fraction);

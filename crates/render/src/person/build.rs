@@ -169,7 +169,8 @@ impl Build {
             mix(flat, curled, curls[finger].max(0.0).powf(habits.pace[joint]))
         };
         let fan = |finger: usize| mix(FANS[finger][0] * habits.fan[0], FANS[finger][1] * habits.fan[1], vee);
-        let (open, on_fist) = (1.0 - thumb, thumb * curls[0]);
+        let open = 1.0 - thumb;
+        let on_fist = thumb * curls[0];
         Joints {
             bends: from_fn(|finger| from_fn(|joint| bend(finger, joint))),
             spreads: from_fn(|finger| fan(finger) * (1.0 - curls[finger])),

@@ -76,7 +76,8 @@ impl Figure {
         ends: [Posture; 2],
         scatter: f32,
     ) {
-        let (width, height) = (optics.width as f32, optics.height as f32);
+        let width = optics.width as f32;
+        let height = optics.height as f32;
         let length = width.min(height) * random.scale(framing.size.clone());
         let x = width * (random.between(0.35..0.65) + scatter * random.normal());
         let y = height * (random.between(0.45..0.6) + scatter * random.normal());
@@ -163,10 +164,11 @@ impl Figure {
 
     /// Draws the hand and the arm, moved by `nudge`. `vertices` is room to work in.
     pub fn draw_arm(&self, posture: &Posture, nudge: Point, canvas: &mut Canvas, vertices: &mut Vec<Vertex>) {
-        let (joints, in_body) = (self.build.joints(posture.curls), self.hand_to_body(posture));
+        let joints = self.build.joints(posture.curls);
+        let in_body = self.hand_to_body(posture);
         if let Some((mesh, albedos)) = &self.mesh {
-            let (skeleton, wrist) =
-                (mesh.pose(&self.build, &joints), self.build.wrist(posture, self.viewpoint.roll));
+            let skeleton = mesh.pose(&self.build, &joints);
+            let wrist = self.build.wrist(posture, self.viewpoint.roll);
             vertices.clear();
             vertices.extend(mesh.skin(&self.build, &skeleton).zip(albedos.iter()).map(
                 |((place, normal), &albedo)| Vertex {
@@ -198,7 +200,8 @@ impl Figure {
     }
 
     fn hand_to_body(&self, posture: &Posture) -> impl Fn(Point) -> Point + use<> {
-        let (wrist, breadth) = (self.build.wrist(posture, self.viewpoint.roll), self.build.breadth);
+        let wrist = self.build.wrist(posture, self.viewpoint.roll);
+        let breadth = self.build.breadth;
         move |Point { x, y, z }| wrist * point(x, y * breadth, z)
     }
 

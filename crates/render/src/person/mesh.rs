@@ -75,7 +75,8 @@ impl Mesh {
     }
 
     fn from_gltf(file: &gltf::Gltf) -> Option<Self> {
-        let (skin, primitive) = (file.skins().next()?, file.meshes().next()?.primitives().next()?);
+        let skin = file.skins().next()?;
+        let primitive = file.meshes().next()?.primitives().next()?;
         let binds = skin.reader(|_| file.blob.as_deref()).read_inverse_bind_matrices()?;
         let binds: [Placement; JOINTS] = binds.map(placement).collect::<Vec<_>>().try_into().ok()?;
         let reader = primitive.reader(|_| file.blob.as_deref());
@@ -105,7 +106,8 @@ impl Mesh {
         });
         let mut posed = self.rest;
         for joint in 1..JOINTS {
-            let (digit, bone) = (joint / 5, joint % 5);
+            let digit = joint / 5;
+            let bone = joint % 5;
             let parent = if joint == 1 || bone == 0 { 0 } else { joint - 1 };
             let turn = match (digit, bone) {
                 (0, 1) => Turn::about_z(thumb[1]) * Turn::about_y(thumb[0]) * Turn::about_x(-thumb[2]),
@@ -130,7 +132,8 @@ impl Mesh {
         let moves: [Placement; JOINTS] = from_fn(|joint| skeleton.0[joint] * self.rest[joint].inverse());
         let flesh = 10.0 * (build.girth - 0.96);
         self.points.iter().map(move |point| {
-            let (mut place, mut normal) = (Point::default(), Point::default());
+            let mut place = Point::default();
+            let mut normal = Point::default();
             for (joint, weight) in
                 point.joints.into_iter().zip(point.weights).filter(|&(_, weight)| weight > 0.0)
             {
@@ -143,7 +146,8 @@ impl Mesh {
 
     /// Each vertex's colour on this person: a paler palm, nails, and darker, redder skin over the joints.
     pub(super) fn albedos(&self, build: &Build, random: &mut Random) -> Vec<Rgb> {
-        let (creases, blotches) = (random.between(0.0..0.35), random.between(0.0..0.08));
+        let creases = random.between(0.0..0.35);
+        let blotches = random.between(0.0..0.08);
         let nails = build.palm.map(|fraction| fraction * random.between(1.1..1.25));
         let nearest = |place: Point, bones: &[usize]| {
             let joints = (1..JOINTS).filter(|joint| bones.contains(&(joint % 5)));

@@ -31,7 +31,8 @@ impl Count {
         let actor = &mut self.0;
         let lift = Curve::new(actor.motion.lift.at(now));
         actor.motion = Motion { lift, ..Motion::new(FIST, Self::RANGE) };
-        (actor.now, actor.beat) = (now + PAUSE, actor.random.millis(450.0..600.0));
+        actor.now = now + PAUSE;
+        actor.beat = actor.random.millis(450.0..600.0);
         actor.wind_ups.clear();
         actor.pump(3);
         actor.now
@@ -148,13 +149,15 @@ impl Actor {
     pub fn switch_late(&mut self) {
         self.pump(3);
         let onset = self.open_before_landing(Shape::Paper, 175.0..200.0, 80.0..100.0);
-        let (start, length) = (self.now - self.random.millis(45.0..75.0), self.random.millis(80.0..100.0));
+        let start = self.now - self.random.millis(45.0..75.0);
+        let length = self.random.millis(80.0..100.0);
         self.shape_hand(start, length, curls_of(Shape::Scissors));
         self.hold(Shape::Scissors, onset);
     }
 
     pub fn open_before_landing(&mut self, shape: Shape, early: Range<f32>, length: Range<f32>) -> f64 {
-        let (onset, length) = (self.now - self.random.millis(early), self.random.millis(length));
+        let onset = self.now - self.random.millis(early);
+        let length = self.random.millis(length);
         self.shape_hand(onset, length, curls_of(shape));
         let roll = self.random.angle(-8.0..if shape == Shape::Paper { 22.0 } else { 8.0 });
         self.motion.roll.go(onset, self.now - onset, roll, Ease::Smooth);
@@ -176,7 +179,8 @@ impl Actor {
 
     pub fn peter_out(&mut self) {
         self.now += self.beat * self.rest;
-        let (height, sinking) = (self.random.between(0.15..0.5), self.random.millis(700.0..1000.0));
+        let height = self.random.between(0.15..0.5);
+        let sinking = self.random.millis(700.0..1000.0);
         self.lift(self.beat * 0.6, height, Ease::Smooth);
         self.lift(sinking, 0.0, Ease::Smooth);
         self.now += self.random.millis(700.0..1100.0);
@@ -185,7 +189,8 @@ impl Actor {
     pub fn open_in_place(&mut self, shape: Shape) {
         let lift = self.random.between(0.0..RAISED);
         self.motion = Motion::new(FIST, [lift, lift]);
-        let (onset, length) = (self.now + 400.0, self.random.millis(120.0..350.0));
+        let onset = self.now + 400.0;
+        let length = self.random.millis(120.0..350.0);
         self.shape_hand(onset, length, curls_of(shape));
         self.now = onset + length;
         self.begin_wind_up();
@@ -193,7 +198,8 @@ impl Actor {
     }
 
     pub fn wave(&mut self, until: f64) {
-        let (reach, half_period) = (self.random.between(0.25..0.6), self.random.millis(170.0..330.0));
+        let reach = self.random.between(0.25..0.6);
+        let half_period = self.random.millis(170.0..330.0);
         self.motion = Motion::new([self.random.between(0.0..0.15); 5], [RAISED, RAISED]);
         let mut side = reach;
         while self.now < until {
@@ -206,7 +212,8 @@ impl Actor {
     pub fn point(&mut self) {
         self.motion = Motion::new(POINTING, [0.0, 1.2]);
         while self.now < 3000.0 {
-            let (aim, length) = (self.random.between(0.0..1.2), self.random.millis(300.0..600.0));
+            let aim = self.random.between(0.0..1.2);
+            let length = self.random.millis(300.0..600.0);
             self.lift(length, aim, Ease::Smooth);
             for _ in 0..self.random.below(3) {
                 self.lift(170.0, aim + 0.3, Ease::Smooth);
@@ -221,9 +228,11 @@ impl Actor {
         const LOOSE: [f32; 5] = [0.2; 5];
         self.motion = Motion::new(LOOSE, [0.0, 1.8]);
         while self.now < 3000.0 {
-            let (grip, height) = (self.random.between(0.5..1.0), self.random.between(0.5..1.8));
+            let grip = self.random.between(0.5..1.0);
+            let height = self.random.between(0.5..1.8);
             for (curls, to) in [([grip; 5], height), (LOOSE, 0.0)] {
-                let (length, pause) = (self.random.millis(300.0..700.0), self.random.millis(200.0..700.0));
+                let length = self.random.millis(300.0..700.0);
+                let pause = self.random.millis(200.0..700.0);
                 let fingers = if to > 0.0 { self.now - 200.0 } else { self.now + length };
                 self.shape_hand(fingers, 180.0, curls);
                 self.lift(length, to, Ease::Smooth);

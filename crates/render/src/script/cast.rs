@@ -122,7 +122,8 @@ impl Script {
     pub(crate) fn demo(seed: u64) -> Self {
         use Shape::{Paper, Rock, Scissors};
         let mut actor = Actor::new(seed);
-        (actor.beat, actor.motion.range) = (520.0, [0.0, 1.4]);
+        actor.beat = 520.0;
+        actor.motion.range = [0.0, 1.4];
         for shape in [Paper, Scissors, Rock, Scissors, Rock, Paper] {
             actor.throw(shape, 3);
             actor.now += 400.0;
@@ -159,7 +160,8 @@ impl Script {
         };
         style.perform(&mut actor, shape);
         let mut other = Actor::new(!seed);
-        let (length_ms, has_company) = (actor.now, style.rough && other.random.chance(0.15));
+        let length_ms = actor.now;
+        let has_company = style.rough && other.random.chance(0.15);
         let other_arm = if style.into_palm {
             OtherArm::Palm(other.hold_palm_under(&actor))
         } else if style.view == View::Front || style.view == View::Facing && style.rough {
@@ -198,7 +200,8 @@ impl Script {
                 OtherArm::Free(pastime.other_arm(&actor, !seed)),
             ),
         };
-        let (length_ms, seat) = (actor.now, Seat::Player(Framing { view, size, from_outside: false }));
+        let length_ms = actor.now;
+        let seat = Seat::Player(Framing { view, size, from_outside: false });
         let role =
             Role { other_arm, sway: Some(onlooker::sway(seed, length_ms, reach)), ..Role::new(seat, actor) };
         Self { rough: true, ..Self::cast(length_ms, vec![role]) }

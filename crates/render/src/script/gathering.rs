@@ -51,7 +51,8 @@ impl Script {
         };
         let size = random.between(if rough { 0.12..0.24 } else { 0.14..0.19 });
         // Each seat is a view, whether the hand points right, and how far right and down it lands in lengths.
-        let (apart, tiers) = (random.between(0.75..1.1), random.sign() * random.between(0.3..0.45));
+        let apart = random.between(0.75..1.1);
+        let tiers = random.sign() * random.between(0.3..0.45);
         let seats: &[_] = match party {
             Party::Crossing => &[(View::Side, true, -0.9, tiers), (View::Side, false, 0.9, -tiers)],
             Party::Three => &[
@@ -64,13 +65,14 @@ impl Script {
                 &[(View::Side, true, -apart, 0.0), (View::Side, false, apart, 0.0)]
             }
         };
-        let (beat, late) = (random.millis(400.0..620.0), random.below(5 * seats.len()));
+        let beat = random.millis(400.0..620.0);
+        let late = random.below(5 * seats.len());
         let strokes = random.pick([(2, 1.0), (3, 7.0), (4, 1.5)]);
         let reach = if party == Party::Crossing { 1.1 } else { 0.0 };
         let mut roles: Vec<Role> = Vec::new();
         for (seat, &(view, points_right, right, down)) in seats.iter().enumerate() {
-            let (mut actor, shape) =
-                (Actor::new(seed.rotate_left(8) ^ seat as u64), Shape::ALL[random.below(3)]);
+            let mut actor = Actor::new(seed.rotate_left(8) ^ seat as u64);
+            let shape = Shape::ALL[random.below(3)];
             let delay = if seat == late { random.millis(320.0..420.0) } else { 0.0 };
             actor.beat = beat;
             actor.now = 400.0 + random.millis(0.0..50.0) + delay;

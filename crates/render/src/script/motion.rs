@@ -180,8 +180,10 @@ impl Motion {
         const TRAIL: f64 = 35.0;
         // Nobody holds a hand quite still. The periods share no beat.
         let sway = |period: f64| self.tremor * (time * TAU / period).sin() as f32;
-        let (lift, earlier) = (self.lift.at(time), self.lift.at(time - TRAIL));
-        let (stroke, [x, y, z]) = (self.along_stroke(lift), self.shift.each_ref().map(|axis| axis.at(time)));
+        let lift = self.lift.at(time);
+        let earlier = self.lift.at(time - TRAIL);
+        let stroke = self.along_stroke(lift);
+        let [x, y, z] = self.shift.each_ref().map(|axis| axis.at(time));
         Posture {
             lift: stroke.lift + 0.012 * sway(1370.0) + 0.003 * sway(173.0),
             cock: self.manner.wrist * (earlier - self.range[0]) + 0.2 * (earlier - lift) - 0.08,

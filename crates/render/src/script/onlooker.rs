@@ -70,7 +70,9 @@ impl Pastime {
 /// A trunk that leans by up to `reach` hand lengths.
 pub(crate) fn sway(seed: u64, until: f64, reach: f32) -> Motion {
     let mut random = Random::new(!seed, Topic::Companion);
-    let (mut trunk, mut now, reach) = (Motion::new(FIST, [0.0; 2]), 0.0, reach * random.between(0.1..1.0));
+    let mut trunk = Motion::new(FIST, [0.0; 2]);
+    let mut now = 0.0;
+    let reach = reach * random.between(0.1..1.0);
     while now < until {
         let length = random.millis(300.0..1200.0);
         trunk.shift_to(now, length, point(0.0, 0.25 * random.normal(), 0.6 * random.normal()) * reach);
@@ -86,34 +88,39 @@ impl Actor {
         self.motion = Motion::new([self.random.between(0.2..0.9); 5], [lift, lift]);
         self.motion.turn = Curve::new(self.random.angle(30.0..80.0));
         while self.now < until {
-            let (length, to) = (self.random.millis(600.0..2000.0), lift + 0.1 * self.random.normal());
+            let length = self.random.millis(600.0..2000.0);
+            let to = lift + 0.1 * self.random.normal();
             self.lift(length, to, Ease::Smooth);
         }
     }
 
     /// Phrases of signs, with the arm lowered between them.
     pub fn gesture(&mut self, until: f64) {
-        let (pace, rest) = (f64::from(self.random.scale(0.6..1.7)), self.random.between(HANGING..-0.3));
+        let pace = f64::from(self.random.scale(0.6..1.7));
+        let rest = self.random.between(HANGING..-0.3);
         self.motion.lift = Curve::new(rest);
         while self.now < until {
             self.now += self.random.millis(100.0..1000.0);
             for _ in 0..1 + self.random.below(4) {
-                let (length, lift) =
-                    (pace * self.random.millis(220.0..520.0), self.random.between(-0.4..2.8));
+                let length = pace * self.random.millis(220.0..520.0);
+                let lift = self.random.between(-0.4..2.8);
                 let curls = self.any_fingers();
                 self.move_arm(length, lift, curls);
                 if self.random.chance(0.4) {
                     self.wag(pace, lift);
                 }
                 if self.random.chance(0.3) {
-                    let (length, curls) = (self.random.millis(100.0..300.0), self.any_fingers());
+                    let length = self.random.millis(100.0..300.0);
+                    let curls = self.any_fingers();
                     self.shape_hand(self.now, length, curls);
                     self.now += length;
                 }
-                let (pause, drift) = (pace * f64::from(self.random.scale(30.0..650.0)), self.random.normal());
+                let pause = pace * f64::from(self.random.scale(30.0..650.0));
+                let drift = self.random.normal();
                 self.lift(pause, lift + 0.08 * drift, Ease::Smooth);
             }
-            let (length, slack) = (pace * self.random.millis(300.0..600.0), self.random.between(0.1..0.9));
+            let length = pace * self.random.millis(300.0..600.0);
+            let slack = self.random.between(0.1..0.9);
             self.move_arm(length, rest, [slack; 5]);
         }
     }
@@ -122,7 +129,8 @@ impl Actor {
     fn dance(&mut self, until: f64) {
         let beat = f64::from(self.random.scale(220.0..1000.0));
         while self.now < until {
-            let (ends, curls) = ([(); 2].map(|()| self.random.between(HANGING..3.0)), self.any_fingers());
+            let ends = [(); 2].map(|()| self.random.between(HANGING..3.0));
+            let curls = self.any_fingers();
             for swing in 0..2 + self.random.below(6) {
                 self.move_arm(beat, ends[swing % 2], curls);
                 self.now += beat * f64::from(self.random.between(0.0..0.7).powi(2));
@@ -131,7 +139,8 @@ impl Actor {
     }
 
     fn clap(&mut self, until: f64) {
-        let (beat, apart) = (self.random.millis(130.0..380.0), self.random.angle(-15.0..25.0));
+        let beat = self.random.millis(130.0..380.0);
+        let apart = self.random.angle(-15.0..25.0);
         self.motion = Motion::new([0.1; 5], [self.random.between(0.3..1.8); 2]);
         while self.now < until {
             for (turn, ease) in [(apart, Ease::Smooth), (0.75, Ease::Strike)] {
@@ -144,7 +153,8 @@ impl Actor {
     /// Wanders, turns and flexes, and never stops on a game shape.
     fn fidget(&mut self, until: f64) {
         while self.now < until {
-            let (length, lift) = (self.random.millis(300.0..1100.0), self.random.between(0.0..1.6));
+            let length = self.random.millis(300.0..1100.0);
+            let lift = self.random.between(0.0..1.6);
             let curls = self.any_fingers();
             self.move_arm(length, lift, curls);
             if curls != FIST && self.random.chance(0.4) {
@@ -162,7 +172,8 @@ impl Actor {
     }
 
     fn move_arm(&mut self, length: f64, lift: f32, curls: [f32; 5]) {
-        let (now, random) = (self.now, &mut self.random);
+        let now = self.now;
+        let random = &mut self.random;
         self.motion.turn.go(now, length, random.angle(-25.0..85.0), Ease::Smooth);
         self.motion.roll.go(now, length, random.angle(-70.0..100.0), Ease::Smooth);
         let shift = point(random.normal(), random.normal() + lift.max(0.0) * 0.6, random.normal()) * 0.2;
@@ -174,7 +185,8 @@ impl Actor {
 
     /// Knocks, waves or circles a few times around `lift`.
     fn wag(&mut self, pace: f64, lift: f32) {
-        let (half, reach) = (pace * self.random.millis(100.0..260.0), self.random.between(0.08..0.6));
+        let half = pace * self.random.millis(100.0..260.0);
+        let reach = self.random.between(0.08..0.6);
         let (up, across) = self.random.pick([((1.0, 0.0), 2.0), ((0.0, 1.0), 1.5), ((0.8, 0.8), 1.5)]);
         let turn = self.motion.turn.at(self.now);
         for swing in 0..2 + self.random.below(6) {

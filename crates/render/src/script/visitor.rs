@@ -268,7 +268,8 @@ impl Style {
     /// Closes the hand and pumps it. Gives the time of the last landing, and how long that stroke fell.
     fn pump(&self, actor: &mut Actor, strokes: u32, is_throw: bool) -> (f64, f64) {
         actor.begin_wind_up();
-        let (unevenness, height) = (if self.rough { 0.11 } else { 0.03 }, actor.motion.range[1]);
+        let unevenness = if self.rough { 0.11 } else { 0.03 };
+        let height = actor.motion.range[1];
         let closing = actor.random.millis(120.0..280.0).min(actor.beat * 0.6);
         let fist = self.fist(actor, 0.25, 0.74);
         actor.shape_hand(actor.now, closing, fist);
@@ -349,7 +350,8 @@ impl Style {
         actor.motion.roll.go(onset, early.max(100.0), roll, Ease::Smooth);
         if self.rough && actor.random.chance(0.65) {
             // The arm springs back a little, or drifts.
-            let (rebound, length) = (actor.random.between(-0.06..0.35), actor.random.millis(150.0..500.0));
+            let rebound = actor.random.between(-0.06..0.35);
+            let length = actor.random.millis(150.0..500.0);
             let to = actor.motion.lift.at(actor.now) + rebound * actor.motion.range[1].min(1.8);
             actor.motion.lift.go(actor.now, length, to, Ease::Smooth);
         }
@@ -394,8 +396,8 @@ fn bring(actor: &mut Actor, shape: Shape, first: bool, shown: f64) {
         actor.motion.shift_to(actor.now, travel, Point::default());
     }
     actor.begin_wind_up();
-    let (start, length) =
-        (actor.now + travel * actor.random.millis(0.0..0.9), actor.random.millis(150.0..400.0));
+    let start = actor.now + travel * actor.random.millis(0.0..0.9);
+    let length = actor.random.millis(150.0..400.0);
     actor.shape_hand(start, length, actor.own(shape));
     let landed = (start + length).max(actor.now + 0.9 * travel);
     actor.show(shape, start.max(landed - 200.0), landed, shown);
@@ -409,7 +411,8 @@ fn away(random: &mut Random) -> Point {
 
 /// The hand slackens or closes, and is taken away or left there.
 fn leave(actor: &mut Actor) {
-    let (length, curl) = (actor.random.millis(400.0..900.0), actor.random.between(0.2..1.4).min(1.0));
+    let length = actor.random.millis(400.0..900.0);
+    let curl = actor.random.between(0.2..1.4).min(1.0);
     if actor.random.chance(0.7) {
         actor.shape_hand(actor.now, length * 0.5, [curl; 5]);
     }
