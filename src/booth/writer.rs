@@ -131,7 +131,7 @@ impl Worker {
                 match record {
                     Record::State(kept) => unsaved = Some(kept),
                     Record::Round(played, time) => {
-                        self.rounds = self.rounds + 1;
+                        self.rounds += 1;
                         written = false;
                         self.log.iter_mut().for_each(|log| log.push(&Entry::new(&played, time)));
                     }

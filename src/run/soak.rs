@@ -109,7 +109,7 @@ fn scripted() -> anyhow::Result<()> {
         let first = random.usize(..60);
         let length = random.usize(1..60);
         for (place, mut detection) in throw(&mut random).enumerate() {
-            index = index + 1;
+            index += 1;
             time = time + FRAME;
             match fault.filter(|_| (first..first + length).contains(&place)) {
                 Some(Fault::Unplugged) => {

@@ -94,7 +94,7 @@ impl Calibrator {
     pub fn press(&mut self, key: Key) {
         match (key, self.tasks.get(self.at).copied()) {
             (Key::Accept, _) => {
-                self.at = self.at + 1;
+                self.at += 1;
                 self.joint = None;
             }
             (Key::Back, _) => {
