@@ -178,6 +178,7 @@ impl Running {
     }
 
     /// The lines of standard output that come within `span`.
+    #[cfg(all(target_os = "linux", feature = "opencv"))]
     pub fn lines_within(&mut self, span: Duration) -> Vec<String> {
         thread::sleep(span);
         let lines: Vec<_> = self.stdout.incoming.try_iter().collect();
