@@ -249,8 +249,7 @@ mod tests {
                     round: (index % 20 == 10).then_some(round),
                     classification: Classification { seen: human, confidence: 1.0, hand: None },
                     progress: Progress { phase: Phase::Commit, ..Progress::default() },
-                    searched: false,
-                    times: Default::default(),
+                    ..Step::default()
                 };
                 let time = Timestamp::from_micros(index * 8000);
                 booth.observe(

@@ -18,7 +18,6 @@ use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan, Progress};
 use roshambot_core::rules::{Mode, Pose, Seen, Shape};
-use roshambot_core::stopwatch::StageTimes;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 
@@ -39,8 +38,7 @@ fn step(phase: Phase) -> Step {
         round: None,
         classification: Classification { seen: Seen::None, confidence: 0.0, hand: None },
         progress: Progress { phase, ..Progress::default() },
-        searched: false,
-        times: StageTimes::default(),
+        ..Step::default()
     }
 }
 

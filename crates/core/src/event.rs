@@ -26,6 +26,29 @@ impl Command {
     }
 }
 
+/// What the player's hand is about to do, as of one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PlayerForecast {
+    /// The time of `frame`, in milliseconds since the first frame.
+    pub t_ms: f64,
+    /// The newest frame that the forecast used.
+    pub frame: u64,
+    /// The probability that the hand is throwing rock: it is in its last stroke, or still shows what it threw.
+    /// What the three shapes leave is the probability that it is throwing nothing.
+    pub rock: f32,
+    /// The same for paper.
+    pub paper: f32,
+    /// The same for scissors.
+    pub scissors: f32,
+    /// The probability that it is winding up.
+    pub wind_up: f32,
+    /// How many strokes of this wind-up have landed.
+    pub strokes: f32,
+    /// If it is throwing, how long until it lands in its shape; negative once it has.
+    pub lands_in_ms: f32,
+}
+
 /// Who won a round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

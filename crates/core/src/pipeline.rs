@@ -12,7 +12,7 @@ mod tests;
 
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
-use crate::event::{Command, Round};
+use crate::event::{Command, PlayerForecast, Round};
 use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
@@ -33,6 +33,8 @@ pub struct Step {
     pub round: Option<Round>,
     /// Of the player's hand, or else of the leading one.
     pub classification: Classification,
+    /// Of the same hand, if it was seen in this frame.
+    pub forecast: Option<PlayerForecast>,
     pub progress: Progress,
     /// Whether the finder ran before the decision.
     pub searched: bool,
@@ -163,6 +165,10 @@ impl Pipeline {
                     each(sample, &forecast);
                     step.round = step.round.or(self.round.update(sample, &forecast));
                     step.command = step.command.or(self.round.command(sample.frame));
+                    let is_player = self.round.player().map_or(sample.leading, |track| track == sample.track);
+                    if is_player && sample.seen.is_some() {
+                        step.forecast = Some(forecast.of_player(sample));
+                    }
                 },
             );
             // Only frames that share a time could give more samples than there are tracks.

@@ -95,6 +95,24 @@ impl Pose {
     }
 }
 
+/// Where a wrist can be sent. It rests down, where a stroke lands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wrist {
+    /// The top of a stroke.
+    Up,
+    /// The bottom of a stroke.
+    #[default]
+    Down,
+}
+
+impl Wrist {
+    /// Its name in lower case, as in JSON.
+    pub const fn name(self) -> &'static str {
+        ["up", "down"][self as usize]
+    }
+}
+
 impl From<Shape> for Pose {
     fn from(shape: Shape) -> Self {
         Self::ALL[shape as usize]

@@ -45,8 +45,7 @@ fn step(phase: Phase, pose: Option<Pose>) -> Step {
         round: None,
         classification: Classification::default(),
         progress: Progress { phase, ..Progress::default() },
-        searched: false,
-        times: Default::default(),
+        ..Step::default()
     }
 }
 

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use crate::event::PlayerForecast;
 use crate::rules::Shape;
+use crate::sample::Sample;
 
 /// A probability counts from the first of these, until it falls below the second.
 pub(crate) const LIKELY: f32 = 0.6;
@@ -48,6 +50,21 @@ impl Forecast {
             wind_up: mix(self.wind_up, other.wind_up),
             strokes: mix(self.strokes, other.strokes),
             landing_in_ms: mix(self.landing_in_ms, other.landing_in_ms),
+        }
+    }
+
+    /// As users get it, for the player's `sample`.
+    pub(crate) fn of_player(&self, sample: &Sample) -> PlayerForecast {
+        let [rock, paper, scissors] = self.shapes;
+        PlayerForecast {
+            t_ms: sample.time.as_millis(),
+            frame: sample.frame,
+            rock,
+            paper,
+            scissors,
+            wind_up: self.wind_up,
+            strokes: self.strokes,
+            lands_in_ms: self.landing_in_ms,
         }
     }
 
