@@ -12,7 +12,7 @@ use roshambot_core::fair::FairChoice;
 use roshambot_core::forecaster::Forecast;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::{Pipeline, Step};
-use roshambot_core::round::Plan;
+use roshambot_core::round::{Plan, WristTiming};
 use roshambot_core::rules::Mode;
 use roshambot_core::sample::Sample;
 use roshambot_core::tuning::Tuning;
@@ -134,6 +134,7 @@ pub(crate) fn play(
     mut on_forecast: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
     let mut pipeline = Pipeline::new(models, tuning);
+    pipeline.set_wrist(Some(WristTiming { travel_ms: 180.0, camera_ms: 0.0 }));
     let mut events = Vec::new();
     let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
     for frame in samples.chunk_by(|a, b| a.frame == b.frame) {
@@ -141,11 +142,12 @@ pub(crate) fn play(
         if let Some(plan) = fair.as_ref().map(|fair| Plan::Show(fair.shape())).or(recorded) {
             pipeline.set_plan(plan);
         }
-        let Step { round, command, progress, .. } = pipeline.step_samples(frame, &mut on_forecast);
+        let Step { round, command, wrist, progress, .. } = pipeline.step_samples(frame, &mut on_forecast);
         if let Some(fair) = &mut fair {
             fair.follow(round, command, progress.phase);
         }
         events.extend(round.map(Event::Round).into_iter().chain(command.map(Event::Command)));
+        events.extend(wrist.map(Event::Wrist));
     }
     events.extend(pipeline.finish().map(Event::Round));
     events

@@ -20,10 +20,12 @@ from .errors import InputError
 from .features import features
 from .networks import CPU_TYPE, FEATURES, MEMORY, Forecaster
 from .run import Run, Schedule
-from .tracks import LANDING, NOTHING, OPENS, SEEN, SHAPE, STROKES, TIME, UNTIL, WIND_UP, Table, Track
+from .tracks import LANDING, NEXT_STROKE, NOTHING, OPENS, SEEN, SHAPE, STROKES, TIME, UNTIL, WIND_UP, Table, Track
 
 # The network's unit of time. crates/core uses the same.
 _UNIT_MS = 200
+# A stroke that is further off counts as none; there too.
+_HORIZON_MS = 800
 # A throw is forgotten this long after it lands, however long it is shown.
 _SHOWN_MS = 700
 _FORGOTTEN_MS = 1000
@@ -103,7 +105,7 @@ class Streams:
 
 
 def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
-    """Of naming the throw, knowing a wind-up, counting its strokes, and timing its landing."""
+    """Of naming the throw, knowing a wind-up, counting its strokes, and timing its landing and its next stroke."""
     now = rows[..., TIME]
     is_throw = rows[..., SHAPE] != NOTHING
     since = now - rows[..., LANDING]
@@ -117,11 +119,17 @@ def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
     )
     counting = functional.smooth_l1_loss(forecasts[..., 5], rows[..., STROKES], reduction="none", beta=0.3)
     timing = functional.smooth_l1_loss(forecasts[..., 6], -since / _UNIT_MS, reduction="none", beta=0.1)
+    coming = rows[..., NEXT_STROKE]
+    nearness = (coming > 0) * (_HORIZON_MS - coming).clamp(min=0) / _UNIT_MS
+    beating = functional.smooth_l1_loss(forecasts[..., 7], nearness, reduction="none", beta=0.1)
+    # A wrist is sent down 100 to 400 ms before a landing.
+    is_urgent = (coming > 80) & (coming < 420)
     parts = [
         naming.view_as(now) * decided,
         0.3 * winding,
         0.25 * counting * (0.1 + ((rows[..., WIND_UP] > 0) | throwing)),
         0.6 * timing * (is_throw & (now >= rows[..., OPENS]) & (since < _FORGOTTEN_MS)),
+        0.15 * beating * (0.3 + rows[..., WIND_UP] + 2 * is_urgent),
     ]
     return torch.stack([(part * (0.3 + 0.7 * rows[..., SEEN])).mean() for part in parts])
 

@@ -38,7 +38,7 @@ FEATURES = (
     *("index", "middle", "ring", "little", "score", "movement"),
     *("near_x", "near_y", "near_open", "near_pace"),
 )
-FORECAST = ("rock", "paper", "scissors", "nothing", "wind_up", "strokes", "landing")
+FORECAST = ("rock", "paper", "scissors", "nothing", "wind_up", "strokes", "landing", "next_stroke")
 # How many numbers the forecaster carries from one step to the next.
 MEMORY = 64
 READER_SIDE = 64
@@ -207,8 +207,13 @@ class Forecaster(nn.Module):
         return [value for value in self.parameters() if value.dim() == 2]
 
     def start_from(self, weights: dict[str, Tensor]) -> list[int]:
-        """Loads any release's weights. Features that they lack start with no effect, and take no filter."""
+        """Loads any release's weights. Features that they lack start with no effect, and forecasts at 0."""
         features, memory = weights["layers.0.weight"].tensor_split([-MEMORY], 1)
         features = functional.pad(features, (0, len(FEATURES) - features.shape[1]))
-        self.load_state_dict({**weights, "layers.0.weight": torch.cat([features, memory], 1)})
+        widened = {"layers.0.weight": torch.cat([features, memory], 1)}
+        for name in ("head.weight", "head.bias"):
+            forecast, changes = weights[name].tensor_split([-2 * MEMORY])
+            lacking = forecast.new_zeros(len(FORECAST) - len(forecast), *forecast.shape[1:])
+            widened[name] = torch.cat([forecast, lacking, changes])
+        self.load_state_dict(weights | widened)
         return []

@@ -24,12 +24,14 @@ FINGERS = slice(16, 20)
 NEAR, NEAR_X, NEAR_Y, NEAR_OPEN, NEAR_PACE = range(20, 25)
 # Its labels. LANDING is the time of the throw that the sample belongs to, and UNTIL the end of its showing.
 SHAPE, LANDING, OPENS, UNTIL, WIND_UP, STROKES = range(25, 31)
-COLUMNS = 31
+# How long it is until the next stroke of the wind-up lands, or 0 if none will.
+NEXT_STROKE = 31
+COLUMNS = 32
 NOTHING = 3
 # A track is on the player's hand within this many sizes of it.
 _ON_HAND = 0.55
 _VERSIONS = (1, 2)
-_GAMES_VERSION = 1
+_GAMES_VERSION = 2
 
 
 @dataclass
@@ -126,6 +128,8 @@ def _label(rows: Table, on_hand: NDArray[np.bool_], wind_ups: list[dict[str, Any
         rows[winding, WIND_UP] = len(landings) > 0
         during = on_hand & (time > start) & (time <= max(end, wind_up["until_ms"]))
         rows[during, STROKES] = (time[during, None] > landings).sum(1)
+        coming = during & (time < landings.max(initial=start))
+        rows[coming, NEXT_STROKE] = landings[np.searchsorted(landings, time[coming])] - time[coming]
         if thrown is None:
             continue
         landed = thrown["formed_ms"]

@@ -85,6 +85,7 @@ fn split_by_throw(landed_ms: &[f64], events: &[Event]) -> Vec<Vec<Event>> {
             Event::Command(command) => {
                 landed_ms[..last].partition_point(|time| time + LATEST_MS < command.t_ms)
             }
+            Event::Wrist(turn) => landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= turn.t_ms),
             Event::Round(round) => landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= round.t_ms),
         };
         parts[owner].push(*event);

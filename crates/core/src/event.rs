@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rules::{Outcome, Pose, Seen, Shape, resolve};
+use crate::rules::{Outcome, Pose, Seen, Shape, Wrist, resolve};
 
 /// A pose for the hand.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,18 @@ impl Command {
     pub const fn new(t_ms: f64, frame: u64, seen: Seen, pose: Pose) -> Self {
         Self { t_ms, frame, seen, pose }
     }
+}
+
+/// A turn of the wrist.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WristCommand {
+    /// The time of `frame`, in milliseconds since the first frame.
+    pub t_ms: f64,
+    /// The newest frame that the decision used.
+    pub frame: u64,
+    /// Where to send it. It must turn at once, even if it has not got to where it was last sent.
+    pub to: Wrist,
 }
 
 /// What the player's hand is about to do, as of one frame.
@@ -111,5 +123,6 @@ impl Round {
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event {
     Command(Command),
+    Wrist(WristCommand),
     Round(Round),
 }

@@ -12,12 +12,12 @@ mod tests;
 
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
-use crate::event::{Command, PlayerForecast, Round};
+use crate::event::{Command, PlayerForecast, Round, WristCommand};
 use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
-use crate::round::{Plan, Progress, RoundMachine};
-use crate::rules::Pose;
+use crate::round::{Plan, Progress, RoundMachine, WristTiming};
+use crate::rules::{Pose, Wrist};
 use crate::sample::{Sample, TrackId};
 use crate::stopwatch::{Clock, StageTimes};
 use crate::tracker::{Samples, Tracker};
@@ -30,6 +30,8 @@ const SCORE_WEIGHT: f32 = 3.0;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Step {
     pub command: Option<Command>,
+    /// To be sent after the `command`.
+    pub wrist: Option<WristCommand>,
     pub round: Option<Round>,
     /// Of the player's hand, or else of the leading one.
     pub classification: Classification,
@@ -118,6 +120,7 @@ impl Pipeline {
             self.detector.remember(frame);
         }
 
+        step.wrist = self.round.wrist_command(frame.index, frame.time);
         if let Some(reading) = self.tracker.latest_reading(self.round.player(), frame.time) {
             step.classification = Classification::of(&reading, frame.picture);
         }
@@ -129,6 +132,7 @@ impl Pipeline {
         let mut step = Step::default();
         self.samples.clear();
         self.decide(samples, &mut step, each);
+        step.wrist = samples.last().and_then(|sample| self.round.wrist_command(sample.frame, sample.time));
         step
     }
 
@@ -194,6 +198,11 @@ impl Pipeline {
         self.round.pose()
     }
 
+    /// Where the wrist was last sent.
+    pub fn wrist(&self) -> Wrist {
+        self.round.wrist()
+    }
+
     pub fn progress(&self) -> Progress {
         self.round.progress()
     }
@@ -214,6 +223,17 @@ impl Pipeline {
     /// Sets what to play. A round that has already committed keeps its plan.
     pub fn set_plan(&mut self, plan: Plan) {
         self.round.set_plan(plan);
+    }
+
+    /// Says how slow the wrist is, or that there is none, as at first. No pose depends on it.
+    pub fn set_wrist(&mut self, timing: Option<WristTiming>) {
+        self.round.set_wrist(timing);
+    }
+
+    /// Says that the player is being counted in, with the first stroke one beat from now. The wrist keeps that
+    /// beat until the player sets one.
+    pub fn count_in(&mut self, beat_ms: f32) {
+        self.round.count_in(beat_ms);
     }
 
     /// Changes the tuning, and resets.

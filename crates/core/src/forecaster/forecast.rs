@@ -21,15 +21,19 @@ pub struct Forecast {
     pub strokes: f32,
     /// If it is throwing, when it lands in its shape; negative once it has.
     pub landing_in_ms: f32,
+    /// When its next stroke lands, whether that is the throw or not. See [`Self::sees_a_stroke`].
+    pub next_stroke_in_ms: f32,
 }
 
 impl Forecast {
-    pub(super) const OUTPUTS: usize = 7;
+    pub(super) const OUTPUTS: usize = 8;
     /// The network's unit of time, as in models/trainer/forecasting.py.
     const UNIT_MS: f32 = 200.0;
+    /// It says this of a stroke that is further off, or that will not come.
+    const HORIZON_MS: f32 = 800.0;
 
     pub(super) fn from_outputs(outputs: &[f32]) -> Self {
-        let &[rock, paper, scissors, nothing, wind_up, strokes, landing] = outputs else {
+        let &[rock, paper, scissors, nothing, wind_up, strokes, landing, next_stroke] = outputs else {
             return Self::default();
         };
         let top = rock.max(paper).max(scissors).max(nothing);
@@ -40,6 +44,7 @@ impl Forecast {
             wind_up: 1.0 / (1.0 + (-wind_up).exp()),
             strokes: strokes.max(0.0),
             landing_in_ms: landing * Self::UNIT_MS,
+            next_stroke_in_ms: Self::HORIZON_MS - next_stroke * Self::UNIT_MS,
         }
     }
 
@@ -50,6 +55,7 @@ impl Forecast {
             wind_up: mix(self.wind_up, other.wind_up),
             strokes: mix(self.strokes, other.strokes),
             landing_in_ms: mix(self.landing_in_ms, other.landing_in_ms),
+            next_stroke_in_ms: mix(self.next_stroke_in_ms, other.next_stroke_in_ms),
         }
     }
 
@@ -66,6 +72,11 @@ impl Forecast {
             strokes: self.strokes,
             lands_in_ms: self.landing_in_ms,
         }
+    }
+
+    /// Whether a stroke is near enough for `next_stroke_in_ms` to be its time.
+    pub fn sees_a_stroke(&self) -> bool {
+        self.next_stroke_in_ms < Self::HORIZON_MS - Self::UNIT_MS / 2.0
     }
 
     /// The probability that it is throwing anything.

@@ -11,7 +11,8 @@
 //!   hand sizes, and the log of the `size` over 32 pixels.
 //! - The **forecaster** takes one pixel: the features of `forecaster/features.rs`, and its memory. It gives
 //!   scores for throwing each shape or `nothing`; a `wind_up`'s score; its `strokes`; the time to the `landing`,
-//!   in 200 ms; and for each number of its memory, a `gate` and the `target` that it moves towards.
+//!   in 200 ms; how much sooner than in 800 ms the `next_stroke` lands, likewise; and for each number of its memory, a
+//!   `gate` and the `target` that it moves towards.
 
 /// The numbers that the forecaster carries from one step to the next.
 pub(crate) const MEMORY: usize = 64;
@@ -23,7 +24,7 @@ const PROPOSAL: &str = "score,x,y,size";
 const FEATURES: &str = "elapsed,unseen,stir,others,strokes_hint,lead_in,seen,new,heading_x,heading_y,speed,side_x,\
     side_y,strayed,outwards,growth,swelling,size,margin,rock,paper,scissors,other,none,faint_paper,faint_scissors,\
     index,middle,ring,little,score,movement,near_x,near_y,near_open,near_pace";
-const FORECAST: &str = "rock,paper,scissors,nothing,wind_up,strokes,landing";
+const FORECAST: &str = "rock,paper,scissors,nothing,wind_up,strokes,landing,next_stroke";
 
 /// What a network is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,9 +92,11 @@ impl Ports {
         self.inputs.iter().position(|own| own == name)
     }
 
-    /// Where this has an output. A reader that gives no crop is cropped around its box.
-    pub fn output(&self, name: &str) -> Option<usize> {
+    /// Where this has an output, or `Some(None)` if it can be left at 0. A reader that gives no crop is cropped around
+    /// its box, and a forecaster that gives no next stroke never sees one coming.
+    pub fn output(&self, name: &str) -> Option<Option<usize>> {
         let place = |name| self.outputs.iter().position(|own| own == name);
-        place(name).or_else(|| place(name.strip_prefix("crop_")?))
+        let place = place(name).or_else(|| place(name.strip_prefix("crop_")?));
+        (place.is_some() || name == "next_stroke").then_some(place)
     }
 }

@@ -65,12 +65,12 @@ impl Graph {
     }
 
     /// The same network with other channels. Each new input takes the weights of the old one that it names, or has
-    /// no effect, and each new output is the old one that it names. `None` if an end is depthwise or added to.
-    pub fn rewired(mut self, inputs: &[Option<usize>], outputs: &[usize]) -> Option<Self> {
+    /// no effect, and each new output is the old one that it names, or 0. `None` if an end is depthwise or added to.
+    pub fn rewired(mut self, inputs: &[Option<usize>], outputs: &[Option<usize>]) -> Option<Self> {
         let [old_inputs, _] = self.channels();
         for conv in self.convolutions.iter_mut().filter(|conv| conv.source == 0) {
             (conv.shape.inputs == old_inputs).then_some(())?;
-            conv.select(inputs, &Vec::from_iter(0..conv.shape.outputs))?;
+            conv.select(inputs, &Vec::from_iter((0..conv.shape.outputs).map(Some)))?;
         }
         let last = self.convolutions.last_mut()?;
         last.select(&Vec::from_iter((0..last.shape.inputs).map(Some)), outputs)?;
@@ -79,14 +79,14 @@ impl Graph {
 }
 
 impl Convolution {
-    fn select(&mut self, inputs: &[Option<usize>], outputs: &[usize]) -> Option<()> {
+    fn select(&mut self, inputs: &[Option<usize>], outputs: &[Option<usize>]) -> Option<()> {
         let Shape { inputs: old_inputs, kernel, depthwise, .. } = self.shape;
         (!depthwise).then_some(())?;
         let taps = kernel * kernel;
         let old = &self.weights.values;
         let kernels = outputs
             .iter()
-            .flat_map(|output| inputs.iter().map(move |input| Some(output * old_inputs + (*input)?)));
+            .flat_map(|output| inputs.iter().map(move |input| Some((*output)? * old_inputs + (*input)?)));
         let values = kernels
             .flat_map(|at| (0..taps).map(move |tap| at.map_or(0.0, |at| old[at * taps + tap])))
             .collect();
@@ -94,7 +94,7 @@ impl Convolution {
         self.bias = self.bias.take().map(|bias| {
             Rc::new(Constant {
                 dims: vec![outputs.len()],
-                values: outputs.iter().map(|&output| bias.values[output]).collect(),
+                values: outputs.iter().map(|output| output.map_or(0.0, |at| bias.values[at])).collect(),
             })
         });
         self.shape.inputs = inputs.len();

@@ -235,7 +235,8 @@ fn rewiring_moves_channels_and_changes_no_bit() {
     };
     let wide = noise(1, 8 * 8 * 4);
     let narrow: Vec<_> = wide.chunks(4).flat_map(|pixel| [pixel[3], pixel[0]]).collect();
-    let rewired = Graph::read(&bytes).unwrap().rewired(&[Some(1), None, None, Some(0)], &[2, 0, 2]).unwrap();
+    let rewired =
+        Graph::read(&bytes).unwrap().rewired(&[Some(1), None, None, Some(0)], &[2, 0, 2].map(Some)).unwrap();
     let expected = run(Network::from_onnx(&bytes).unwrap(), &narrow).select(ndarray::Axis(2), &[2, 0, 2]);
     assert_eq!(run(Network::new(rewired).unwrap(), &wide), expected);
 }

@@ -59,6 +59,7 @@ impl Script {
             wind_up: f32::from(is_winding_up),
             strokes: if self.pumps { (3.0 + since / 500.0).clamp(0.0, 3.0).floor() } else { 0.0 },
             landing_in_ms: -since,
+            ..Forecast::default()
         };
         ((self.arrives_at_ms..self.leaves_at_ms).contains(&ms) && !(-self.hidden_ms..0.0).contains(&since))
             .then_some((

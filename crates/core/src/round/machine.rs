@@ -1,12 +1,13 @@
 //! The state machine that plays rounds in whichever mode is set, and turns changes of pose into commands.
 
 use super::plan::{Phase, Plan, Progress};
+use super::pump::{Pump, WristTiming};
 use super::react_mode::ReactMode;
 use super::state::RobotState;
 use super::throw_mode::ThrowMode;
-use crate::event::{Command, Round};
+use crate::event::{Command, Round, WristCommand};
 use crate::forecaster::{Forecast, Hints};
-use crate::rules::{Mode, Pose, Seen};
+use crate::rules::{Mode, Pose, Seen, Wrist};
 use crate::sample::{Sample, TrackId};
 use crate::time::Timestamp;
 use crate::tuning::Tuning;
@@ -16,6 +17,7 @@ pub(crate) struct RoundMachine {
     state: RobotState,
     throw_mode: ThrowMode,
     react_mode: ReactMode,
+    pump: Pump,
     last_command: Option<Command>,
     /// What the leading hand last showed.
     seen: Seen,
@@ -29,17 +31,28 @@ impl RoundMachine {
             state: RobotState::default(),
             throw_mode: ThrowMode::new(tuning.strokes),
             react_mode: ReactMode::default(),
+            pump: Pump::default(),
             last_command: None,
             seen: Seen::None,
             now: Timestamp::ZERO,
         }
     }
 
-    /// Starts afresh, keeping only the plan.
+    /// Starts afresh, keeping only the plan and the wrist's timing. The wrist is taken to be down.
     pub fn reset(&mut self, tuning: Tuning) {
-        let plan = self.state.plan;
-        *self = Self::new(tuning);
-        self.set_plan(plan);
+        let old = std::mem::replace(self, Self::new(tuning));
+        self.set_plan(old.state.plan);
+        self.set_wrist(old.pump.timing);
+    }
+
+    pub fn set_wrist(&mut self, timing: Option<WristTiming>) {
+        self.pump.timing = timing;
+    }
+
+    pub fn count_in(&mut self, beat_ms: f32) {
+        if self.tuning.mode != Mode::React {
+            self.pump.count_in(self.tuning.strokes, beat_ms);
+        }
     }
 
     /// Sets what to play. A round that has already committed keeps its plan.
@@ -69,6 +82,9 @@ impl RoundMachine {
             }
         };
         self.state.wait(self.now);
+        if self.player() == Some(sample.track) {
+            self.pump.follow(forecast, self.now);
+        }
         if round.is_some_and(|round| round.human != Seen::None) {
             // Guessing too early shows the robot's hand, so only a longer count is learned.
             self.throw_mode.final_stroke =
@@ -89,6 +105,16 @@ impl RoundMachine {
         };
         let command = Command { t_ms, frame, seen: self.state.guess.map_or(self.seen, Seen::from), pose };
         is_news.then(|| *self.last_command.insert(command))
+    }
+
+    /// Where the wrist must go, if that has changed. Call it once a frame, after its samples.
+    pub fn wrist_command(&mut self, frame: u64, now: Timestamp) -> Option<WristCommand> {
+        self.pump.advance(self.state.phase, now).map(|to| WristCommand { t_ms: now.as_millis(), frame, to })
+    }
+
+    /// Where the wrist was last sent.
+    pub fn wrist(&self) -> Wrist {
+        self.pump.heading()
     }
 
     /// The pose of the last command.

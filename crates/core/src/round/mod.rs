@@ -2,6 +2,7 @@
 
 mod machine;
 mod plan;
+mod pump;
 mod react_mode;
 mod state;
 #[cfg(test)]
@@ -10,3 +11,4 @@ mod throw_mode;
 
 pub(crate) use machine::RoundMachine;
 pub use plan::{Phase, Plan, Progress};
+pub use pump::WristTiming;

@@ -43,7 +43,16 @@ impl Person {
         self.0.extend(since.map(|since| {
             let shapes = Shape::ALL.map(|other| if other == shape { probability } else { 0.0 });
             let strokes = (strokes as f32 - f32::from(since < 0)).max(0.0);
-            (shape.into(), Forecast { shapes, wind_up: 0.0, strokes, landing_in_ms: -since as f32 })
+            (
+                shape.into(),
+                Forecast {
+                    shapes,
+                    wind_up: 0.0,
+                    strokes,
+                    landing_in_ms: -since as f32,
+                    ..Forecast::default()
+                },
+            )
         }));
         self
     }
