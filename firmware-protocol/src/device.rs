@@ -3,16 +3,20 @@
 //! It knows poses, never game rules. It starts limp and goes limp by itself, since a crashed host cannot
 //! relax a hand. Time is passed in, so the firmware and the host's tests run the same code.
 
-use crate::VERSION;
 use crate::frame::{Decoder, Packet, Sequence};
-use crate::message::{Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause};
+use crate::message::{
+    Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause, Travel,
+};
+use crate::{FINGERS_VERSION, VERSION};
 
 /// What the board's pins should be doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outputs {
-    /// Each servo's pulse, or `None` for no pulses.
+    /// Each finger's pulse, or `None` for no pulses.
     pub pulses: [Option<PulseMicros>; FINGERS],
-    /// Whether a change may cut the servo period short.
+    /// The same for the wrist.
+    pub wrist: Option<PulseMicros>,
+    /// Whether a change of the fingers may cut the servo period short.
     pub early_pulses: bool,
     /// Whether the LED is lit.
     pub led: bool,
@@ -27,10 +31,12 @@ pub struct Device {
     /// The pose that `pulses` catches up with, finger by finger where starts are staggered.
     target: Option<[PulseMicros; FINGERS]>,
     pulses: [Option<PulseMicros>; FINGERS],
+    wrist_limits: Travel,
+    wrist: Option<PulseMicros>,
     led: bool,
     damaged_frames: u8,
     last_command: BoardMicros,
-    last_pose: BoardMicros,
+    last_move: BoardMicros,
     /// When a finger last started, while the next one must still wait.
     last_start: Option<BoardMicros>,
     /// Whose turn it is, so that a stream of poses cannot keep the last fingers waiting for ever.
@@ -46,10 +52,12 @@ impl Device {
             config: Config::DEFAULT,
             target: None,
             pulses: [None; FINGERS],
+            wrist_limits: Travel::DEFAULT,
+            wrist: None,
             led: false,
             damaged_frames: 0,
             last_command: BoardMicros(0),
-            last_pose: BoardMicros(0),
+            last_move: BoardMicros(0),
             last_start: None,
             next_finger: 0,
         }
@@ -75,7 +83,7 @@ impl Device {
             self.relax();
             self.led = false;
         }
-        if self.config.idle_ms > 0 && has_passed(self.config.idle_ms, self.last_pose, now) {
+        if self.config.idle_ms > 0 && has_passed(self.config.idle_ms, self.last_move, now) {
             self.relax();
         }
         self.start_fingers(now);
@@ -83,15 +91,21 @@ impl Device {
 
     /// What the pins should be doing now.
     pub const fn outputs(&self) -> Outputs {
-        Outputs { pulses: self.pulses, early_pulses: self.config.early_pulses, led: self.led }
+        Outputs {
+            pulses: self.pulses,
+            wrist: self.wrist,
+            early_pulses: self.config.early_pulses,
+            led: self.led,
+        }
     }
 
     fn obey(&mut self, command: Command, now: BoardMicros) -> Reply {
         let mut clamped = false;
         match command {
             Command::Hello { version } => {
-                *self = Self { in_session: version == VERSION, ..Self::new() };
-                return Reply::Welcome { version: VERSION };
+                let in_session = (FINGERS_VERSION..=VERSION).contains(&version);
+                *self = Self { in_session, ..Self::new() };
+                return Reply::Welcome { version: if in_session { version } else { VERSION } };
             }
             // A board that restarted has forgotten its limits, so it must not move.
             _ if !self.in_session => return Reply::Refused(Refusal::NoSession),
@@ -101,8 +115,21 @@ impl Device {
                 let allowed = self.clamp(pose);
                 clamped = allowed != pose;
                 self.target = Some(allowed);
-                self.last_pose = now;
+                self.last_move = now;
                 self.start_fingers(now);
+            }
+            Command::WristLimits(limits) if !limits.is_valid() => return Reply::Refused(Refusal::BadConfig),
+            Command::WristLimits(limits) => {
+                // The pulse being held may lie outside the new limits.
+                self.wrist.take_if(|_| limits != self.wrist_limits);
+                self.wrist_limits = limits;
+            }
+            // It takes no turn among staggered starts, where a finger would have to wait for it.
+            Command::Wrist(pulse) => {
+                let allowed = self.wrist_limits.clamp(pulse);
+                clamped = allowed != pulse;
+                self.wrist = Some(allowed);
+                self.last_move = now;
             }
             Command::Relax => self.relax(),
             Command::Heartbeat => {}
@@ -123,7 +150,7 @@ impl Device {
 
     fn clamp(&self, mut pose: [PulseMicros; FINGERS]) -> [PulseMicros; FINGERS] {
         for (pulse, travel) in pose.iter_mut().zip(&self.config.limits) {
-            *pulse = (*pulse).max(travel.min).min(travel.max);
+            *pulse = travel.clamp(*pulse);
         }
         pose
     }
@@ -131,6 +158,7 @@ impl Device {
     fn relax(&mut self) {
         self.target = None;
         self.pulses = [None; FINGERS];
+        self.wrist = None;
     }
 
     fn start_fingers(&mut self, now: BoardMicros) {

@@ -30,7 +30,8 @@ fn stays_in_range(data: impl Iterator<Item = u8>) {
         now.0 = now.0.wrapping_add(byte.into());
         board.receive(byte, now);
         board.tick(now);
-        for pulse in board.outputs().pulses.into_iter().flatten() {
+        let outputs = board.outputs();
+        for pulse in outputs.pulses.into_iter().chain([outputs.wrist]).flatten() {
             assert!((PulseMicros::MIN..=PulseMicros::MAX).contains(&pulse));
         }
     }
@@ -40,7 +41,7 @@ fn stays_in_range(data: impl Iterator<Item = u8>) {
 fn with_checksums(data: &[u8]) -> impl Iterator<Item = u8> {
     let command = |bytes: &[u8; 7]| {
         let widths = [1, 2, 3, 4, 5].map(|at| PulseMicros(u16::from(bytes[at]) * 12));
-        match bytes[0] % 4 {
+        match bytes[0] % 6 {
             0 => Command::Configure(Config {
                 limits: [Travel { min: widths[0], max: widths[1] }; FINGERS],
                 stagger_ms: bytes[3] % 4,
@@ -49,6 +50,8 @@ fn with_checksums(data: &[u8]) -> impl Iterator<Item = u8> {
                 early_pulses: bytes[6] > 127,
             }),
             1 => Command::Relax,
+            2 => Command::WristLimits(Travel { min: widths[0], max: widths[1] }),
+            3 => Command::Wrist(widths[0]),
             _ => Command::Pose(widths),
         }
     };

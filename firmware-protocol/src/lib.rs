@@ -31,8 +31,11 @@ pub use message::{
     Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause, Travel,
 };
 
-/// The version of the protocol that this crate speaks.
-pub const VERSION: u8 = 1;
+/// The newest version of the protocol, which adds the wrist's commands.
+pub const VERSION: u8 = 2;
+
+/// The version that moves the fingers alone, which every board speaks.
+pub const FINGERS_VERSION: u8 = 1;
 
 /// The line's rate, with eight data bits, no parity and one stop bit. A 16 MHz board divides it exactly.
 pub const BAUD_RATE: u32 = 500_000;

@@ -25,13 +25,27 @@ impl BoardMicros {
     }
 }
 
-/// The pulses that one finger may be given.
+/// The pulses that one servo may be given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Travel {
     /// The shortest pulse, at least [`PulseMicros::MIN`].
     pub min: PulseMicros,
     /// The longest pulse, from `min` to [`PulseMicros::MAX`].
     pub max: PulseMicros,
+}
+
+impl Travel {
+    /// Hobby servos reach this range without meeting their own end stops.
+    pub const DEFAULT: Self = Self { min: PulseMicros(1000), max: PulseMicros(2000) };
+
+    /// Whether a board accepts it.
+    pub fn is_valid(&self) -> bool {
+        PulseMicros::MIN <= self.min && self.min <= self.max && self.max <= PulseMicros::MAX
+    }
+
+    pub(crate) fn clamp(&self, pulse: PulseMicros) -> PulseMicros {
+        pulse.max(self.min).min(self.max)
+    }
 }
 
 /// How the board drives the hand. It lasts until the next [`Command::Hello`] or restart.
@@ -41,7 +55,7 @@ pub struct Config {
     pub limits: [Travel; FINGERS],
     /// The wait between one finger's start and the next, up to 127, which spares a weak supply.
     pub stagger_ms: u8,
-    /// The hand relaxes this long after the last pose; 0 means never. Up to 16,383.
+    /// The hand relaxes this long after the last pose or move of the wrist; 0 means never. Up to 16,383.
     pub idle_ms: u16,
     /// The hand relaxes this long after the last command of any kind. From 1 to 16,383.
     pub watchdog_ms: u16,
@@ -52,8 +66,7 @@ pub struct Config {
 impl Config {
     /// What a board uses until it is configured.
     pub const DEFAULT: Self = Self {
-        // Hobby servos reach this range without meeting their own end stops.
-        limits: [Travel { min: PulseMicros(1000), max: PulseMicros(2000) }; FINGERS],
+        limits: [Travel::DEFAULT; FINGERS],
         stagger_ms: 0,
         // Longer than a wind-up and the look at the result.
         idle_ms: 10_000,
@@ -64,9 +77,7 @@ impl Config {
 
     /// Whether a board accepts it.
     pub fn is_valid(&self) -> bool {
-        let within =
-            |Travel { min, max }: &Travel| PulseMicros::MIN <= *min && min <= max && *max <= PulseMicros::MAX;
-        self.limits.iter().all(within) && self.watchdog_ms > 0
+        self.limits.iter().all(Travel::is_valid) && self.watchdog_ms > 0
     }
 }
 
@@ -75,7 +86,7 @@ impl Config {
 pub enum Command {
     /// Starts a session: the hand relaxes and the board returns to [`Config::DEFAULT`].
     Hello {
-        /// The host's [`VERSION`](crate::VERSION).
+        /// The version that the host wants to speak.
         version: u8,
     },
     /// Sets limits and time-outs.
@@ -88,6 +99,10 @@ pub enum Command {
     Heartbeat,
     /// Switches the board's LED, so that a camera can time the whole loop.
     Led(bool),
+    /// Sets the wrist's limits, which are [`Travel::DEFAULT`] after [`Command::Hello`].
+    WristLimits(Travel),
+    /// Moves the wrist, and leaves the fingers as they are.
+    Wrist(PulseMicros),
 }
 
 /// From board to host.
@@ -102,7 +117,7 @@ pub enum Reply {
     },
     /// Answers [`Command::Hello`]. The session is open only if the two versions are equal.
     Welcome {
-        /// The board's [`VERSION`](crate::VERSION).
+        /// The host's version if the board speaks it, or else the board's [`VERSION`](crate::VERSION).
         version: u8,
     },
     /// The command was carried out.
@@ -116,9 +131,9 @@ pub enum Reply {
 pub struct Ack {
     /// When the board read the command's last byte.
     pub at: BoardMicros,
-    /// Whether any servo is getting pulses.
+    /// Whether any finger is getting pulses.
     pub holding: bool,
-    /// Whether the command was a pose that went outside the limits.
+    /// Whether the command was a move that went outside the limits.
     pub clamped: bool,
     /// Damaged frames that the board has dropped in this session, modulo 128.
     pub damaged_frames: u8,
@@ -144,6 +159,6 @@ pub enum ResetCause {
 pub enum Refusal {
     /// No session is open. After a handshake, this means that the board has restarted.
     NoSession = 0,
-    /// The [`Config`] is not valid.
+    /// The [`Config`] or [`Travel`] is not valid.
     BadConfig = 1,
 }

@@ -1,7 +1,9 @@
 //! Each message's kind byte and fields.
 
 use crate::frame::{Codec, Fields, Frame, Message};
-use crate::message::{Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause};
+use crate::message::{
+    Ack, BoardMicros, Command, Config, FINGERS, PulseMicros, Refusal, Reply, ResetCause, Travel,
+};
 
 // The two directions share no kind, so that an adapter's echo is never taken for an answer.
 const HELLO: u8 = 0x81;
@@ -10,6 +12,8 @@ const POSE: u8 = 0x83;
 const RELAX: u8 = 0x84;
 const HEARTBEAT: u8 = 0x85;
 const LED: u8 = 0x86;
+const WRIST_LIMITS: u8 = 0x87;
+const WRIST: u8 = 0x88;
 const BOOTED: u8 = 0xC1;
 const WELCOME: u8 = 0xC2;
 const ACK: u8 = 0xC3;
@@ -18,6 +22,17 @@ const REFUSED: u8 = 0xC4;
 const HOLDING: u8 = 1;
 const CLAMPED: u8 = 2;
 
+impl Travel {
+    fn write(&self, frame: &mut Frame) {
+        frame.put_u14(self.min.0);
+        frame.put_u14(self.max.0);
+    }
+
+    fn read(fields: &mut Fields) -> Option<Self> {
+        Some(Self { min: PulseMicros(fields.u14()?), max: PulseMicros(fields.u14()?) })
+    }
+}
+
 impl Message for Command {}
 
 impl Codec for Command {
@@ -25,6 +40,8 @@ impl Codec for Command {
         match kind {
             RELAX | HEARTBEAT => Some(0),
             HELLO | LED => Some(1),
+            WRIST => Some(2),
+            WRIST_LIMITS => Some(4),
             POSE => Some(2 * FINGERS),
             CONFIGURE => Some(4 * FINGERS + 6),
             _ => None,
@@ -39,6 +56,8 @@ impl Codec for Command {
             Self::Relax => RELAX,
             Self::Heartbeat => HEARTBEAT,
             Self::Led(_) => LED,
+            Self::WristLimits(_) => WRIST_LIMITS,
+            Self::Wrist(_) => WRIST,
         }
     }
 
@@ -46,10 +65,7 @@ impl Codec for Command {
         match self {
             Self::Hello { version } => frame.put_u7(*version),
             Self::Configure(config) => {
-                for travel in &config.limits {
-                    frame.put_u14(travel.min.0);
-                    frame.put_u14(travel.max.0);
-                }
+                config.limits.iter().for_each(|travel| travel.write(frame));
                 frame.put_u7(config.stagger_ms);
                 frame.put_u14(config.idle_ms);
                 frame.put_u14(config.watchdog_ms);
@@ -58,6 +74,8 @@ impl Codec for Command {
             Self::Pose(pulses) => pulses.iter().for_each(|pulse| frame.put_u14(pulse.0)),
             Self::Relax | Self::Heartbeat => {}
             Self::Led(on) => frame.put_u7((*on).into()),
+            Self::WristLimits(travel) => travel.write(frame),
+            Self::Wrist(pulse) => frame.put_u14(pulse.0),
         }
     }
 
@@ -67,8 +85,7 @@ impl Codec for Command {
             CONFIGURE => {
                 let mut limits = Config::DEFAULT.limits;
                 for travel in &mut limits {
-                    travel.min = PulseMicros(fields.u14()?);
-                    travel.max = PulseMicros(fields.u14()?);
+                    *travel = Travel::read(fields)?;
                 }
                 Self::Configure(Config {
                     limits,
@@ -88,6 +105,8 @@ impl Codec for Command {
             RELAX => Self::Relax,
             HEARTBEAT => Self::Heartbeat,
             LED => Self::Led(fields.flag()?),
+            WRIST_LIMITS => Self::WristLimits(Travel::read(fields)?),
+            WRIST => Self::Wrist(PulseMicros(fields.u14()?)),
             _ => return None,
         })
     }

@@ -52,7 +52,19 @@ pub struct WideRegister(usize);
 
 impl WideRegister {
     pub fn read(self, _: Atomic) -> u16 {
-        u16::from_le_bytes([Register(self.0).read(), Register(self.0 + 1).read()])
+        let value;
+        // SAFETY: as in `Register::read`. It is assembly because the compiler spends several cycles on joining
+        // the halves, which would show between edges that nearly coincide.
+        unsafe {
+            asm!(
+                "ld {value:l}, Z",
+                "ldd {value:h}, Z+1",
+                value = out(reg_pair) value,
+                in("Z") self.0,
+                options(nostack, preserves_flags),
+            );
+        }
+        value
     }
 
     pub fn write(self, value: u16, _: Atomic) {

@@ -1,4 +1,4 @@
-//! Firmware for a five-servo hand on an Arduino Uno or Nano (ATmega328P at 16 MHz).
+//! Firmware for a hand of five servos and a wrist, on an Arduino Uno or Nano (ATmega328P at 16 MHz).
 //!
 //! The decisions are made by `Device`, which the host's tests run too. This crate gives it a clock, a
 //! serial port and pins.

@@ -1,8 +1,8 @@
-//! Servo pulses on Arduino pins 2 to 6.
+//! Servo pulses on Arduino pins 2 to 6 for the fingers, and 7 for the wrist.
 //!
-//! All five pulses rise together. Timer 1's handler wakes a little before each edge and waits out the rest,
+//! All pulses rise together. Timer 1's handler wakes a little before each edge and waits out the rest,
 //! so that other interrupts do not show as jitter. A new pose moves the ends of pulses that are still high,
-//! and brings the next rise forward.
+//! and brings the next rise forward. The wrist does not, since a pose would then have to wait out `HURRIED_PERIOD`.
 
 use core::cell::Cell;
 
@@ -12,8 +12,9 @@ use crate::chip::{self, Atomic, DDRD, OCR1A, PORTD, Shared, TCNT1, TIMSK1};
 use crate::clock::TICKS_PER_MICRO;
 use crate::serial;
 
-const PINS: [u8; FINGERS] = [1 << 2, 1 << 3, 1 << 4, 1 << 5, 1 << 6];
-const ALL_PINS: u8 = 0b0111_1100;
+const SERVOS: usize = FINGERS + 1;
+const PINS: [u8; SERVOS] = [1 << 2, 1 << 3, 1 << 4, 1 << 5, 1 << 6, 1 << 7];
+const ALL_PINS: u8 = 0b1111_1100;
 
 // Times are in timer ticks since the last rise.
 const PERIOD: u16 = 20_000 * TICKS_PER_MICRO;
@@ -34,11 +35,26 @@ struct Fall {
     pins: u8,
 }
 
+impl Fall {
+    /// Lowers those of its pins that are `high` and gives true, or, if that is far off, sets the alarm instead.
+    #[inline(always)]
+    fn make(self, high: &mut u8, rose: u16, atomic: Atomic) -> bool {
+        if *high & self.pins != 0 {
+            if !wait_or_set_alarm(rose, self.at, atomic) {
+                return false;
+            }
+            *high &= !self.pins;
+            PORTD.write(*high);
+        }
+        true
+    }
+}
+
 struct Train {
     /// The pins that pulse.
     pins: Cell<u8>,
     /// Earliest first.
-    falls: [Cell<Fall>; FINGERS],
+    falls: [Cell<Fall>; SERVOS],
     /// The timer's count at the last rise.
     rose: Cell<u16>,
     /// The earliest that the next rise may come.
@@ -49,7 +65,7 @@ struct Train {
 
 static TRAIN: Shared<Train> = Shared::new(Train {
     pins: Cell::new(0),
-    falls: [const { Cell::new(Fall { at: 0, pins: 0 }) }; FINGERS],
+    falls: [const { Cell::new(Fall { at: 0, pins: 0 }) }; SERVOS],
     rose: Cell::new(0),
     rested_at: Cell::new(0),
     hurry: Cell::new(false),
@@ -63,15 +79,16 @@ impl Train {
             let rose = self.rose.get();
             let mut high = PORTD.read();
             if high != 0 {
-                // Edges may be a microsecond apart, so this loop does as little as it can.
-                for fall in self.falls.iter().map(Cell::get) {
-                    if high & fall.pins != 0 {
-                        if !wait_or_set_alarm(rose, fall.at, atomic) {
-                            return;
-                        }
-                        high &= !fall.pins;
-                        PORTD.write(high);
-                    }
+                // Edges may be a microsecond apart, and a loop over them would make the last ones late.
+                let [first, second, third, fourth, fifth, sixth] = &self.falls;
+                let have_ended = first.get().make(&mut high, rose, atomic)
+                    && second.get().make(&mut high, rose, atomic)
+                    && third.get().make(&mut high, rose, atomic)
+                    && fourth.get().make(&mut high, rose, atomic)
+                    && fifth.get().make(&mut high, rose, atomic)
+                    && sixth.get().make(&mut high, rose, atomic);
+                if !have_ended {
+                    return;
                 }
                 self.rested_at.update(|at| at.max(TCNT1.read(atomic).wrapping_sub(rose) + GAP));
             }
@@ -113,9 +130,10 @@ extern "avr-interrupt" fn edge_is_near() {
 }
 
 pub struct Servos {
-    pulses: [Option<PulseMicros>; FINGERS],
-    /// A relaxed finger keeps its width, so that a pulse under way ends in full: a runt would jerk it.
-    widths: [u16; FINGERS],
+    fingers: [Option<PulseMicros>; FINGERS],
+    wrist: Option<PulseMicros>,
+    /// A relaxed servo keeps its width, so that a pulse under way ends in full: a runt would jerk it.
+    widths: [u16; SERVOS],
 }
 
 impl Servos {
@@ -127,29 +145,37 @@ impl Servos {
         DDRD.write(ALL_PINS);
         TIMSK1.write(ON_COMPARE_A);
         chip::atomically(|atomic| TRAIN.get(atomic).run(atomic));
-        Self { pulses: [None; FINGERS], widths: [0; FINGERS] }
+        Self { fingers: [None; FINGERS], wrist: None, widths: [0; SERVOS] }
     }
 
     #[inline(never)]
     pub fn set(&mut self, outputs: &Outputs) {
-        if outputs.pulses == self.pulses {
+        let is_new_pose = outputs.pulses != self.fingers;
+        if !is_new_pose && outputs.wrist == self.wrist {
             return;
         }
-        self.pulses = outputs.pulses;
+        self.fingers = outputs.pulses;
+        self.wrist = outputs.wrist;
         let mut pins = 0;
-        for (finger, pulse) in self.pulses.iter().enumerate() {
+        let mut drive = |servo: usize, pulse: Option<PulseMicros>| {
             if let Some(pulse) = pulse {
-                self.widths[finger] = pulse.0 * TICKS_PER_MICRO;
-                pins |= PINS[finger];
+                self.widths[servo] = pulse.0 * TICKS_PER_MICRO;
+                pins |= PINS[servo];
             }
+        };
+        for (finger, &pulse) in outputs.pulses.iter().enumerate() {
+            drive(finger, pulse);
         }
+        drive(FINGERS, outputs.wrist);
         let falls = falls(&self.widths);
 
         chip::atomically(|atomic| {
             let train = TRAIN.get(atomic);
             train.pins.set(pins);
             train.falls.iter().zip(falls).for_each(|(slot, fall)| slot.set(fall));
-            train.hurry.set(outputs.early_pulses && pins != 0);
+            if is_new_pose {
+                train.hurry.set(outputs.early_pulses && pins != 0);
+            }
             serial::collect(atomic);
             train.run(atomic);
         });
@@ -158,9 +184,9 @@ impl Servos {
 
 /// Sorts the ends of the pulses.
 #[inline(never)]
-fn falls(widths: &[u16; FINGERS]) -> [Fall; FINGERS] {
+fn falls(widths: &[u16; SERVOS]) -> [Fall; SERVOS] {
     // Where widths are equal some places stay empty, and an empty fall does nothing.
-    let mut falls = [Fall { at: 0, pins: 0 }; FINGERS];
+    let mut falls = [Fall { at: 0, pins: 0 }; SERVOS];
     for (&at, pin) in widths.iter().zip(PINS) {
         let earlier = widths.iter().fold(0u8, |count, &other| count + u8::from(other < at));
         let fall = &mut falls[usize::from(earlier)];

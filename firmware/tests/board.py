@@ -21,6 +21,7 @@ class Board:
         self.now_us = 0.0
         self.lowest_stack = 0
         self.pulses: list[list[Pulse]] = [[] for _ in range(5)]
+        self.wrist: list[Pulse] = []
         self.led: list[tuple[float, int]] = []
         self.bytes_in: list[tuple[float, int]] = []
         self.bytes_out: list[tuple[float, int]] = []
@@ -41,8 +42,8 @@ class Board:
         match words:
             case []:
                 raise RuntimeError("the simulator stopped")
-            case ["pulse", rise, finger, width]:
-                self.pulses[int(finger)].append(Pulse(float(rise), float(width)))
+            case ["pulse", rise, servo, width]:
+                [*self.pulses, self.wrist][int(servo)].append(Pulse(float(rise), float(width)))
             case ["led" | "in" | "out" as name, time, value]:
                 log = {"led": self.led, "in": self.bytes_in, "out": self.bytes_out}[name]
                 log.append((float(time), int(value)))
@@ -66,6 +67,9 @@ class Board:
 
     def pulses_after(self, time_us: float) -> list[list[Pulse]]:
         return [[pulse for pulse in finger if pulse.rise_us > time_us] for finger in self.pulses]
+
+    def wrist_after(self, time_us: float) -> list[Pulse]:
+        return [pulse for pulse in self.wrist if pulse.rise_us > time_us]
 
     def open_session(self, configuration: bytes = wire.configure()) -> None:
         self.run(5)

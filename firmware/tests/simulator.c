@@ -4,7 +4,7 @@
 //   simulator FIRMWARE.hex --pty   time follows the real clock, and the UART is a pseudo-terminal
 //
 // Input lines:   send HEX | run MICROS | reset MCUSR | hang
-// Output lines:  pty PATH | pulse RISE FINGER WIDTH | led TIME LEVEL | in TIME BYTE | out TIME BYTE
+// Output lines:  pty PATH | pulse RISE SERVO WIDTH | led TIME LEVEL | in TIME BYTE | out TIME BYTE
 //                | ran TIME LOWEST_STACK_POINTER
 // Times are simulated microseconds. The time of `in` is the end of the byte's stop bit.
 
@@ -24,7 +24,8 @@
 
 enum {
     CYCLES_PER_MICRO = 16,
-    FINGERS = 5,
+    // The fingers, and then the wrist.
+    SERVOS = 6,
     THUMB_PIN = 2,
     LED_PIN = 5,
     MCUSR = 0x54,
@@ -35,7 +36,7 @@ enum {
 
 static avr_t *avr;
 static int terminal = -1;
-static double rose[FINGERS];
+static double rose[SERVOS];
 static unsigned lowest_stack = 0xFFFF;
 static uint8_t line_bytes[1 << 16];
 static uint16_t line_front, line_back;
@@ -48,12 +49,12 @@ static void fail(const char *what) {
 }
 
 static void servo_pin_changed(avr_irq_t *irq, uint32_t level, void *unused) {
-    int finger = irq->irq - THUMB_PIN;
-    if (level && !rose[finger]) {
-        rose[finger] = now();
-    } else if (!level && rose[finger]) {
-        printf("pulse %.2f %d %.2f\n", rose[finger], finger, now() - rose[finger]);
-        rose[finger] = 0;
+    int servo = irq->irq - THUMB_PIN;
+    if (level && !rose[servo]) {
+        rose[servo] = now();
+    } else if (!level && rose[servo]) {
+        printf("pulse %.2f %d %.2f\n", rose[servo], servo, now() - rose[servo]);
+        rose[servo] = 0;
     }
 }
 
@@ -174,8 +175,8 @@ int main(int argc, char **argv) {
     avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &no_flags);
     avr_irq_register_notify(uart(UART_IRQ_OUTPUT), byte_sent, NULL);
     avr_irq_register_notify(avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('B'), LED_PIN), led_changed, NULL);
-    for (int finger = 0; finger < FINGERS; finger++) {
-        avr_irq_t *pin = avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('D'), THUMB_PIN + finger);
+    for (int servo = 0; servo < SERVOS; servo++) {
+        avr_irq_t *pin = avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('D'), THUMB_PIN + servo);
         avr_irq_register_notify(pin, servo_pin_changed, NULL);
     }
 

@@ -29,6 +29,7 @@ class FirmwareTest(unittest.TestCase):
         start_us = self.board.now_us
         self.board.run(60)
         self.assertEqual(self.board.pulses_after(start_us), [[]] * 5)
+        self.assertEqual(self.board.wrist_after(start_us), [])
 
     def assert_last_reply(self, kind: int, payload: list[int]) -> None:
         reply = self.board.replies()[-1]
@@ -36,15 +37,62 @@ class FirmwareTest(unittest.TestCase):
 
     def test_starts_limp_and_announces_itself(self) -> None:
         self.assert_limp()
-        self.assert_last_reply(wire.BOOTED, [1, 1])
+        self.assert_last_reply(wire.BOOTED, [2, 1])
 
     def test_a_host_of_another_version_cannot_move_the_hand(self) -> None:
         self.board.run(5)
-        self.board.send(wire.hello(version=2))
-        self.assert_last_reply(wire.WELCOME, [1])
+        self.board.send(wire.hello(version=3))
+        self.assert_last_reply(wire.WELCOME, [2])
         self.board.send(wire.pose(SPREAD))
         self.assert_last_reply(wire.REFUSED, [0])
         self.assert_limp()
+
+    def test_a_host_of_version_1_is_answered_in_it_and_moves_the_fingers_alone(self) -> None:
+        self.board.run(5)
+        self.board.send(wire.hello(version=1))
+        self.assert_last_reply(wire.WELCOME, [1])
+        self.board.send(wire.configure())
+        self.board.send(wire.pose(SPREAD))
+        self.assert_holds(SPREAD)
+        self.assertEqual(self.board.wrist, [])
+
+    def test_the_wrist_gets_its_width_within_its_limits_beside_the_fingers(self) -> None:
+        self.board.open_session()
+        self.board.send(wire.wrist_limits(700, 2200))
+        self.board.send(wire.pose(SPREAD))
+        for asked, given in ((1300, 1300), (1500, 1500), (1502, 1502), (0, 700), (2400, 2200)):
+            sent_us = self.board.send(wire.wrist(asked))
+            self.assert_holds(SPREAD)
+            self.assertGreaterEqual(len(self.board.wrist_after(sent_us)), 3)
+            for pulse in self.board.wrist_after(sent_us + 1000):
+                self.assertAlmostEqual(pulse.width_us, given, delta=TOLERANCE_US)
+
+    def test_the_wrist_relaxes_on_request_on_silence_and_on_a_reset(self) -> None:
+        for relax in (
+            lambda: self.board.send(wire.frame(wire.RELAX)),
+            lambda: self.board.run(160),
+            lambda: self.board.tell(f"reset {BROWN_OUT_FLAG}"),
+        ):
+            self.board.open_session(wire.configure(watchdog_ms=200))
+            sent_us = self.board.send(wire.wrist(1700), then_ms=45)
+            self.assertTrue(self.board.wrist_after(sent_us))
+            relax()
+            self.assert_limp()
+
+    def test_the_wrist_never_cuts_the_period_short(self) -> None:
+        self.board.open_session()
+        sent_us = self.board.send(wire.pose(SPREAD))
+        for width in range(1000, 2000, 100):
+            self.board.send(wire.wrist(width), then_ms=13)
+        pulses = self.board.pulses_after(sent_us)[0]
+        periods = [second.rise_us - first.rise_us for first, second in pairwise(pulses)]
+        self.assertAlmostEqual(min(periods), 20_000, delta=50)
+
+    def test_the_wrist_does_not_cancel_the_early_pulse_of_a_pose(self) -> None:
+        self.board.open_session()
+        self.board.send(wire.pose(SPREAD))
+        sent_us = self.board.send(wire.pose(SPREAD[::-1]) + wire.wrist(1700), then_ms=6)
+        self.assertAlmostEqual(self.board.pulses_after(sent_us)[0][0].width_us, 2400, delta=TOLERANCE_US)
 
     def test_each_pin_gets_its_width_every_20_ms(self) -> None:
         self.board.open_session()
@@ -137,7 +185,7 @@ class FirmwareTest(unittest.TestCase):
         self.board.send(wire.pose(SPREAD))
         self.board.tell(f"reset {BROWN_OUT_FLAG}")
         self.assert_limp()
-        self.assert_last_reply(wire.BOOTED, [1, 3])
+        self.assert_last_reply(wire.BOOTED, [2, 3])
         self.board.send(wire.pose(SPREAD))
         self.assert_last_reply(wire.REFUSED, [0])
         self.board.open_session()
@@ -149,7 +197,7 @@ class FirmwareTest(unittest.TestCase):
         self.board.send(wire.pose(SPREAD))
         self.board.tell("hang")
         self.board.run(300)
-        self.assert_last_reply(wire.BOOTED, [1, 4])
+        self.assert_last_reply(wire.BOOTED, [2, 4])
         self.assert_limp()
 
     def test_switches_the_led_at_once(self) -> None:
@@ -166,3 +214,6 @@ class FirmwareTest(unittest.TestCase):
 
     def test_a_new_pose_shows_within_a_millisecond(self) -> None:
         self.assertLess(max(each.first_finger_us for each in reaction.measure(200)), 1000)
+
+    def test_a_pose_straight_after_a_move_of_the_wrist_shows_nearly_as_soon(self) -> None:
+        self.assertLess(max(each.first_finger_us for each in reaction.measure(200, with_wrist=True)), 1500)

@@ -116,6 +116,13 @@ class HostTest(unittest.TestCase):
         for move, widths in WIDTHS.items():
             self.assertTrue(shows(self.board, widths), move)
 
+    def test_hand_test_raises_and_lowers_a_wrist(self) -> None:
+        settings = "[hands.native]\ncalibrated = true\nwrist = { up = 2200, down = 1300 }\n"
+        (self.folder / "roshambot.toml").write_text(settings)
+        self.finish(self.start("hand", "test"))
+        widths = [width for width, _ in groupby(round(pulse.width_us, -2) for pulse in self.board.wrist)]
+        self.assertEqual(widths, [2200, 1300])
+
     def test_a_calibration_reaches_the_pins(self) -> None:
         host = self.start("hand", "calibrate")
         assert host.stdin

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-HELLO, CONFIGURE, POSE, RELAX, HEARTBEAT, LED = range(0x81, 0x87)
+HELLO, CONFIGURE, POSE, RELAX, HEARTBEAT, LED, WRIST_LIMITS, WRIST = range(0x81, 0x89)
 BOOTED, WELCOME, ACK, REFUSED = range(0xC1, 0xC5)
 
 
@@ -40,7 +40,7 @@ def frame(kind: int, payload: bytes = b"", sequence: int = 1) -> bytes:
     return body + checksum(body)
 
 
-def hello(version: int = 1) -> bytes:
+def hello(version: int = 2) -> bytes:
     return frame(HELLO, bytes([version]))
 
 
@@ -58,6 +58,14 @@ def configure(
 
 def pose(widths: Sequence[int], sequence: int = 1) -> bytes:
     return frame(POSE, b"".join(map(septets, widths)), sequence)
+
+
+def wrist_limits(shortest: int, longest: int) -> bytes:
+    return frame(WRIST_LIMITS, septets(shortest) + septets(longest))
+
+
+def wrist(width: int) -> bytes:
+    return frame(WRIST, septets(width))
 
 
 def frames(timed_bytes: Iterable[tuple[float, int]]) -> list[Frame]:

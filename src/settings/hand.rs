@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::place::{Number, Place, Result};
+use super::wrist;
 use roshambot_hands::{
     Calibration, Form, HandKind, Joint, LONGEST_WRITE, Make, OwnSettings, Setting, TRAVEL_MS, Transport,
 };
@@ -17,7 +18,7 @@ struct HandTable {
     baud: Option<Number>,
     relax_after_s: Option<Number>,
     stagger_ms: Option<Number>,
-    /// The joints, and the make's own settings.
+    /// The joints, the wrist, and the make's own settings.
     #[serde(flatten)]
     declared: toml::Table,
 }
@@ -51,7 +52,8 @@ pub(super) fn read(
 ) -> Result<Calibration> {
     let make = hand.make;
     let known = keys_of(make);
-    refuse_unknown(place, &table, &known)?;
+    wrist::refuse_unfit(place, &table, make)?;
+    place.refuse_unknown(&table, &known)?;
     let mut table: HandTable = place.read(table)?;
     match table.calibrated {
         Some(true) => hand.mark_calibrated(),
@@ -87,20 +89,30 @@ pub(super) fn read(
         );
     }
 
+    // This comes first, as it sets the default of `ready`.
+    wrist::read(place, table.declared.remove(wrist::KEY), &mut hand)?;
+    let ready_curl = hand.ready_curl();
     for joint in &mut hand.joints {
         if let Some(value) = table.declared.remove(joint.name) {
-            read_joint(&place.at(joint.name), value, joint, make)?;
+            read_joint(&place.at(joint.name), value, joint, make, ready_curl)?;
         }
     }
-    for (index, joint) in hand.joints.iter().enumerate() {
-        let twin = hand.joints[..index].iter().find(|other| other.address == joint.address);
-        if let Some((twin, (word, _))) = twin.zip(make.address) {
-            let problem =
-                format!("and `{}` both have {word} {}; give each its own", twin.name, joint.address);
-            return Err(place.at(joint.name).error(problem));
-        }
-    }
+    refuse_shared_address(place, &hand)?;
     Ok(hand)
+}
+
+fn refuse_shared_address(place: &Place, hand: &Calibration) -> Result<()> {
+    let Some((word, _)) = hand.make.address else { return Ok(()) };
+    let joints = hand.joints.iter().map(|joint| (joint.name, joint.address));
+    let servos: Vec<_> = joints.chain(hand.wrist.map(|servo| (wrist::KEY, servo.address))).collect();
+    for (index, (name, address)) in servos.iter().enumerate() {
+        if let Some((twin, _)) = servos[..index].iter().find(|(_, other)| other == address) {
+            return Err(place
+                .at(name)
+                .error(format!("and `{twin}` both have {word} {address}; give each its own")));
+        }
+    }
+    Ok(())
 }
 
 fn keys_of(make: &Make) -> Vec<&'static str> {
@@ -109,13 +121,8 @@ fn keys_of(make: &Make) -> Vec<&'static str> {
     keys.extend((!make.joints.is_empty()).then_some("stagger_ms"));
     keys.extend(make.settings.iter().map(|(key, _)| key));
     keys.extend(make.joints.iter().map(|joint| joint.name));
+    keys.extend(make.wrist.as_ref().map(|_| wrist::KEY));
     keys
-}
-
-/// serde's own refusal needs the keys at compile time, and these depend on the make.
-fn refuse_unknown(place: &Place, table: &toml::Value, known: &[&str]) -> Result<()> {
-    let unknown = table.as_table().and_then(|table| table.keys().find(|key| !known.contains(&key.as_str())));
-    unknown.map_or(Ok(()), |key| Err(place.at(key).not_one_of(known)))
 }
 
 fn read_setting(place: &Place, value: toml::Value, form: &Form) -> Result<Setting> {
@@ -150,11 +157,17 @@ fn decode_hex(text: &str) -> Option<Vec<u8>> {
     Some(digits.map(|digits| hex::decode(digits).ok()).collect::<Option<Vec<_>>>()?.concat())
 }
 
-fn read_joint(place: &Place, table: toml::Value, joint: &mut Joint, make: &Make) -> Result<()> {
+fn read_joint(
+    place: &Place,
+    table: toml::Value,
+    joint: &mut Joint,
+    make: &Make,
+    ready_curl: f32,
+) -> Result<()> {
     let mut known = vec!["open", "closed", "ready"];
     known.extend(joint.scissors.map(|_| "scissors"));
     known.extend(make.address.map(|(word, _)| word));
-    refuse_unknown(place, &table, &known)?;
+    place.refuse_unknown(&table, &known)?;
     let mut table: JointTable = place.read(table)?;
     if let Some((word, highest)) = make.address
         && let Some(address) = table.declared.remove(word)
@@ -168,7 +181,7 @@ fn read_joint(place: &Place, table: toml::Value, joint: &mut Joint, make: &Make)
     let open = place.optional("open", table.open, mechanism.clone())?.unwrap_or(joint.open);
     let closed = place.optional("closed", table.closed, mechanism.clone())?.unwrap_or(joint.closed);
     if (open, closed) != (joint.open, joint.closed) {
-        joint.set_ends(open, closed);
+        joint.set_ends(open, closed, ready_curl);
     }
     let (low, high) = joint.limits();
     joint.ready = place.optional("ready", table.ready, low..=high)?.unwrap_or(joint.ready);

@@ -7,6 +7,7 @@ mod read;
 #[cfg(test)]
 mod tests;
 mod values;
+mod wrist;
 mod write;
 
 pub(crate) use files::Files;

@@ -91,6 +91,13 @@ impl<'a> Place<'a> {
         })
     }
 
+    /// serde's own refusal needs the keys at compile time, and these depend on the make.
+    pub fn refuse_unknown(&self, table: &toml::Value, known: &[&str]) -> Result<()> {
+        let unknown =
+            table.as_table().and_then(|table| table.keys().find(|key| !known.contains(&key.as_str())));
+        unknown.map_or(Ok(()), |key| Err(self.at(key).not_one_of(known)))
+    }
+
     /// Deserialises the value that stands here.
     pub fn read<T: Deserialize<'a>>(
         &self,

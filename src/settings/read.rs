@@ -148,4 +148,8 @@ pub(crate) fn fuzz(data: &[u8]) {
         let (low, high) = joint.limits();
         assert!(joint.range.0 <= low && (low..=high).contains(&joint.ready) && high <= joint.range.1);
     }
+    for servo in settings.hands.values().filter_map(|calibration| calibration.wrist) {
+        let (low, high) = servo.limits();
+        assert!(servo.range.0 <= low && low < high && high <= servo.range.1);
+    }
 }

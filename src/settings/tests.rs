@@ -7,7 +7,7 @@ use super::{Settings, save_calibration};
 use roshambot_core::geometry::FractionRect;
 use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::tuning::Tuning;
-use roshambot_hands::{Calibration, HandKind, HandSpec, Transport};
+use roshambot_hands::{Calibration, HandKind, HandSpec, READY_CURL, READY_CURL_WITH_WRIST, Transport};
 
 const SAMPLE: &str = include_str!("../../fixtures/formats/settings-v1.toml");
 const CUSTOM: &str = "[hands.custom]\nrock = 'R'\npaper = 'P'\n";
@@ -161,6 +161,94 @@ fn a_mistake_in_a_custom_hand_is_named_with_its_line() {
 }
 
 #[test]
+fn a_wrist_is_there_only_where_it_is_set_and_on_the_virtual_hand() {
+    let travel = |hand: Calibration| hand.wrist_travel().map(|travel| travel.as_millis());
+    let released = parse(SAMPLE).unwrap();
+    for kind in HandKind::all() {
+        assert_eq!(travel(released.calibration(kind)), kind.make().is_simulated.then_some(180));
+        assert_eq!(travel(Calibration::typical(kind)), kind.make().is_simulated.then_some(180));
+    }
+    let text = format!(
+        "hands.sim.wrist = false\n[hands.firmata]\ncalibrated = true\nwrist = {{ up = 900, down = 1400, travel_ms = 90 }}\n\
+         {CUSTOM}scissors = 'S'\nup = 'U'\ndown = 'D'"
+    );
+    let settings = parse(&text).unwrap();
+    assert_eq!(
+        ["sim", "firmata", "custom"].map(|kind| travel(settings.of(kind))),
+        [None, Some(90), Some(180)]
+    );
+
+    let over = |text: &str| read::parse_over(settings.clone(), text, Path::new("b.toml")).unwrap();
+    let servo = over("hands.firmata.wrist.up = 950").of("firmata").wrist.unwrap();
+    assert_eq!((servo.address, servo.up, servo.down), (11, 950, 1400));
+    assert_eq!(travel(over("hands.custom.wrist.travel_ms = 70").of("custom")), Some(70));
+    for kind in ["firmata", "custom"] {
+        assert_eq!(travel(over(&format!("hands.{kind}.wrist = false")).of(kind)), None);
+    }
+}
+
+#[test]
+fn ready_has_a_default_of_its_own_with_a_wrist_unless_it_is_set() {
+    let fingers = "[hands.native]\nindex = { open = 1200, closed = 2200 }\nring.ready = 1500\n";
+    for (wrist, curl) in [("", READY_CURL), ("wrist = { up = 1700, down = 1300 }", READY_CURL_WITH_WRIST)] {
+        let ready = parse(&format!("{fingers}{wrist}")).unwrap().of("native").positions(Pose::Ready);
+        let [thumb, index] = [1000.0, 1200.0].map(|open| (open + 1000.0 * curl) as u16);
+        assert_eq!(ready, [thumb, index, thumb, 1500, thumb]);
+    }
+}
+
+#[test]
+fn a_mistake_in_a_wrist_is_named_with_its_remedy() {
+    let custom = format!("{CUSTOM}scissors = 'S'\n");
+    for (text, named) in [
+        ("hands.native.wrist.up = 1700", "`hands.native.wrist` has no `down`; a wrist needs both"),
+        ("hands.lsc.wrist.travel_ms = 90", "`hands.lsc.wrist` has no `up`"),
+        ("hands.lsc.wrist = { up = 900, down = 900 }", "has 900 for both `up` and `down`; set them apart"),
+        (
+            "hands.firmata.wrist = { up = 500, down = 900 }",
+            "wrist.up` is 500, but must be a whole number from 544",
+        ),
+        (
+            "hands.lsc.wrist = { id = 2, up = 900, down = 990 }",
+            "wrist` and `index` both have id 2; give each its own",
+        ),
+        (
+            "[hands.maestro]\nring.channel = 5\nwrist = { up = 900, down = 990 }",
+            "line 3: `hands.maestro.wrist` and `ring`",
+        ),
+        ("hands.native.wrist = { pin = 7 }", "`hands.native.wrist.pin` is not a setting"),
+        ("hands.native.wrist = true", "expected a table such as { up = 1700, down = 1300 }, or false"),
+        ("hands.native.up = 1700", "`hands.native.up` belongs to the wrist; write `wrist = {"),
+        ("hands.leap.wrist = { up = 900, down = 990 }", "drives no wrist on `leap`; remove it"),
+        (&format!("{custom}down = 'D'"), "line 5: `hands.custom.down` has no `up` beside it"),
+        (&format!("{custom}wrist.travel_ms = 90"), "has no bytes to move it; put `up` and `down`"),
+        (&format!("{custom}wrist.up = 'U'"), "`hands.custom.wrist.up` is in the wrong table"),
+    ] {
+        let error = parse(text).unwrap_err();
+        assert!(error.contains(named), "{error}");
+    }
+}
+
+#[test]
+fn a_saved_wrist_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    let custom = format!("{CUSTOM}scissors = 'S'\n");
+    let wristed = format!("{custom}up = 'U'\ndown = 'D'\nwrist.travel_ms = 90");
+    for (kind, start, text) in [
+        ("lsc", "", "hands.lsc.wrist = { id = 9, up = 900, down = 1400, travel_ms = 90 }"),
+        ("native", "hands.native.wrist = false", "hands.native.wrist = { up = 900, down = 1400 }"),
+        ("custom", "", &wristed),
+        ("custom", &wristed, &custom),
+    ] {
+        fs::write(&path, start).unwrap();
+        let calibration = parse(text).unwrap().of(kind);
+        save_calibration(&path, &kind.parse().unwrap(), &calibration).unwrap();
+        assert_eq!(load(&path).of(kind), calibration);
+    }
+}
+
+#[test]
 fn a_calibration_past_the_makers_limits_opens_whole_with_a_warning() {
     let text = "[hands.lsc]\nring = { open = 2300, closed = 600 }\n[hands.amazinghand]\nindex_2.open = 1000";
     let settings = parse(text).unwrap();
@@ -207,7 +295,7 @@ fn a_saved_calibration_reads_back_and_the_rest_of_the_file_is_kept() {
             let before = load(&path);
             let mut calibration = before.calibration(kind);
             calibration.mark_calibrated();
-            calibration.joints.iter_mut().for_each(|joint| joint.set_ends(joint.ready, joint.closed));
+            calibration.joints.iter_mut().for_each(|joint| joint.set_ends(joint.ready, joint.closed, 0.4));
             save_calibration(&path, &HandSpec { kind, port: Some(r"\\.\COM12".into()) }, &calibration)
                 .unwrap();
             let after = load(&path);
@@ -223,7 +311,8 @@ fn a_saved_calibration_reads_back_and_the_rest_of_the_file_is_kept() {
 #[test]
 fn a_damaged_file_never_panics_or_yields_a_pose_outside_the_mechanism() {
     let mut random = fastrand::Rng::with_seed(2);
-    let sample = format!("{SAMPLE}{CUSTOM}scissors.hex = 'AA 02 55'");
+    let sample =
+        format!("{SAMPLE}{CUSTOM}scissors.hex = 'AA 02 55'\n[hands.lsc.wrist]\nup = 1501\ndown = 1500");
     for _ in 0..3000 {
         let mut bytes = sample.as_bytes().to_vec();
         for _ in 0..random.usize(1..4) {

@@ -6,6 +6,7 @@ use anyhow::Context;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::read::{self, VERSION, read_text};
+use super::wrist;
 use crate::console::say;
 use crate::outfile::replace;
 use crate::text::UNREAD;
@@ -67,7 +68,35 @@ pub(crate) fn save_calibration(
             set(table, key, i64::from(value));
         }
     }
+    save_wrist(hand, calibration, &stored)?;
     replace(path, document.to_string().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `stored` is what this file said before.
+fn save_wrist(
+    hand: &mut dyn TableLike,
+    calibration: &Calibration,
+    stored: &Calibration,
+) -> anyhow::Result<()> {
+    if !calibration.has_own_wrist() {
+        // A wrist's bytes have just gone with the rest of the stored ones, and its travel time cannot stand alone.
+        if stored.has_own_wrist() && stored.wrist.is_none() {
+            hand.remove(wrist::KEY);
+        }
+        return Ok(());
+    }
+    if hand.get(wrist::KEY).is_some_and(Item::is_bool) {
+        hand.remove(wrist::KEY);
+    }
+    let table = child(hand, wrist::KEY, InlineTable::new())?;
+    if let Some(servo) = calibration.wrist {
+        let address = calibration.make.address.map(|(word, _)| (word, servo.address.into()));
+        for (key, value) in address.into_iter().chain([("up", servo.up), ("down", servo.down)]) {
+            set(table, key, i64::from(value));
+        }
+    }
+    set(table, "travel_ms", calibration.wrist_stroke.as_millis() as i64);
+    Ok(())
 }
 
 /// The table under `key`, which starts as `empty` if it is not there.

@@ -5,6 +5,7 @@
 mod calibrate;
 mod custom;
 mod play;
+mod wrist;
 
 use roshambot_emulator::{KINDS, Rig, until};
 

@@ -4,17 +4,23 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use roshambot_firmware_protocol::{BoardMicros, Device as Firmware, ResetCause};
+use roshambot_firmware_protocol::{
+    BoardMicros, Command, Decoder, Device as Firmware, FINGERS, Packet, Reply, ResetCause,
+};
 
 /// The kinds of hand that have a device.
 pub const KINDS: [&str; 9] =
     ["native", "dextra", "maestro", "firmata", "lsc", "amazinghand", "leap", "inspire", "custom"];
+
+/// The servo that is a `native` or `custom` hand's wrist.
+pub const WRIST: u8 = FINGERS as u8;
 
 #[derive(Default)]
 pub struct Device {
     kind: &'static str,
     unread: Vec<u8>,
     firmware: Firmware,
+    commands: Decoder<Command>,
     /// By servo id and address. The Maestro keeps its speeds here, and Firmata its attached pins.
     registers: HashMap<(u8, u16), u8>,
     /// The goal of each servo that is driven.
@@ -28,7 +34,7 @@ pub struct Device {
     pub millivolts: Option<u16>,
     /// The moves that a Maestro made with no speed limit.
     pub unlimited_moves: u32,
-    /// A LEAP Hand Lite, or a Dextra with the firmware of 2020.
+    /// A LEAP Hand Lite, a Dextra with the firmware of 2020, or a `native` board with protocol version 1.
     pub is_other_model: bool,
     /// When that Dextra starts to read.
     show_ends: Option<Duration>,
@@ -118,20 +124,40 @@ impl Device {
         let mut answers = Vec::new();
         for byte in bytes.iter().map(Some).chain([None]) {
             match byte {
-                Some(&byte) => answers.extend(
-                    self.firmware.receive(byte, now).iter().flat_map(|reply| reply.encode().to_vec()),
-                ),
+                Some(&byte) => answers
+                    .extend(self.native_reply(byte, now).iter().flat_map(|reply| reply.encode().to_vec())),
                 None => self.firmware.tick(now),
             }
-            let pulses = (0..).zip(self.firmware.outputs().pulses);
+            let outputs = self.firmware.outputs();
+            let pulses = (0..).zip(outputs.pulses.into_iter().chain([outputs.wrist]));
             let goals: BTreeMap<u8, u16> =
-                pulses.filter_map(|(finger, pulse)| Some((finger, pulse?.0))).collect();
-            if goals != self.goals {
-                self.moves.extend(goals.clone());
-                self.goals = goals;
+                pulses.filter_map(|(servo, pulse)| Some((servo, pulse?.0))).collect();
+            for part in [0..WRIST, WRIST..WRIST + 1] {
+                if goals.range(part.clone()).ne(self.goals.range(part.clone())) {
+                    self.moves.extend(goals.range(part).map(|(&servo, &goal)| (servo, goal)));
+                }
             }
+            self.goals = goals;
         }
         answers
+    }
+
+    fn native_reply(&mut self, byte: u8, now: BoardMicros) -> Option<Packet<Reply>> {
+        if !self.is_other_model {
+            return self.firmware.receive(byte, now);
+        }
+        let mut command = self.commands.push(byte)?.ok()?;
+        match &mut command.message {
+            Command::Wrist(_) | Command::WristLimits(_) => panic!("not a command of version 1: {command:?}"),
+            // No board speaks this one, so no session opens.
+            Command::Hello { version: version @ 2.. } => *version = 0,
+            _ => {}
+        }
+        let mut reply = command.encode().iter().find_map(|&byte| self.firmware.receive(byte, now))?;
+        if let Reply::Welcome { version } = &mut reply.message {
+            *version = 1;
+        }
+        Some(reply)
     }
 
     fn dextra(&mut self, bytes: &[u8]) -> Taken {
@@ -147,6 +173,7 @@ impl Device {
     fn custom(&mut self, bytes: &[u8]) -> Taken {
         match *bytes.first_chunk()? {
             [b'X', b'\n'] => self.goals.clear(),
+            [letter @ (b'U' | b'D'), b'\n'] => self.drive(WRIST, letter.into()),
             [letter, b'\n'] => self.drive(0, letter.into()),
             _ => panic!("a pose was cut: {bytes:02X?}"),
         }

@@ -16,7 +16,7 @@ pub mod soak;
 mod testing;
 
 pub use board::Board;
-pub use device::KINDS;
+pub use device::{KINDS, WRIST};
 #[cfg(unix)]
 pub use poses::{Move, PoseLog, pose_of};
 #[cfg(unix)]

@@ -5,6 +5,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::board::Board;
+use crate::device::WRIST;
 
 /// A pose that the fingers were newly driven to.
 #[derive(Clone, Copy, Debug)]
@@ -28,10 +29,11 @@ impl PoseLog {
 
     /// Takes the board's own records, which would otherwise grow in a run whose memory is watched.
     pub(crate) fn take_from(&mut self, board: &mut Board, now: Instant) {
-        let goals: Vec<_> = board.device.moves.drain(..).map(|(_, goal)| goal).collect();
+        let fingers = board.device.moves.drain(..).filter(|(servo, _)| *servo != WRIST);
+        let goals: Vec<_> = fingers.map(|(_, goal)| goal).collect();
         let between = [self.last_read, now];
         self.moves.extend(goals.chunks(5).filter_map(name).map(|pose| Move { pose, between }));
-        self.held = name(&board.goals());
+        self.held = name(&Vec::from_iter(board.device.goals.range(..WRIST).map(|(_, &goal)| goal)));
         board.received.clear();
         if !board.hung {
             self.last_read = now;

@@ -13,8 +13,9 @@ use crate::calibration::Calibration;
 use crate::clock::Clock;
 use crate::glide::LONGEST_GLIDE;
 use crate::inbox::Inbox;
-use crate::line::{Line, Order};
+use crate::line::Line;
 use crate::link_state::LinkState;
+use crate::order::Order;
 use crate::port::connection::{Arrivals, Connection};
 use crate::status::Acknowledgement;
 use roshambot_core::rules::Pose;
@@ -23,7 +24,7 @@ use roshambot_core::rules::Pose;
 const TICK: Duration = Duration::from_millis(20);
 /// An FTDI adapter alone can hold an answer for 16 ms, and a busy computer adds more.
 const ANSWER_PATIENCE: Duration = Duration::from_millis(150);
-/// Added to the travel time before the fingers count as still.
+/// Added to the travel time before the joints count as still.
 const SETTLING: Duration = Duration::from_millis(100);
 /// How long to leave a port alone that took nothing.
 const RETRY: Duration = Duration::from_millis(2);
@@ -186,7 +187,7 @@ impl<'a> Bus<'a> {
         Ok(())
     }
 
-    /// Whether the servos are meant to be driven now. Only this thread ever relaxes them.
+    /// Whether the fingers are meant to be driven now. Only this thread ever relaxes them.
     pub fn is_driven(&self) -> bool {
         self.link.line().is_awake()
     }
@@ -197,8 +198,8 @@ impl<'a> Bus<'a> {
         let line = self.link.line();
         link.stopped.load(SeqCst)
             && !link.new_stop.load(SeqCst)
-            && line.holding.is_none()
-            && line.has_drained()
+            && line.driven_since().is_none()
+            && line.wire.has_drained()
     }
 
     /// Has the newest pose written again.
@@ -206,7 +207,12 @@ impl<'a> Bus<'a> {
         self.link.line().repeat();
     }
 
-    /// Notes a board's answer to the pose with this number.
+    /// Says why this board cannot drive the wrist, or that it can.
+    pub fn set_wrist_fault(&self, fault: Option<&'static str>) {
+        self.link.set_wrist_fault(fault);
+    }
+
+    /// Notes a board's answer to the move with this number.
     pub fn acknowledge(&mut self, number: u8, board_micros: u32) {
         let Some(sent) = self.link.line().acknowledge(number) else { return };
         let round_trip = self.last_arrival.saturating_duration_since(sent);
@@ -216,15 +222,17 @@ impl<'a> Bus<'a> {
         });
     }
 
-    /// Writes the newest pose if it is due, and collects what has arrived. Returns how long it may be left alone.
+    /// Writes the newest moves if they are due, and collects what has arrived. Returns how long it may be left alone.
     pub fn attend(&mut self) -> Result<Duration, Fault> {
         let link = self.link;
         let stopped = link.stopped.load(SeqCst);
         let mut line = link.line();
         let wanted = link.wanted();
+        let wrist = link.wrist_wanted();
         let now = self.clock.now();
         if stopped {
             line.skip(wanted);
+            line.wrist.skip(wrist);
             if link.new_stop.swap(false, SeqCst) {
                 self.opening = Order::default();
                 line.assume_driven(wanted, now);
@@ -232,18 +240,26 @@ impl<'a> Bus<'a> {
         }
         let order = wanted.max(self.opening);
         line.serve(order, now);
-        if stopped || !line.is_pending(order) {
+        // A pose may have been asked for meanwhile, by a thread that found the line locked.
+        line.serve_wrist(wrist, order.max(link.wanted()), now);
+        if stopped || !(line.is_pending(order) || line.wrist.due_at().is_some()) {
             self.relax_when_due(&mut line, order, stopped);
         }
         self.stalled = line.watch_queue(order, now);
-        let error = line.error.take();
+        let error = line.wire.error.take();
         let delivered = line.is_delivered(order);
-        let has_work = line.takes_poses && (!delivered || self.opening > order) && !self.stalled;
-        let wait = if has_work { line.free_at.checked_duration_since(now).unwrap_or(RETRY) } else { TICK };
+        let wrist_delivered = line.wrist.has_served(wrist) && line.wire.has_drained();
+        let pose_due = (!delivered || self.opening > order).then_some(line.free_at);
+        let wrist_due = line.wrist.due_at().map(|due| due.max(line.wire.drained_at));
+        let waits = [pose_due, wrist_due].into_iter().flatten().filter(|_| line.takes_poses && !self.stalled);
+        let wait = waits.map(|due| due.checked_duration_since(now).unwrap_or(RETRY)).min().unwrap_or(TICK);
         drop(line);
 
         if delivered {
             link.set_delivered(order);
+        }
+        if wrist_delivered {
+            link.set_wrist_delivered(wrist);
         }
         for arrival in error.map(Err).into_iter().chain(self.arrivals.by_ref().take(ARRIVALS)) {
             let (at, bytes) = arrival.map_err(|error| Fault::Lost(error.to_string()))?;
@@ -258,20 +274,23 @@ impl<'a> Bus<'a> {
     /// dead device cannot keep the program from ending.
     pub async fn wind_down(&mut self) {
         let link = self.link;
-        let stroke = self.stroke();
+        let stroke = self.stroke().max(self.wrist_stroke());
         let make = self.calibration.make;
-        self.persist(Duration::ZERO, |line, _| !line.takes_poses || !line.is_pending(link.wanted())).await;
+        let is_pending = |line: &Line| line.is_pending(link.wanted()) || line.wrist.due_at().is_some();
+        self.persist(Duration::ZERO, |line, _| !line.takes_poses || !is_pending(line)).await;
         if !(link.is_scripted.load(SeqCst) && (make.is_left_after_replay)(self.calibration)) {
             if link.in_order && !make.is_simulated {
-                self.persist(stroke, |line, now| line.holding.is_none_or(|(_, since)| now > since + stroke))
-                    .await;
+                self.persist(stroke, |line, now| {
+                    line.driven_since().is_none_or(|since| now > since + stroke)
+                })
+                .await;
             }
-            link.line().skip(link.wanted());
+            link.skip_wanted(&mut link.line());
             link.line().takes_poses = !self.setting_up;
             self.ending = true;
-            self.persist(2 * stroke, |line, _| line.holding.is_none()).await;
+            self.persist(2 * stroke, |line, _| line.driven_since().is_none()).await;
         }
-        self.persist(Duration::ZERO, |line, _| line.has_drained()).await;
+        self.persist(Duration::ZERO, |line, _| line.wire.has_drained()).await;
     }
 
     async fn persist(&mut self, expected: Duration, done: impl Fn(&Line, Instant) -> bool) {
@@ -295,14 +314,20 @@ impl<'a> Bus<'a> {
         self.calibration.travel + 4 * self.calibration.stagger + SETTLING
     }
 
-    /// Opens the hand, and then switches its servos off: some go on holding a fist without pulses.
+    fn wrist_stroke(&self) -> Duration {
+        self.calibration.wrist_travel().unwrap_or_default() + SETTLING
+    }
+
+    /// Opens the hand and lowers it, and then switches its servos off: some hold a fist without pulses.
     fn relax_when_due(&mut self, line: &mut Line, order: Order, stopped: bool) {
-        let Some((held, since)) = line.holding else { return };
+        let Some(since) = line.driven_since() else { return };
+        let held = line.holding.map(|(held, _)| held);
         let Calibration { make, relax_after, .. } = self.calibration;
         let now = self.clock.now();
-        let is_still = now - since > self.stroke();
-        let is_idle = (held.pose() == Some(Pose::Rest) && is_still)
-            || (!relax_after.is_zero() && now - since > *relax_after);
+        let is_still = line.holding.is_none_or(|(_, since)| now - since > self.stroke())
+            && line.wrist.driven_since.is_none_or(|since| now - since > self.wrist_stroke());
+        let is_resting = held.is_none_or(|held| held.pose() == Some(Pose::Rest)) && !line.wrist.is_raised();
+        let is_idle = (is_resting && is_still) || (!relax_after.is_zero() && now - since > *relax_after);
         // Paper is no command of a replay's.
         let is_left =
             !make.is_relaxed_when_idle || (self.link.is_scripted.load(SeqCst) && line.opens_by_paper);
@@ -310,12 +335,17 @@ impl<'a> Bus<'a> {
             return;
         }
         // While limits are being tried out, the open position is not yet known to be safe.
-        let at_once = stopped || self.setting_up || held.pose().is_none() || make.is_simulated;
-        if self.relax.is_empty() && line.is_open() {
+        let is_trial = held.is_some_and(|held| held.pose().is_none());
+        let at_once = stopped || self.setting_up || is_trial || make.is_simulated;
+        let is_parked = (held.is_none() || line.is_open()) && line.wrist.is_at_rest();
+        if self.relax.is_empty() && is_parked {
             line.note_limp();
-        } else if self.relax.is_empty() || !(at_once || line.is_open()) {
-            self.opening = order.then_opening();
-        } else if (at_once || is_still) && now >= line.free_at && line.write(&self.relax, now) {
+        } else if self.relax.is_empty() || !(at_once || is_parked) {
+            if held.is_some() {
+                self.opening = order.then_opening();
+            }
+            line.wrist.lower();
+        } else if (at_once || is_still) && now >= line.free_at && line.wire.write(&self.relax, now) {
             line.free_at = now + self.calibration.transport.wire_time(self.relax.len()) + make.gap;
             line.skip(order);
             line.note_limp();
@@ -332,7 +362,7 @@ impl<'a> Bus<'a> {
             self.attend()?;
             let mut line = self.link.line();
             let now = self.clock.now();
-            if (reserve.is_none() || now >= line.free_at) && line.write(packet, now) {
+            if (reserve.is_none() || now >= line.free_at) && line.wire.write(packet, now) {
                 if let Some(reserve) = reserve {
                     line.free_at = now + self.calibration.transport.wire_time(packet.len()) + reserve;
                 }

@@ -3,18 +3,22 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::fingers::travel_between;
-use crate::joint::{Finger, Joint};
+use crate::joint::{Finger, Joint, READY_CURL, READY_CURL_WITH_WRIST};
+use crate::motion::travel_between;
 use crate::own_settings::{Form, OwnSettings};
 use crate::port::transport::Transport;
 use crate::status::Relaxing;
-use roshambot_core::rules::Pose;
+use crate::wrist_servo::WristServo;
+use roshambot_core::rules::{Pose, Wrist};
 
 /// The travel times that a hand may be given, in milliseconds.
 pub const TRAVEL_MS: RangeInclusive<u64> = 1..=5000;
 
 /// The most bytes in one write.
 pub const LONGEST_WRITE: usize = 512;
+
+/// A hobby servo that lifts a hand through a short stroke.
+const WRIST_STROKE: Duration = Duration::from_millis(180);
 
 /// Everything that sets one make of hand apart.
 #[derive(Debug)]
@@ -34,6 +38,8 @@ pub struct Make {
     /// The keys that only this make has in the settings file. Their values are in [`Calibration::own`].
     pub settings: &'static [(&'static str, Form)],
     pub joints: &'static [Joint],
+    /// `None` for a make that can have no wrist.
+    pub wrist: Option<WristDrive>,
     /// The positions that a stored calibration may hold, where those reach past the maker's limits.
     pub tolerated: Option<(u16, u16)>,
     /// What the joints' positions count.
@@ -84,6 +90,7 @@ impl Make {
         shows_two_ports: false,
         settings: &[],
         joints: &[],
+        wrist: None,
         tolerated: None,
         unit: "",
         address: None,
@@ -117,6 +124,33 @@ impl PartialEq for Make {
     }
 }
 
+/// How a make moves a wrist.
+#[derive(Debug)]
+pub struct WristDrive {
+    /// What a newly added wrist starts from. `None` where the owner's bytes move it.
+    pub servo: Option<WristServo>,
+    /// Whether that servo is there without being added, and needs no calibration.
+    pub is_built_in: bool,
+    /// How long a stroke of so many microseconds takes at the least, while the hand is uncalibrated.
+    pub(crate) cautious_travel: fn(u16) -> Duration,
+    /// Appends the bytes of one write, and allocates nothing itself.
+    pub(crate) encode: fn(&WristMove, &mut Vec<u8>),
+}
+
+/// What one write to the wrist has to do.
+pub(crate) struct WristMove<'a> {
+    pub calibration: &'a Calibration,
+    /// Where it is bound.
+    pub to: Wrist,
+    /// Its servo's address, and the position for this write.
+    pub address: u8,
+    pub position: u16,
+    /// Whether it is limp.
+    pub waking: bool,
+    /// The sequence number, for a board that acknowledges.
+    pub number: u8,
+}
+
 /// What one write has to do.
 pub(crate) struct Move<'a> {
     pub calibration: &'a Calibration,
@@ -144,11 +178,15 @@ pub struct Calibration {
     pub stagger: Duration,
     pub own: OwnSettings,
     pub joints: Vec<Joint>,
+    /// Change whether there is one with [`fit_wrist`](Self::fit_wrist).
+    pub wrist: Option<WristServo>,
+    /// How long a wrist takes from down to up at full speed.
+    pub wrist_stroke: Duration,
 }
 
 impl Calibration {
     pub(crate) fn of(make: &'static Make) -> Self {
-        Self {
+        let mut calibration = Self {
             make,
             calibrated: false,
             transport: Transport::Serial { baud: make.baud },
@@ -158,7 +196,47 @@ impl Calibration {
             stagger: Duration::ZERO,
             own: OwnSettings::default(),
             joints: make.joints.to_vec(),
+            wrist: None,
+            wrist_stroke: WRIST_STROKE,
+        };
+        calibration
+            .fit_wrist(make.wrist.as_ref().filter(|drive| drive.is_built_in).and_then(|drive| drive.servo));
+        calibration
+    }
+
+    /// Adds or removes the wrist's servo. Each `ready` that is at its default goes to the new default.
+    pub fn fit_wrist(&mut self, servo: Option<WristServo>) {
+        let before = self.ready_curl();
+        self.wrist = servo;
+        let after = self.ready_curl();
+        self.joints.iter_mut().for_each(|joint| joint.change_default_ready(before, after));
+    }
+
+    /// How far the joints close in the ready pose by default.
+    pub fn ready_curl(&self) -> f32 {
+        if self.wrist.is_some() { READY_CURL_WITH_WRIST } else { READY_CURL }
+    }
+
+    /// How long the wrist takes one way, without the wire; `None` if there is no wrist.
+    pub fn wrist_travel(&self) -> Option<Duration> {
+        let drive = self.make.wrist.as_ref()?;
+        match self.wrist {
+            Some(servo) if !self.calibrated => {
+                Some(self.wrist_stroke.max((drive.cautious_travel)(servo.up.abs_diff(servo.down))))
+            }
+            Some(_) => Some(self.wrist_stroke),
+            None => (!self.own.bytes(Wrist::Up.name()).is_empty()).then_some(self.wrist_stroke),
         }
+    }
+
+    /// Whether there is a wrist that its owner added, and so has to calibrate.
+    pub fn has_own_wrist(&self) -> bool {
+        self.wrist_travel().is_some() && self.make.wrist.as_ref().is_some_and(|drive| !drive.is_built_in)
+    }
+
+    /// The address of every servo, with the wrist's last.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = u8> {
+        self.joints.iter().map(|joint| joint.address).chain(self.wrist.map(|servo| servo.address))
     }
 
     /// What the owner should know before the hand moves.
@@ -195,6 +273,11 @@ impl Calibration {
         self.make.glide.is_some() && !self.calibrated
     }
 
+    /// A speed limit that skips the first move is spent on one that goes nowhere.
+    pub(crate) fn wakes_where_left(&self) -> bool {
+        self.make.wakes_at_full_speed && !self.calibrated
+    }
+
     /// How the link leaves this hand.
     pub(crate) fn relaxing(&self) -> Relaxing {
         if !(self.make.relax)(self).is_empty() {
@@ -226,7 +309,7 @@ impl Calibration {
     /// The fingers in `pose`, or `None` if the hand has no such pose. A missing finger follows the ring finger.
     pub fn curls(&self, pose: Pose) -> Option<[f32; 5]> {
         if pose == Pose::Ready && self.joints.is_empty() && self.has_pose(pose) {
-            return Some([0.5; 5]);
+            return Some([READY_CURL; 5]);
         }
         let ready = |finger| {
             let joints = self.joints.iter().filter(|joint| joint.finger == finger);

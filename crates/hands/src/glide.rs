@@ -13,6 +13,11 @@ pub const STEP_MICROS: u16 = 70;
 /// A glide across the widest range of pulses, with time to spare.
 pub const LONGEST_GLIDE: Duration = Duration::from_millis(700);
 
+/// How long a glide over so many microseconds takes.
+pub fn glide_time(micros: u16) -> Duration {
+    SERVO_PERIOD * micros.div_ceil(STEP_MICROS).into()
+}
+
 /// Appends the bytes of one write, and allocates nothing itself.
 pub type Encode = fn(&Move, &mut Vec<u8>);
 

@@ -1,17 +1,19 @@
-//! The handles on a running hand.
+//! The deciding thread's handle on a running hand.
 
-use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use std::{fmt, io};
 
 use crate::calibration::Calibration;
 use crate::discover::Locator;
-use crate::fingers::{Curls, travel_between};
 use crate::glide::LONGEST_GLIDE;
-use crate::line::{Order, TRIAL_SLOT};
+use crate::line::Line;
 use crate::link_state::LinkState;
+use crate::monitor::HandMonitor;
+use crate::motion::{Curls, travel_between};
+use crate::order::{Order, TRIAL_SLOT};
 use crate::port::connection::Port;
 use crate::port::transport::Transport;
 use crate::port::udp::UdpPort;
@@ -19,7 +21,7 @@ use crate::spec::HandSpec;
 use crate::status::{HandError, HandState, HandStatus, Relaxing};
 use crate::supervisor::supervise;
 use crate::virtual_hand::VirtualPort;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 
 /// Covers the slowest board's start, with time to spare for a replug.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -30,6 +32,12 @@ const DELIVERY: Duration = Duration::from_millis(250);
 pub trait RobotHand: Send {
     /// Starts the move to `pose`. It is called between a frame and the next, so it must not wait.
     fn show(&mut self, pose: Pose) -> io::Result<()>;
+
+    /// Starts the wrist's move, or turns it round. It must neither wait nor hold a pose up. By default it
+    /// does nothing.
+    fn move_wrist(&mut self, _to: Wrist) -> io::Result<()> {
+        Ok(())
+    }
 
     /// Lets the fingers go limp when play ends or the operator stops it. By default it shows
     /// [`Pose::Rest`].
@@ -43,6 +51,9 @@ pub struct Hand {
     link: Arc<LinkState>,
     supervisor: Option<JoinHandle<()>>,
     order: Order,
+    wrist_order: Order,
+    /// From the write to the wrist until it arrives, where the settings have one.
+    wrist_travel: Option<Duration>,
     /// Each pose's fingers, where the hand has that pose.
     poses: [Option<Curls>; Pose::ALL.len()],
     /// Where the fingers were last sent.
@@ -123,6 +134,8 @@ impl Hand {
         Self {
             supervisor: None,
             order: Order::default(),
+            wrist_order: Order::default(),
+            wrist_travel: calibration.wrist_travel().map(|travel| travel + calibration.wrist_wire_time()),
             poses: Pose::ALL.map(|pose| calibration.curls(pose)),
             curls: [0.0; 5],
             start_delay: calibration.pose_wire_time() + 4 * calibration.stagger,
@@ -136,12 +149,16 @@ impl Hand {
 
     /// One write of prepared bytes that never waits. If the hand cannot take it now, the newest pose
     /// goes out as soon as it can. Returns whether the hand had its bytes by the end of this call.
+    /// [`Pose::Rest`] also lowers a wrist that is up.
     pub fn send(&mut self, pose: Pose) -> bool {
         self.send_at(pose, Instant::now())
     }
 
     pub(crate) fn send_at(&mut self, pose: Pose, now: Instant) -> bool {
         let written = self.submit(pose as usize, now);
+        if pose == Pose::Rest && self.wrist_order.place() == Some(Wrist::Up) {
+            self.send_wrist_at(Wrist::Down, now);
+        }
         if let Some(curls) = self.poses[pose as usize] {
             let from = std::mem::replace(&mut self.curls, curls);
             if pose.shape().is_some() {
@@ -155,10 +172,35 @@ impl Hand {
     fn submit(&mut self, slot: usize, now: Instant) -> bool {
         self.order = self.order.followed_by(slot);
         self.link.wanted.store(self.order.0, SeqCst);
+        self.try_line(|line| (line.serve(self.order, now), line.is_pending(self.order)))
+    }
+
+    /// Like [`send`](Self::send), for the wrist, which gives way to every pose. Where both are due, send the
+    /// pose first. Without a wrist it does nothing, and returns `false`.
+    pub fn send_wrist(&mut self, to: Wrist) -> bool {
+        self.send_wrist_at(to, Instant::now())
+    }
+
+    pub(crate) fn send_wrist_at(&mut self, to: Wrist, now: Instant) -> bool {
+        self.submit_wrist(to as usize, now)
+    }
+
+    fn submit_wrist(&mut self, slot: usize, now: Instant) -> bool {
+        if !self.link.drives_wrist() {
+            return false;
+        }
+        self.wrist_order = self.wrist_order.followed_by(slot);
+        self.link.wrist_wanted.store(self.wrist_order.0, SeqCst);
+        self.try_line(|line| {
+            let written = line.serve_wrist(self.wrist_order, self.order, now);
+            (written, line.wrist.due_at().is_some() || line.wire.has_tail())
+        })
+    }
+
+    /// `serve` says whether it wrote, and whether it left anything for the supervisor.
+    fn try_line(&self, serve: impl FnOnce(&mut Line) -> (bool, bool)) -> bool {
         let (written, pending) = match self.link.line.try_lock() {
-            Ok(mut line) if !self.link.stopped.load(SeqCst) => {
-                (line.serve(self.order, now), line.is_pending(self.order))
-            }
+            Ok(mut line) if !self.link.stopped.load(SeqCst) => serve(&mut line),
             _ => (false, true),
         };
         if pending {
@@ -175,11 +217,33 @@ impl Hand {
     pub(crate) fn deliver(&mut self, pose: Pose, patience: Duration) -> Result<(), HandError> {
         self.link.is_scripted.store(true, SeqCst);
         self.send(pose);
+        let is_delivered = || self.link.delivered() >= self.order;
+        self.await_delivery(format_args!("the pose `{pose}`"), patience, is_delivered)
+    }
+
+    /// Sends the wrist and waits until that has been delivered. Without a wrist it does nothing.
+    pub fn send_wrist_in_order(&mut self, to: Wrist) -> Result<(), HandError> {
+        if !self.link.drives_wrist() {
+            return Ok(());
+        }
+        self.link.is_scripted.store(true, SeqCst);
+        self.send_wrist(to);
+        let is_delivered = || self.link.wrist_delivered() >= self.wrist_order;
+        self.await_delivery(format_args!("the wrist's `{}`", to.name()), PATIENCE, is_delivered)
+    }
+
+    fn await_delivery(
+        &self,
+        what: fmt::Arguments,
+        patience: Duration,
+        is_delivered: impl Fn() -> bool,
+    ) -> Result<(), HandError> {
         self.link.wake_supervisor();
-        let known = self.link.wait_for(patience, |_| self.link.delivered() >= self.order);
-        let cause = known.status.warning.as_ref().unwrap_or(&known.status.message);
-        let lost = || HandError(format!("the pose `{pose}` did not reach the hand: {cause}"));
-        (self.link.delivered() >= self.order).then_some(()).ok_or_else(lost)
+        let known = self.link.wait_for(patience, |_| is_delivered());
+        let HandStatus { state, message, warning, .. } = &known.status;
+        let cause = warning.as_ref().filter(|_| *state == HandState::Ready).unwrap_or(message);
+        let lost = || HandError(format!("{what} did not reach the hand: {cause}"));
+        is_delivered().then_some(()).ok_or_else(lost)
     }
 
     /// Whether the last shape has failed to reach the hand. It takes no lock.
@@ -204,11 +268,18 @@ impl Hand {
         self.submit(TRIAL_SLOT, Instant::now());
     }
 
+    /// The same for the wrist's servo.
+    pub fn try_out_wrist(&mut self, position: u16) {
+        let Some(servo) = self.link.calibration.wrist else { return };
+        self.link.line().wrist.trial = servo.within_range(position);
+        self.submit_wrist(TRIAL_SLOT, Instant::now());
+    }
+
     /// Switches the board's LED, if it has one, in one write. Returns whether it was written.
     pub fn set_led(&mut self, on: bool) -> bool {
         let Some(packet) = self.link.calibration.make.led.map(|led| led(on)) else { return false };
         let mut line = self.link.line();
-        line.takes_poses && line.write(&packet, Instant::now())
+        line.takes_poses && line.wire.write(&packet, Instant::now())
     }
 
     /// Health polls keep off the wire while this is set. It costs one atomic store.
@@ -220,6 +291,12 @@ impl Hand {
     /// before it. It depends on the poses alone, so a replay gives the same on every run.
     pub fn arrival(&self) -> Duration {
         self.arrival
+    }
+
+    /// From a write to the wrist until it has gone one way: wire time plus travel. `None` if there is no wrist,
+    /// or the connected board cannot drive it. It takes no lock.
+    pub fn wrist_travel(&self) -> Option<Duration> {
+        self.wrist_travel.filter(|_| self.link.drives_wrist())
     }
 
     /// How long a pose takes on the wire.
@@ -239,6 +316,11 @@ impl RobotHand for Hand {
         self.send(pose);
         Ok(())
     }
+
+    fn move_wrist(&mut self, to: Wrist) -> io::Result<()> {
+        self.send_wrist(to);
+        Ok(())
+    }
 }
 
 impl Drop for Hand {
@@ -247,34 +329,5 @@ impl Drop for Hand {
         self.link.wake_supervisor();
         // A panic over there has already been printed.
         let _ = self.supervisor.take().map(JoinHandle::join);
-    }
-}
-
-/// Watches and stops a hand from any thread. It does not keep the hand open.
-#[derive(Clone)]
-pub struct HandMonitor(pub(crate) Arc<LinkState>);
-
-impl HandMonitor {
-    /// Takes a lock and allocates, so keep it off the deciding thread.
-    pub fn status(&self) -> HandStatus {
-        self.0.known().status.clone()
-    }
-
-    /// Waits until the hand is ready, and returns whether it is.
-    pub fn wait_until_ready(&self, patience: Duration) -> bool {
-        self.0.wait_for(patience, |known| known.status.state == HandState::Ready).status.state
-            == HandState::Ready
-    }
-
-    /// The operator's stop. Every call with `true` tells the hand to relax, whatever it is thought to be
-    /// doing, and poses are dropped until a call with `false`.
-    pub fn set_stopped(&self, stopped: bool) {
-        if !stopped && self.0.stopped.load(SeqCst) {
-            // Releasing the stop must not itself start a move.
-            self.0.line().skip(self.0.wanted());
-        }
-        self.0.new_stop.store(stopped, SeqCst);
-        self.0.stopped.store(stopped, SeqCst);
-        self.0.wake_supervisor();
     }
 }

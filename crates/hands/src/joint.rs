@@ -2,6 +2,11 @@
 
 use roshambot_core::rules::Pose;
 
+/// How far the fingers close in the ready pose, from 0 (open) to 1, unless the owner has set it.
+pub const READY_CURL: f32 = 0.5;
+/// The same for a hand with a wrist, which winds up as a person does.
+pub const READY_CURL_WITH_WRIST: f32 = 0.5;
+
 /// In the order of every list of curls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finger {
@@ -56,7 +61,8 @@ impl Joint {
         ends: [u16; 2],
     ) -> Self {
         let [open, closed] = ends;
-        Self { name, finger, address, range, open, closed, ready: open.midpoint(closed), scissors: None }
+        let ready = between(open, closed, READY_CURL);
+        Self { name, finger, address, range, open, closed, ready, scissors: None }
     }
 
     /// A finger with one hobby servo, in microseconds.
@@ -75,11 +81,18 @@ impl Joint {
         [self.open, self.closed].into_iter().chain(self.scissors)
     }
 
-    /// Sets the limits. Ready goes half way between them, and scissors keeps its offset from open.
-    pub fn set_ends(&mut self, open: u16, closed: u16) {
+    /// Sets the limits. Ready goes to `ready_curl` between them, and scissors keeps its offset from open.
+    pub fn set_ends(&mut self, open: u16, closed: u16, ready_curl: f32) {
         let shift = |spread: u16| (spread + open).saturating_sub(self.open).clamp(self.range.0, self.range.1);
-        *self =
-            Self { open, closed, ready: open.midpoint(closed), scissors: self.scissors.map(shift), ..*self };
+        let ready = between(open, closed, ready_curl);
+        *self = Self { open, closed, ready, scissors: self.scissors.map(shift), ..*self };
+    }
+
+    /// Moves ready from one default curl to another. One that is anywhere else is the owner's, and stays.
+    pub(crate) fn change_default_ready(&mut self, from_curl: f32, to_curl: f32) {
+        if self.ready == between(self.open, self.closed, from_curl) {
+            self.ready = between(self.open, self.closed, to_curl);
+        }
     }
 
     pub fn position(&self, pose: Pose) -> u16 {
@@ -104,9 +117,22 @@ impl Joint {
     }
 }
 
+const fn between(open: u16, closed: u16, curl: f32) -> u16 {
+    (open as f32 + (closed as f32 - open as f32) * curl) as u16
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_new_default_moves_only_a_ready_that_was_at_the_old_one() {
+        for (ready, moved) in [(1500, 1200), (1450, 1450)] {
+            let mut joint = Joint { ready, ..Joint::new("", Finger::Ring, 0, (500, 2500), [2000, 1001]) };
+            joint.change_default_ready(0.5, 0.8);
+            assert_eq!(joint.ready, moved);
+        }
+    }
 
     #[test]
     fn no_pose_leaves_the_limits() {

@@ -1,6 +1,6 @@
 //! The robot hands of roshambot: poses in, bytes out. It knows nothing of vision or rounds.
 //!
-//! The caller's thread writes prepared bytes straight to the port (`hand`, `line`). Everything that can wait
+//! The caller's thread writes prepared bytes straight to the port (`hand`, `line`, `wire`). Everything that can wait
 //! belongs to the link (`supervisor`, `bus`), which has a thread of its own and takes the time as an argument
 //! (`clock`). What differs between makes is one file each under `drivers`.
 //!
@@ -22,13 +22,15 @@ mod calibrator;
 mod clock;
 mod discover;
 mod drivers;
-mod fingers;
 mod glide;
 mod hand;
 mod inbox;
 mod joint;
 mod line;
 mod link_state;
+mod monitor;
+mod motion;
+mod order;
 mod own_settings;
 mod packets;
 mod port;
@@ -39,21 +41,26 @@ mod supervisor;
 #[cfg(test)]
 mod tests;
 mod virtual_hand;
+mod wire;
+mod wrist_line;
+mod wrist_servo;
 
-pub use calibration::{Calibration, LONGEST_WRITE, Make, TRAVEL_MS};
+pub use calibration::{Calibration, LONGEST_WRITE, Make, TRAVEL_MS, WristDrive};
 pub use calibrator::{Calibrator, Key};
 pub use discover::{list_ports, stable_name};
-pub use hand::{Hand, HandMonitor, RobotHand};
-pub use joint::Joint;
+pub use hand::{Hand, RobotHand};
+pub use joint::{Joint, READY_CURL, READY_CURL_WITH_WRIST};
+pub use monitor::HandMonitor;
 pub use own_settings::{Form, OwnSettings, Setting};
 pub use port::access::access_remedy;
 #[cfg(unix)]
 pub use port::pseudo_terminal::PseudoTerminal;
 pub use port::transport::Transport;
 pub use probe::Probe;
-pub use roshambot_core::rules::Pose;
+pub use roshambot_core::rules::{Pose, Wrist};
 #[cfg(fuzzing)]
 pub use spec::fuzz;
 pub use spec::{HandKind, HandSpec};
 pub use status::{HandError, HandState, HandStatus, Relaxing};
 pub use virtual_hand::VirtualHand;
+pub use wrist_servo::WristServo;

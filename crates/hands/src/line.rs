@@ -3,51 +3,17 @@
 //! Nothing here waits, and only preparing allocates. Whichever thread holds the line may write the newest
 //! order; an older one is never queued behind it.
 
-use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::calibration::{Calibration, LONGEST_WRITE};
+use crate::calibration::Calibration;
 use crate::glide::{Glide, SERVO_PERIOD};
+use crate::order::{LEFT_SLOT, Order, TRIAL_SLOT};
 use crate::packets::{POSE_NUMBERS, Packets};
 use crate::port::connection::Outlet;
 use crate::status::Relaxing;
+use crate::wire::Wire;
+use crate::wrist_line::WristLine;
 use roshambot_core::rules::Pose;
-
-/// The slot after the poses, which holds the positions that calibration is trying out.
-pub const TRIAL_SLOT: usize = Pose::ALL.len();
-/// Where the fingers were left when they went limp.
-const LEFT_SLOT: usize = TRIAL_SLOT + 1;
-/// The rest pose, as the link itself asks for it. No slot is higher.
-const OPENING_SLOT: u64 = 7;
-/// Bytes still queued this long after they should have left mean a stall. USB alone adds a few milliseconds.
-const STALL: Duration = Duration::from_millis(150);
-
-/// A request for a slot's packets. It fits one atomic integer, and zero is no request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Order(pub u64);
-
-impl Order {
-    pub fn followed_by(self, slot: usize) -> Self {
-        Self((self.0 / 8 + 1) * 8 + slot as u64)
-    }
-
-    /// An order to open the hand, which comes after this one and before the next.
-    pub fn then_opening(self) -> Self {
-        Self(self.0 | OPENING_SLOT)
-    }
-
-    fn is_opening(self) -> bool {
-        self.0 % 8 == OPENING_SLOT
-    }
-
-    fn slot(self) -> usize {
-        if self.is_opening() { Pose::Rest as usize } else { (self.0 % 8) as usize }
-    }
-
-    pub fn pose(self) -> Option<Pose> {
-        Pose::ALL.get(self.slot()).copied()
-    }
-}
 
 pub struct Line {
     calibration: Calibration,
@@ -57,9 +23,8 @@ pub struct Line {
     glide: Option<Glide>,
     /// Whether only paper opens the hand.
     pub opens_by_paper: bool,
-    outlet: Option<Box<dyn Outlet>>,
-    /// The rest of a packet that the port took in part. It goes first, or the device would misread the next.
-    tail: Vec<u8>,
+    pub wire: Wire,
+    pub wrist: WristLine,
     /// Whether the device is set up and answering.
     pub takes_poses: bool,
     /// Whether a pose that the hand already holds is written again.
@@ -78,15 +43,11 @@ pub struct Line {
     awake: bool,
     /// Before this, a pose would queue up behind another, or collide with an answer on a shared wire.
     pub free_at: Instant,
-    /// When everything written should have left.
-    drained_at: Instant,
-    /// Since when the port has not been taking bytes.
-    blocked_since: Option<Instant>,
-    /// The number of the newest pose, and when each unacknowledged pose was written.
+    /// When the wrist's last bytes should have left.
+    wrist_clear_at: Instant,
+    /// The number of the newest move, and when each unacknowledged pose was written.
     number: u8,
     unacknowledged: [Option<Instant>; POSE_NUMBERS as usize],
-    /// What a write failed with. The port is then of no further use.
-    pub error: Option<std::io::Error>,
 }
 
 impl Line {
@@ -101,9 +62,9 @@ impl Line {
                 .collect(),
             glide: Glide::of(&calibration),
             opens_by_paper: calibration.relaxing() == Relaxing::Paper,
+            wire: Wire::new(&calibration, now),
+            wrist: WristLine::new(&calibration, now),
             calibration,
-            outlet: None,
-            tail: Vec::with_capacity(LONGEST_WRITE),
             takes_poses: false,
             writes_repeats: false,
             done: Order::default(),
@@ -113,11 +74,9 @@ impl Line {
             in_doubt: false,
             awake: false,
             free_at: now,
-            drained_at: now,
-            blocked_since: None,
+            wrist_clear_at: now,
             number: 0,
             unacknowledged: [None; POSE_NUMBERS as usize],
-            error: None,
         }
     }
 
@@ -129,11 +88,8 @@ impl Line {
 
     /// Swaps the port. The old one is handed back, because closing it can take a while.
     pub fn replace_outlet(&mut self, outlet: Option<Box<dyn Outlet>>) -> Option<Box<dyn Outlet>> {
-        self.tail.clear();
         self.takes_poses = false;
-        self.blocked_since = None;
-        self.error = None;
-        std::mem::replace(&mut self.outlet, outlet)
+        self.wire.replace_outlet(outlet)
     }
 
     /// Writes what is due of `order`, and returns whether the hand has been given its first bytes.
@@ -144,11 +100,11 @@ impl Line {
             self.skip(order);
             return true;
         }
-        if !self.takes_poses || now < self.free_at || !self.finish_tail() {
+        if !self.takes_poses || now < self.free_at || !self.wire.finish_tail() {
             return false;
         }
         let step = if self.progress.0 == order { self.progress.1 } else { 0 };
-        let resuming = !self.awake && self.wakes_where_left();
+        let resuming = !self.awake && self.calibration.wakes_where_left();
         let slot = match (resuming, order.is_opening() && self.opens_by_paper) {
             (true, _) => LEFT_SLOT,
             (_, true) => Pose::Paper as usize,
@@ -164,7 +120,8 @@ impl Line {
             (true, false) => make.gap,
         };
         if length > 0 {
-            self.free_at = now + self.calibration.transport.wire_time(length) + pause;
+            self.free_at =
+                now.max(self.wrist_clear_at) + self.calibration.transport.wire_time(length) + pause;
             self.shown = slot;
         }
         if make.acknowledges {
@@ -186,7 +143,7 @@ impl Line {
         if let Some(mut glide) = self.glide.take() {
             let goal = (Pose::ALL.get(slot).copied(), &self.positions[slot][..]);
             let is_last = glide.prepare(&self.calibration, goal, step, (!self.awake, number as u8));
-            let written = self.write(&glide.bytes, now).then_some((glide.bytes.len(), is_last));
+            let written = self.wire.write(&glide.bytes, now).then_some((glide.bytes.len(), is_last));
             if written.is_some() {
                 glide.advance();
             }
@@ -197,14 +154,39 @@ impl Line {
         let steps = std::mem::take(&mut self.slots[slot].0[form][number]);
         let length = steps[step].len();
         let is_last = step + 1 == steps.len();
-        let written = length == 0 || self.write(&steps[step], now);
+        let written = length == 0 || self.wire.write(&steps[step], now);
         self.slots[slot].0[form][number] = steps;
         written.then_some((length, is_last))
     }
 
-    /// A speed limit that skips the first move is spent on one that goes nowhere.
-    fn wakes_where_left(&self) -> bool {
-        self.calibration.make.wakes_at_full_speed && !self.calibration.calibrated
+    /// Writes what is due of the wrist's `order`, and returns whether the wrist has been given its first bytes.
+    ///
+    /// The wrist takes only a wire that is empty, and that `pose` will not need before the bytes have left. So a
+    /// later pose is written at once, and follows at most one of the wrist's packets.
+    pub fn serve_wrist(&mut self, order: Order, pose: Order, now: Instant) -> bool {
+        self.wrist.take(order);
+        let Some(due) = self.wrist.due_at() else { return true };
+        if !self.takes_poses || now < due.max(self.wire.drained_at) || !self.wire.has_drained() {
+            return false;
+        }
+        let number = (self.number + 1) % POSE_NUMBERS;
+        let bytes = self.wrist.prepare(&self.calibration, number);
+        let clear_at = now + self.calibration.transport.wire_time(bytes.len());
+        if (pose > self.done && clear_at >= self.free_at) || !self.wire.write(bytes, now) {
+            return false;
+        }
+        self.wrist_clear_at = clear_at;
+        self.wrist.advance(&self.calibration, now);
+        if self.calibration.make.acknowledges {
+            self.number = number;
+            self.wrist.unacknowledged = Some((number, now));
+        }
+        true
+    }
+
+    /// When a finger or the wrist was last sent anywhere; `None` while the whole hand is limp.
+    pub fn driven_since(&self) -> Option<Instant> {
+        self.holding.map(|(_, since)| since).max(self.wrist.driven_since)
     }
 
     /// Whether the hand has been given the whole of a pose with every finger open.
@@ -221,23 +203,19 @@ impl Line {
     }
 
     pub fn is_pending(&self, order: Order) -> bool {
-        order > self.done || !self.tail.is_empty()
+        order > self.done || self.wire.has_tail()
     }
 
     /// Whether `order` has left this computer and, where the board acknowledges, has arrived.
     pub fn is_delivered(&self, order: Order) -> bool {
-        order <= self.done && self.unacknowledged_since().is_none() && self.has_drained()
-    }
-
-    pub fn has_drained(&self) -> bool {
-        self.tail.is_empty() && !self.is_backed_up()
+        order <= self.done && self.unacknowledged_since().is_none() && self.wire.has_drained()
     }
 
     pub fn is_awake(&self) -> bool {
         self.awake
     }
 
-    /// Has the pose being held written again, since the device may have lost it.
+    /// Has the pose being held and the wrist's place written again, since the device may have lost them.
     pub fn repeat(&mut self) {
         if self.holding.is_some() {
             self.done = Order::default();
@@ -245,6 +223,7 @@ impl Line {
             self.in_doubt = true;
         }
         self.unacknowledged.fill(None);
+        self.wrist.repeat();
     }
 
     /// Takes the hand to be driven to no known pose, as another process may have left it.
@@ -253,77 +232,32 @@ impl Line {
         self.done = order;
         self.progress.1 = 0;
         self.in_doubt = true;
+        self.wrist.lose_track();
     }
 
     /// Notes that the servos are not driven, so the next pose has to wake them.
     pub fn note_limp(&mut self) {
-        if self.wakes_where_left() {
+        if self.calibration.wakes_where_left() {
             self.slots[LEFT_SLOT] = self.slots[self.shown].clone();
         }
         self.holding = None;
         self.awake = false;
         self.progress.1 = 0;
+        self.wrist.driven_since = None;
     }
 
-    /// Writes one packet, and returns whether the port took it. It is never cut by another.
-    pub fn write(&mut self, bytes: &[u8], now: Instant) -> bool {
-        if !self.finish_tail() || (self.blocked_since.is_some() && self.is_backed_up()) {
-            return false;
-        }
-        let taken = self.offer(bytes);
-        if taken > 0 {
-            self.tail.extend_from_slice(&bytes[taken..]);
-            self.drained_at = self.drained_at.max(now) + self.calibration.transport.wire_time(bytes.len());
-        }
-        if taken < bytes.len() {
-            self.blocked_since.get_or_insert(now);
-        }
-        taken > 0
-    }
-
-    fn offer(&mut self, bytes: &[u8]) -> usize {
-        let Some(outlet) = &mut self.outlet else { return 0 };
-        outlet.write(bytes).unwrap_or_else(|error| {
-            if error.kind() != ErrorKind::WouldBlock {
-                self.error = Some(error);
-            }
-            0
-        })
-    }
-
-    fn finish_tail(&mut self) -> bool {
-        if !self.tail.is_empty() {
-            let mut tail = std::mem::take(&mut self.tail);
-            tail.drain(..self.offer(&tail));
-            self.tail = tail;
-        }
-        self.tail.is_empty()
-    }
-
-    fn is_backed_up(&self) -> bool {
-        self.outlet.as_ref().is_some_and(|outlet| outlet.is_backed_up())
-    }
-
-    /// Takes back bytes that are stuck in the operating system, so that they do not play later as a
-    /// backlog. Returns whether the port is stalled.
+    /// Has what was stuck in the port written again, and returns whether the port is stalled.
     pub fn watch_queue(&mut self, order: Order, now: Instant) -> bool {
-        self.finish_tail();
-        if !self.is_backed_up() {
-            self.blocked_since.take_if(|_| order <= self.done && self.tail.is_empty());
-        } else if now > self.drained_at + STALL {
-            if self.calibration.make.survives_cut_packet || !self.calibration.transport.is_stream() {
-                self.outlet.iter_mut().for_each(|outlet| outlet.discard());
-                self.tail.clear();
-                self.repeat();
-            }
-            self.blocked_since.get_or_insert(self.drained_at);
-            self.drained_at = now;
+        let is_idle = order <= self.done && self.wrist.due_at().is_none_or(|due| due > now);
+        if self.wire.take_back_stuck(is_idle, now) {
+            self.repeat();
         }
-        self.blocked_since.is_some_and(|since| now > since + STALL)
+        self.wire.is_stalled(now)
     }
 
-    /// Notes the board's answer to a pose, and gives the time of its write.
+    /// Notes the board's answer to a move. If that was a pose, gives the time of its write.
     pub fn acknowledge(&mut self, number: u8) -> Option<Instant> {
+        self.wrist.unacknowledged.take_if(|(awaited, _)| *awaited == number);
         let sent = self.unacknowledged.get(usize::from(number)).copied()??;
         // Older poses no longer matter.
         for older in &mut self.unacknowledged {
@@ -339,10 +273,12 @@ impl Line {
 
 #[cfg(test)]
 mod tests {
+    use std::io::ErrorKind;
     use std::sync::{Arc, Mutex};
+    use std::time::Duration;
 
     use super::*;
-    use crate::Setting;
+    use crate::{Setting, Wrist};
 
     /// A UART whose queue the test drains, which no pseudo-terminal has.
     #[derive(Clone)]
@@ -375,6 +311,7 @@ mod tests {
         let start = Instant::now();
         let mut calibration = Calibration { calibrated: true, ..Calibration::preset(kind.parse().unwrap()) };
         calibration.own.0.extend(Pose::ALL.map(|pose| (pose.name(), Setting::Bytes(pose.name().into()))));
+        calibration.own.0.extend(["up", "down"].map(|place| (place, Setting::Bytes(place.into()))));
         let mut line = Line::new(calibration, start);
         let queue = Queue(Arc::default(), room);
         line.replace_outlet(Some(Box::new(queue.clone())));
@@ -428,6 +365,21 @@ mod tests {
             line.serve(scissors, at(millis));
         }
         assert_eq!(bytes, b"rockscissors");
+    }
+
+    #[test]
+    fn a_port_that_does_not_drain_holds_one_move_of_the_wrist_at_most() {
+        let (mut line, queue, at) = line("custom", 99);
+        let mut wrist = Order::default();
+        for (turn, place) in (0..).zip([Wrist::Up, Wrist::Down].repeat(3)) {
+            wrist = wrist.followed_by(place as usize);
+            assert_eq!(line.serve_wrist(wrist, Order::default(), at(10 * turn)), place == Wrist::Up);
+        }
+        let [rock] = orders([Pose::Rock]);
+        assert!(line.serve(rock, at(60)));
+        assert_eq!(queue.drain(), b"uprock");
+        assert!(line.serve_wrist(wrist, rock, at(70)));
+        assert_eq!(queue.drain(), b"down");
     }
 
     #[test]

@@ -6,7 +6,8 @@ use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use crate::calibration::Calibration;
-use crate::line::{Line, Order};
+use crate::line::Line;
+use crate::order::Order;
 use crate::status::{HandState, HandStatus};
 
 /// What is known about the link. The deciding thread never locks it in live play.
@@ -14,6 +15,8 @@ pub struct Known {
     pub status: HandStatus,
     /// How many questions have been answered on this connection.
     pub answers: usize,
+    /// Why the connected board cannot drive the wrist, with the remedy.
+    pub wrist_fault: Option<&'static str>,
 }
 
 pub struct LinkState {
@@ -28,6 +31,11 @@ pub struct LinkState {
     pub wanted: AtomicU64,
     /// The newest `Order` that has been delivered.
     delivered: AtomicU64,
+    /// The same two for the wrist, whose orders are counted apart.
+    pub wrist_wanted: AtomicU64,
+    wrist_delivered: AtomicU64,
+    /// Whether there is a wrist, and the board has not been found unable to drive it.
+    drives_wrist: AtomicBool,
     is_ready: AtomicBool,
     pub stopped: AtomicBool,
     /// Whether a stop has been asked for that the line has not heard of.
@@ -49,14 +57,18 @@ impl LinkState {
         let mut line = Line::new(calibration.clone(), now);
         line.writes_repeats = in_order || calibration.make.acknowledges;
         let message = format!("connecting to the {} hand", calibration.make.name);
-        let known = Known { status: HandStatus { message, ..HandStatus::default() }, answers: 0 };
+        let known =
+            Known { status: HandStatus { message, ..HandStatus::default() }, answers: 0, wrist_fault: None };
         Self {
+            drives_wrist: AtomicBool::new(calibration.wrist_travel().is_some()),
             calibration,
             in_order,
             is_scripted: AtomicBool::new(false),
             line: Mutex::new(line),
             wanted: AtomicU64::new(0),
             delivered: AtomicU64::new(0),
+            wrist_wanted: AtomicU64::new(0),
+            wrist_delivered: AtomicU64::new(0),
             is_ready: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
             new_stop: AtomicBool::new(false),
@@ -78,6 +90,37 @@ impl LinkState {
 
     pub fn set_delivered(&self, order: Order) {
         self.update(|_| self.delivered.store(order.0, SeqCst));
+    }
+
+    pub fn wrist_wanted(&self) -> Order {
+        Order(self.wrist_wanted.load(SeqCst))
+    }
+
+    pub fn wrist_delivered(&self) -> Order {
+        Order(self.wrist_delivered.load(SeqCst))
+    }
+
+    pub fn set_wrist_delivered(&self, order: Order) {
+        if order > self.wrist_delivered() {
+            self.update(|_| self.wrist_delivered.store(order.0, SeqCst));
+        }
+    }
+
+    pub fn drives_wrist(&self) -> bool {
+        self.drives_wrist.load(SeqCst)
+    }
+
+    pub fn set_wrist_fault(&self, fault: Option<&'static str>) {
+        let drives_wrist = fault.is_none() && self.calibration.wrist_travel().is_some();
+        self.line().wrist.set_can_move(drives_wrist);
+        self.drives_wrist.store(drives_wrist, SeqCst);
+        self.update(|known| known.wrist_fault = fault);
+    }
+
+    /// Gives up whatever has been asked for so far.
+    pub fn skip_wanted(&self, line: &mut Line) {
+        line.skip(self.wanted());
+        line.wrist.skip(self.wrist_wanted());
     }
 
     pub fn is_ready(&self) -> bool {

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::calibration::{Calibration, Move};
+use crate::calibration::{Calibration, Move, WristMove};
 use crate::joint::Finger;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 
-/// Poses to a board that acknowledges them are numbered below this; the supervisor uses the rest.
+/// Moves for a board that acknowledges them are numbered below this; the supervisor uses the rest.
 pub const POSE_NUMBERS: u8 = 64;
 
 /// The writes of one move: a single one, or one for each finger where starts are staggered.
@@ -42,5 +42,17 @@ impl Calibration {
     pub fn pose_wire_time(&self) -> Duration {
         let length = |pose| Packets::new(self, pose, &self.positions(pose)).0[0][0].concat().len();
         self.transport.wire_time(length(Pose::Rock).max(length(Pose::Paper)).max(length(Pose::Scissors)))
+    }
+
+    /// The same for a move of the wrist.
+    pub fn wrist_wire_time(&self) -> Duration {
+        let length = |to| {
+            let mut bytes = Vec::new();
+            let address = self.wrist.map_or(0, |servo| servo.address);
+            let step = WristMove { calibration: self, to, address, position: 0, waking: false, number: 0 };
+            self.make.wrist.iter().for_each(|drive| (drive.encode)(&step, &mut bytes));
+            bytes.len()
+        };
+        self.transport.wire_time(length(Wrist::Up).max(length(Wrist::Down)))
     }
 }

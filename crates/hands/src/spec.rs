@@ -10,6 +10,7 @@ use crate::drivers::DRIVERS;
 use crate::own_settings::{Form, Setting};
 use crate::port::transport::Transport;
 use crate::status::HandError;
+use roshambot_core::rules::Wrist;
 
 /// A make of hand or servo controller, by its place in the list of drivers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -115,11 +116,14 @@ impl Calibration {
         Self::of(kind.make())
     }
 
-    /// A calibrated hand, for comparing kinds. Bytes that the owner chooses are as short as the example sketch's.
+    /// A calibrated hand, for comparing kinds. Bytes that the owner chooses are as short as the example sketch's,
+    /// and add no wrist.
     pub fn typical(kind: HandKind) -> Self {
         let mut hand = Self::preset(kind);
         hand.mark_calibrated();
-        let writes = hand.make.settings.iter().filter(|(_, form)| *form == Form::Bytes);
+        let places = [Wrist::Up, Wrist::Down].map(Wrist::name);
+        let writes =
+            hand.make.settings.iter().filter(|(key, form)| *form == Form::Bytes && !places.contains(key));
         hand.own.0.extend(writes.map(|(key, _)| (*key, Setting::Bytes(b"R\n".into()))));
         hand
     }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::bus::{Bus, Dialogue, Fault};
 use crate::clock::{Clock, Timed};
-use crate::line::Order;
 use crate::link_state::LinkState;
+use crate::order::Order;
 use crate::port::connection::{Connection, Port};
 use crate::spec::HandKind;
 use crate::status::HandState;
@@ -155,6 +155,7 @@ impl Supervisor<'_> {
             known.status.device = Some(device);
             known.status.reconnects += u32::from(again);
         });
+        self.publish_warning();
     }
 
     fn count_restart(&mut self) {
@@ -163,6 +164,7 @@ impl Supervisor<'_> {
         if self.restarted_on.replace(order) == Some(order) && !self.link.in_order {
             let mut line = self.link.line();
             line.skip(order);
+            line.wrist.skip(self.link.wrist_wanted());
             line.note_limp();
         }
         self.restarted_at = Some(self.clock.now());
@@ -195,12 +197,14 @@ impl Supervisor<'_> {
             if self.port.has_moved() {
                 return Err(Fault::Lost("its name leads to another device, or to none".into()));
             }
+            let asked = self.clock.now();
             match dialogue.check(bus).await {
                 Ok(warning) => {
                     misses = 0;
                     self.warning = warning.map(|warning| (warning, self.clock.now())).or(self.warning.take());
                     self.publish_warning();
                     self.release_poses(overdue);
+                    self.repeat_lost_wrist(asked);
                 }
                 Err(Fault::Silent) if misses + 1 < MISSES => misses += 1,
                 Err(fault) => return Err(fault),
@@ -225,8 +229,20 @@ impl Supervisor<'_> {
         line.takes_poses = true;
     }
 
+    /// The same holds for a move of the wrist, but no pose is held back for its answer.
+    fn repeat_lost_wrist(&self, asked: Instant) {
+        let mut line = self.link.line();
+        if line.wrist.unacknowledged.is_some_and(|(_, sent)| sent < asked) {
+            line.wrist.repeat();
+        }
+    }
+
     fn is_poll_due(&self, polled: Instant) -> bool {
-        let moving = self.link.line().holding.is_some_and(|(_, since)| self.clock.now() - since < PERIOD);
+        let line = self.link.line();
+        if line.wrist.unacknowledged.is_some_and(|(_, sent)| self.clock.now() - sent >= OVERDUE) {
+            return true;
+        }
+        let moving = line.driven_since().is_some_and(|since| self.clock.now() - since < PERIOD);
         let in_the_way =
             !self.link.calibration.make.acknowledges && (moving || self.link.in_round.load(SeqCst));
         self.clock.now() - polled > if in_the_way { LONGEST_UNPOLLED } else { PERIOD }
@@ -263,7 +279,8 @@ impl Supervisor<'_> {
                  `stagger_ms = 20` under [hands.{kind}] in roshambot.toml"
             );
             let health = self.warning.as_ref().map(|(warning, _)| format!("{subject}: {warning}"));
-            known.status.warning = health.or(self.restarted_at.map(|_| supply));
+            let wrist = known.wrist_fault.map(|fault| format!("{subject} plays without its wrist: {fault}"));
+            known.status.warning = health.or(self.restarted_at.map(|_| supply)).or(wrist);
         });
     }
 }

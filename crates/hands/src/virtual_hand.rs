@@ -1,26 +1,27 @@
-//! The virtual hand: the real board's logic on the real bytes, with modelled fingers.
+//! The virtual hand: the real board's logic on the real bytes, with modelled joints.
 
 use std::io::{self, ErrorKind, Read};
 use std::time::{Duration, Instant};
 
 use arrayvec::ArrayVec;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use roshambot_firmware_protocol::{BoardMicros, Device, MAX_FRAME_LEN};
+use roshambot_firmware_protocol::{BoardMicros, Command, Device, MAX_FRAME_LEN, VERSION};
 
 use crate::calibration::Calibration;
 use crate::drivers::native;
-use crate::fingers::Fingers;
+use crate::motion::Motion;
 use crate::port::connection::{Connection, Outlet, Port};
 use crate::port::listener::{Listener, READ_PATIENCE};
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_core::time::Timestamp;
 
-/// A `native` board with five fingers, in simulated time.
+/// A `native` board with five fingers and a wrist, in simulated time.
 #[derive(Clone, Debug)]
 pub struct VirtualHand {
     calibration: Calibration,
     board: Device,
-    fingers: Fingers,
+    fingers: Motion<5>,
+    wrist: Motion<1>,
 }
 
 impl VirtualHand {
@@ -30,8 +31,16 @@ impl VirtualHand {
     }
 
     fn built_as(calibration: Calibration) -> Self {
-        let mut hand = Self { board: Device::new(), fingers: Fingers::open(calibration.travel), calibration };
-        for command in native::handshake(&hand.calibration) {
+        let mut hand = Self {
+            board: Device::new(),
+            fingers: Motion::at_rest(calibration.travel),
+            wrist: Motion::at_rest(calibration.wrist_stroke),
+            calibration,
+        };
+        for command in [Command::Hello { version: VERSION }]
+            .into_iter()
+            .chain(native::set_up(&hand.calibration, VERSION))
+        {
             hand.receive(&native::frame(command, 0), Timestamp::ZERO);
         }
         hand
@@ -43,6 +52,13 @@ impl VirtualHand {
         self.receive(&native::pose_frame(positions.into_iter(), 0), at);
     }
 
+    /// The same for a move of the wrist.
+    pub fn move_wrist(&mut self, to: Wrist, at: Timestamp) {
+        if let Some(servo) = self.calibration.wrist {
+            self.receive(&native::wrist_frame(servo.position(to), 0), at);
+        }
+    }
+
     /// Takes bytes from the host, and gives the board's replies.
     pub fn receive(&mut self, bytes: &[u8], at: Timestamp) -> Vec<u8> {
         // The board's clock wraps.
@@ -52,14 +68,20 @@ impl VirtualHand {
         for reply in bytes.iter().filter_map(|&byte| self.board.receive(byte, now)) {
             replies.extend_from_slice(&reply.encode());
         }
-        // A finger without pulses stays where it is.
-        let mut curls = self.fingers.curls(at);
+        // A joint without pulses stays where it is.
+        let mut curls = self.fingers.positions(at);
         for ((curl, pulse), joint) in
             curls.iter_mut().zip(self.board.outputs().pulses).zip(&self.calibration.joints)
         {
             *curl = pulse.map_or(*curl, |pulse| joint.curl_at(pulse.0));
         }
         self.fingers.move_to(curls, at);
+        let height = self
+            .calibration
+            .wrist
+            .zip(self.board.outputs().wrist)
+            .map(|(servo, pulse)| servo.height_at(pulse.0));
+        self.wrist.move_to([height.unwrap_or(self.wrist_height(at))], at);
         replies
     }
 
@@ -70,7 +92,17 @@ impl VirtualHand {
 
     /// The fingers at `at`, thumb first, from 0 (open) to 1 (closed). `at` is not before the last pose.
     pub fn curls(&self, at: Timestamp) -> [f32; 5] {
-        self.fingers.curls(at)
+        self.fingers.positions(at)
+    }
+
+    /// The wrist at `at`, from 0 (down) to 1 (up). `at` is not before its last move.
+    pub fn wrist_height(&self, at: Timestamp) -> f32 {
+        self.wrist.positions(at)[0]
+    }
+
+    /// How long the wrist takes one way, without the wire.
+    pub fn wrist_travel(&self) -> Option<Duration> {
+        self.calibration.wrist_travel()
     }
 
     /// When the fingers reach the last pose.
@@ -146,6 +178,16 @@ mod tests {
             hand.show(shape, at(5000.0));
             assert_eq!(hand.settles_at(), at(5050.0));
         }
+    }
+
+    #[test]
+    fn the_wrist_takes_180_ms_a_way_and_turns_round_at_once() {
+        let mut hand = VirtualHand::new(Duration::ZERO);
+        hand.move_wrist(Wrist::Up, at(1000.0));
+        assert_eq!([1000.0, 1090.0, 1180.0].map(|millis| hand.wrist_height(at(millis))), [0.0, 0.5, 1.0]);
+        hand.move_wrist(Wrist::Down, at(1090.0));
+        assert_eq!([1135.0, 1181.0].map(|millis| hand.wrist_height(at(millis))), [0.25, 0.0]);
+        assert_eq!(hand.curls(at(1200.0)), [0.0; 5]);
     }
 
     #[test]

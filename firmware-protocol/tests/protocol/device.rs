@@ -27,6 +27,11 @@ impl Board {
         self.send(Command::Pose(widths.map(PulseMicros)))
     }
 
+    fn wrist_after(&mut self, ms: u32) -> Option<u16> {
+        self.widths_after(ms);
+        self.device.outputs().wrist.map(|pulse| pulse.0)
+    }
+
     /// The widths after `ms`, with 0 for no pulses.
     fn widths_after(&mut self, ms: u32) -> [u16; FINGERS] {
         for _ in 0..ms {
@@ -120,4 +125,56 @@ fn damaged_frames_are_counted() {
     let mut board = Board::new(Config::DEFAULT);
     assert_eq!(board.device.receive(0xFF, board.now), None);
     assert!(matches!(board.send(Command::Heartbeat), Reply::Ack(Ack { damaged_frames: 1, .. })));
+}
+
+#[test]
+fn the_wrist_keeps_to_limits_of_its_own() {
+    let mut board = Board::new(Config::DEFAULT);
+    let limits = |min, max| Command::WristLimits(Travel { min: PulseMicros(min), max: PulseMicros(max) });
+    board.send(limits(700, 1400));
+    for bad in [limits(499, 2000), limits(1000, 2501), limits(1600, 1400)] {
+        assert_eq!(board.send(bad), Reply::Refused(Refusal::BadConfig));
+    }
+    board.pose([1500; 5]);
+    for (asked, given) in [(0, 700), (9000, 1400)] {
+        assert!(matches!(
+            board.send(Command::Wrist(PulseMicros(asked))),
+            Reply::Ack(Ack { clamped: true, .. })
+        ));
+        assert_eq!(board.wrist_after(0), Some(given));
+    }
+    board.send(limits(700, 1400));
+    assert_eq!(board.wrist_after(1), Some(1400));
+    board.send(limits(700, 1300));
+    assert_eq!(board.wrist_after(1), None);
+    assert_eq!(board.widths_after(0), [1500; 5]);
+}
+
+#[test]
+fn whatever_relaxes_the_fingers_relaxes_the_wrist() {
+    let idling = Config { idle_ms: 300, ..Config::DEFAULT };
+    for (config, command, ms) in [
+        (Config::DEFAULT, Command::Relax, 0),
+        (Config::DEFAULT, Command::Hello { version: VERSION }, 0),
+        (Config::DEFAULT, Command::Heartbeat, 1000),
+        (idling, Command::Heartbeat, 1),
+    ] {
+        let mut board = Board::new(config);
+        board.widths_after(200);
+        board.send(Command::Wrist(PulseMicros(1600)));
+        assert_eq!(board.wrist_after(299), Some(1600));
+        board.send(command);
+        assert_eq!(board.wrist_after(ms), None, "{command:?}");
+    }
+}
+
+#[test]
+fn the_wrist_takes_no_staggered_turn_from_a_finger() {
+    let mut board = Board::new(Config { stagger_ms: 10, ..Config::DEFAULT });
+    board.send(Command::Wrist(PulseMicros(1600)));
+    board.pose([1500; 5]);
+    assert_eq!(board.widths_after(0), [1500, 0, 0, 0, 0]);
+    board.send(Command::Wrist(PulseMicros(1200)));
+    assert_eq!(board.wrist_after(0), Some(1200));
+    assert_eq!(board.widths_after(40), [1500; 5]);
 }

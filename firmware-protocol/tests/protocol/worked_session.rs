@@ -15,7 +15,7 @@ fn decode<M: Message>(bytes: &[u8]) -> Vec<Packet<M>> {
     bytes.iter().filter_map(|&byte| decoder.push(byte)?.ok()).collect()
 }
 
-fn commands() -> [Packet<Command>; 7] {
+fn commands() -> [Packet<Command>; 10] {
     let limits = [Travel { min: PulseMicros(900), max: PulseMicros(2100) }; FINGERS];
     [
         (127, Command::Pose([PulseMicros(1500); FINGERS])),
@@ -25,6 +25,9 @@ fn commands() -> [Packet<Command>; 7] {
         (4, Command::Heartbeat),
         (5, Command::Led(true)),
         (6, Command::Relax),
+        (7, Command::Hello { version: 2 }),
+        (8, Command::WristLimits(Travel { min: PulseMicros(1200), max: PulseMicros(1700) })),
+        (9, Command::Wrist(PulseMicros(1800))),
     ]
     .map(|(number, message)| Packet { sequence: Sequence::new(number), message })
 }
@@ -49,9 +52,18 @@ fn the_board_answers_as_documented() {
 
 #[test]
 fn each_end_reads_only_its_own_frames_from_the_stored_sample() {
-    let both_directions = include_bytes!("../../../fixtures/formats/wire-protocol-1.bin");
+    let both_directions = include_bytes!("../../../fixtures/formats/wire-protocol-2.bin");
     assert_eq!(decode::<Command>(both_directions), commands());
     assert_eq!(decode::<Reply>(both_directions), replies());
+}
+
+#[test]
+fn a_host_of_version_1_gets_the_answers_of_version_1() {
+    let both_directions = include_bytes!("../../../fixtures/formats/wire-protocol-1.bin");
+    assert_eq!(decode::<Command>(both_directions), commands()[..7]);
+    let stored = decode::<Reply>(both_directions);
+    assert_eq!(stored[0].message, Reply::Booted { version: 1, cause: ResetCause::PowerOn });
+    assert_eq!(stored[1..], replies()[1..8]);
 }
 
 #[test]

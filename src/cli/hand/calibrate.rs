@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 
-use super::keyboard::{HELP, Keyboard};
+use super::keyboard::{HELP, Keyboard, WRIST_HELP};
 use crate::cli::options::Target;
 use crate::cli::output;
 use crate::run::Stop;
 use crate::settings;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_hands::{Calibration, Calibrator, Hand, HandSpec, HandState, Key, TRAVEL_MS};
 
 const LEFT: &str = "calibration was left before its end, and nothing was saved";
@@ -24,19 +24,26 @@ pub fn run(target: Target) -> anyhow::Result<()> {
     let files = target.settings.files();
     let settings = files.load_those_that_exist()?.announced();
     let spec = settings.choose_hand(target.hand.hand);
-    output::message(format!("Calibrating {spec}. Keep your fingers clear of the hand.\n{HELP}\n"));
+    let stored = settings.for_opening(&spec)?;
+    let steps = Calibrator::new(stored.clone());
+    let wrist_help = if steps.can_add_wrist() { format!("{WRIST_HELP}\n") } else { String::new() };
+    output::message(format!(
+        "Calibrating {spec}. Keep your fingers clear of the hand.\n{HELP}\n{wrist_help}"
+    ));
 
     let mut keyboard = Keyboard::open(Stop::on_signals()?).context("cannot read the keyboard")?;
-    let stored = settings.for_opening(&spec)?;
-    let mut calibration = find_limits(&spec, stored.clone(), &mut keyboard)?;
+    let mut calibration = find_limits(&spec, steps, &mut keyboard)?;
     // A pipe cannot watch the hand, so its Enter vouches for nothing.
     let is_vouched_for = keyboard.is_terminal || calibration != stored;
     calibration.mark_calibrated();
     let unadjusted = calibration.clone();
     if is_vouched_for {
-        find_travel(&spec, &mut calibration, &mut keyboard)?;
+        keyboard.show("Connecting at full speed...".into());
+        let mut hand = Hand::open(&spec, calibration.clone())?;
+        Part::all(&calibration)
+            .try_for_each(|part| find_travel(part, &mut hand, &mut calibration, &mut keyboard))?;
     } else {
-        read_travel(&mut calibration, &keyboard)?;
+        Part::all(&calibration).try_for_each(|part| read_travel(part.travel(&mut calibration), &keyboard))?;
         ensure!(calibration != unadjusted, UNADJUSTED);
     }
     drop(keyboard);
@@ -74,17 +81,27 @@ fn with_state(hand: &Hand, prompt: String) -> String {
 
 fn find_limits(
     spec: &HandSpec,
-    calibration: Calibration,
+    mut steps: Calibrator,
     keyboard: &mut Keyboard,
 ) -> anyhow::Result<Calibration> {
-    let mut steps = Calibrator::new(calibration);
     if steps.positions().is_none() {
         return Ok(steps.calibration);
     }
     keyboard.show("Connecting...".into());
     let mut hand = Hand::open(spec, steps.unrestricted())?;
+    let wrist_address = |steps: &Calibrator| steps.calibration.wrist.map(|servo| servo.address);
+    let mut opened_with = wrist_address(&steps);
     while let Some(positions) = steps.positions() {
+        let wrist = steps.wrist_position();
+        // A link drives, and relaxes, only the servos that it was opened with.
+        if wrist.is_some() && opened_with != wrist_address(&steps) {
+            keyboard.show("Connecting with the wrist...".into());
+            drop(hand);
+            hand = Hand::open(spec, steps.unrestricted())?;
+            opened_with = wrist_address(&steps);
+        }
         hand.try_out(&positions);
+        wrist.into_iter().for_each(|position| hand.try_out_wrist(position));
         let key = loop {
             keyboard.show(with_state(&hand, steps.prompt()));
             if let Some(key) = keyboard.next(Instant::now() + Duration::from_millis(250)) {
@@ -99,31 +116,62 @@ fn find_limits(
     Ok(steps.calibration)
 }
 
-/// The hand closes, and turns back after the time being tried. The eye is good at seeing whether the
-/// fist was whole at that moment, where a stopwatch would be far too slow.
+/// What has a travel time.
+#[derive(Clone, Copy)]
+enum Part {
+    Fingers,
+    Wrist,
+}
+
+impl Part {
+    fn all(calibration: &Calibration) -> impl Iterator<Item = Self> + use<> {
+        [Self::Fingers].into_iter().chain(calibration.has_own_wrist().then_some(Self::Wrist))
+    }
+
+    fn travel(self, calibration: &mut Calibration) -> &mut Duration {
+        match self {
+            Self::Fingers => &mut calibration.travel,
+            Self::Wrist => &mut calibration.wrist_stroke,
+        }
+    }
+
+    fn prompt(self, travel: Duration) -> String {
+        let (name, aim) = match self {
+            Self::Fingers => ("travel time", "the fist still closes fully"),
+            Self::Wrist => ("wrist's travel time", "it still rises fully"),
+        };
+        format!("{name} {} ms: find the shortest at which {aim}", travel.as_millis())
+    }
+
+    /// Sends it out to its far end, or back.
+    fn swing(self, hand: &mut Hand, is_out: bool) {
+        match self {
+            Self::Fingers => hand.send(if is_out { Pose::Rock } else { Pose::Paper }),
+            Self::Wrist => hand.send_wrist(if is_out { Wrist::Up } else { Wrist::Down }),
+        };
+    }
+}
+
+/// The part sets out, and turns back after the time being tried. The eye is good at seeing whether it
+/// had arrived at that moment, where a stopwatch would be far too slow.
 fn find_travel(
-    spec: &HandSpec,
+    part: Part,
+    hand: &mut Hand,
     calibration: &mut Calibration,
     keyboard: &mut Keyboard,
 ) -> anyhow::Result<()> {
-    keyboard.show("Connecting at full speed...".into());
-    let mut hand = Hand::open(spec, calibration.clone())?;
-    let mut pose = Pose::Rock;
+    let travel = part.travel(calibration);
+    let mut is_out = true;
     let mut turn = Instant::now();
     loop {
-        let millis = calibration.travel.as_millis() as u64;
-        let prompt =
-            format!("travel time {millis} ms: find the shortest at which the fist still closes fully");
-        keyboard.show(with_state(&hand, prompt));
+        keyboard.show(with_state(hand, part.prompt(*travel)));
         match keyboard.next(turn) {
             None => {
-                pose = if pose == Pose::Rock { Pose::Paper } else { Pose::Rock };
-                hand.send(pose);
-                turn = Instant::now()
-                    + calibration.travel
-                    + if pose == Pose::Rock { Duration::ZERO } else { BETWEEN_SWINGS };
+                is_out = !is_out;
+                part.swing(hand, is_out);
+                turn = Instant::now() + *travel + if is_out { Duration::ZERO } else { BETWEEN_SWINGS };
             }
-            Some(Key::Nudge(count)) => nudge_travel(calibration, count),
+            Some(Key::Nudge(count)) => nudge_travel(travel, count),
             Some(key @ (Key::Accept | Key::Quit)) => {
                 hand.send(Pose::Rest);
                 return if key == Key::Accept { Ok(()) } else { bail!(LEFT) };
@@ -133,11 +181,11 @@ fn find_travel(
     }
 }
 
-/// Takes the travel time from the keys alone, without moving the hand at full speed.
-fn read_travel(calibration: &mut Calibration, keyboard: &Keyboard) -> anyhow::Result<()> {
+/// Takes a travel time from the keys alone, without moving the hand at full speed.
+fn read_travel(travel: &mut Duration, keyboard: &Keyboard) -> anyhow::Result<()> {
     loop {
         match keyboard.next(Instant::now() + BETWEEN_SWINGS) {
-            Some(Key::Nudge(count)) => nudge_travel(calibration, count),
+            Some(Key::Nudge(count)) => nudge_travel(travel, count),
             Some(Key::Accept) => return Ok(()),
             Some(Key::Quit) => bail!(LEFT),
             _ => {}
@@ -145,8 +193,7 @@ fn read_travel(calibration: &mut Calibration, keyboard: &Keyboard) -> anyhow::Re
     }
 }
 
-fn nudge_travel(calibration: &mut Calibration, count: i32) {
-    let millis =
-        (calibration.travel.as_millis() as u64).saturating_add_signed(i64::from(count) * TRAVEL_NUDGE_MS);
-    calibration.travel = Duration::from_millis(millis.clamp(*TRAVEL_MS.start(), *TRAVEL_MS.end()));
+fn nudge_travel(travel: &mut Duration, count: i32) {
+    let millis = (travel.as_millis() as u64).saturating_add_signed(i64::from(count) * TRAVEL_NUDGE_MS);
+    *travel = Duration::from_millis(millis.clamp(*TRAVEL_MS.start(), *TRAVEL_MS.end()));
 }

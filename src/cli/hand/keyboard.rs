@@ -17,6 +17,8 @@ Up and Down (or + and -) move a little, Right and Left (or ] and [) five times a
 Tab picks one joint of a finger, and r reverses a servo that turns the wrong way.
 Enter accepts, Backspace (or b) goes back, and q leaves without saving.";
 
+pub const WRIST_HELP: &str = "If the hand has a wrist, w adds it after the fingers.";
+
 /// Puts the terminal back as it was when dropped.
 pub struct Keyboard {
     keys: Receiver<Key>,
@@ -113,6 +115,7 @@ fn typed(character: char) -> Option<Key> {
         '[' => Key::Nudge(-5),
         '\t' => Key::NextJoint,
         'r' => Key::Reverse,
+        'w' => Key::Wrist,
         '\n' => Key::Accept,
         'b' => Key::Back,
         'q' => Key::Quit,

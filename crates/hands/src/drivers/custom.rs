@@ -1,9 +1,9 @@
-//! A hand of the owner's own: the bytes that the settings give for each pose, and no answers.
+//! A hand of the owner's own: the bytes that the settings give for each pose and the wrist, and no answers.
 
 use std::time::Duration;
 
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::Make;
+use crate::calibration::{Make, WristDrive};
 use crate::own_settings::Form;
 use crate::port::transport::Transport;
 use crate::status::Relaxing;
@@ -24,9 +24,17 @@ pub static MAKE: Make = Make {
         ("ready", Form::Bytes),
         ("rest", Form::Bytes),
         (RELAX, Form::Bytes),
+        ("up", Form::Bytes),
+        ("down", Form::Bytes),
         // A replay waits 10 s for its hand.
         (BOOT_MS, Form::Number(0..=8000)),
     ],
+    wrist: Some(WristDrive {
+        servo: None,
+        is_built_in: false,
+        cautious_travel: |_| Duration::ZERO,
+        encode: |step, bytes| bytes.extend(step.calibration.own.bytes(step.to.name())),
+    }),
     takes_udp: true,
     // An unknown device may only count its bytes.
     survives_cut_packet: false,

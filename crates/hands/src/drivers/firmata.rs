@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use super::common::{ARDUINOS, seven_bit_pair};
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::{Make, Move};
+use crate::calibration::{Make, Move, WristDrive};
+use crate::glide::glide_time;
 use crate::joint::Finger::{self, Index, Little, Middle, Ring, Thumb};
 use crate::joint::Joint;
+use crate::wrist_servo::WristServo;
 
 const ANALOG: u8 = 0xE0;
 const START_SYSEX: u8 = 0xF0;
@@ -34,6 +36,12 @@ pub static MAKE: Make = Make {
     baud: 57_600,
     usb_vendors: ARDUINOS,
     joints: &[servo(Thumb, 3), servo(Index, 5), servo(Middle, 6), servo(Ring, 9), servo(Little, 10)],
+    wrist: Some(WristDrive {
+        servo: Some(WristServo { range: PULSES, ..WristServo::centred(11) }),
+        is_built_in: false,
+        cautious_travel: glide_time,
+        encode: |step, bytes| drive(step.address, step.position, step.waking, bytes),
+    }),
     unit: "µs",
     address: Some(("pin", 127)),
     travel: Duration::from_millis(160),
@@ -47,21 +55,19 @@ pub static MAKE: Make = Make {
     glide: Some(encode),
     // Detaching a servo in mid-pulse leaves its pin high, so the pin is written too.
     relax: |calibration| {
-        calibration
-            .joints
-            .iter()
-            .flat_map(|joint| [PIN_MODE, joint.address, OUTPUT, PIN_VALUE, joint.address, 0])
-            .collect()
+        calibration.addresses().flat_map(|pin| [PIN_MODE, pin, OUTPUT, PIN_VALUE, pin, 0]).collect()
     },
     ..Make::PLAIN
 };
 
-/// Attaching a servo starts its pulses at mid-travel, so its position follows at once.
 fn encode(step: &Move, bytes: &mut Vec<u8>) {
-    for (joint, micros) in step.goals {
-        bytes.extend(step.waking.then(|| servo_config(joint.address)).into_iter().flatten());
-        bytes.extend(analog(joint.address, *micros));
-    }
+    step.goals.iter().for_each(|(joint, micros)| drive(joint.address, *micros, step.waking, bytes));
+}
+
+/// Attaching a servo starts its pulses at mid-travel, so its position follows at once.
+fn drive(pin: u8, micros: u16, waking: bool, bytes: &mut Vec<u8>) {
+    bytes.extend(waking.then(|| servo_config(pin)).into_iter().flatten());
+    bytes.extend(analog(pin, micros));
 }
 
 pub fn servo_config(pin: u8) -> [u8; 8] {

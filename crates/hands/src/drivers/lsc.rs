@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::common::ADAPTERS;
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::Make;
+use crate::calibration::{Calibration, Make, WristDrive};
 use crate::joint::Finger::{self, Index, Little, Middle, Ring, Thumb};
 use crate::joint::Joint;
+use crate::wrist_servo::WristServo;
 
 const MOVE: u8 = 0x03;
 pub const VOLTAGE: u8 = 0x0F;
@@ -32,6 +33,17 @@ pub static MAKE: Make = Make {
         servo(Ring, 4, [1856, 1000]),
         servo(Little, 5, [1800, 1000]),
     ],
+    wrist: Some(WristDrive {
+        servo: Some(WristServo::centred(6)),
+        is_built_in: false,
+        cautious_travel: |_| Duration::from_millis(CAUTIOUS_MS as u64),
+        encode: |step, bytes| {
+            bytes.extend(move_servos(
+                move_millis(step.calibration),
+                [(step.address, step.position)].into_iter(),
+            ));
+        },
+    }),
     // What an LSC takes, for servos in other hands.
     tolerated: Some((500, 2500)),
     unit: "µs",
@@ -40,22 +52,26 @@ pub static MAKE: Make = Make {
     cautious_travel: Some(Duration::from_millis(CAUTIOUS_MS as u64)),
     if_silent: "check its power switch and its battery",
     encode: |step| {
-        let millis = if step.calibration.calibrated { QUICKEST_MS } else { CAUTIOUS_MS };
-        move_servos(millis, step.goals.iter().map(|(joint, micros)| (joint.address, *micros)))
+        let goals = step.goals.iter().map(|(joint, micros)| (joint.address, *micros));
+        move_servos(move_millis(step.calibration), goals).collect()
     },
     // There is no `relax`: only the boards for bus servos are documented to unload.
     ..Make::PLAIN
 };
 
-pub fn frame(command: u8, parameters: &[u8]) -> Vec<u8> {
-    [&[0x55, 0x55, parameters.len() as u8 + 2, command], parameters].concat()
+fn move_millis(calibration: &Calibration) -> u16 {
+    if calibration.calibrated { QUICKEST_MS } else { CAUTIOUS_MS }
 }
 
-pub fn move_servos(millis: u16, goals: impl ExactSizeIterator<Item = (u8, u16)>) -> Vec<u8> {
-    let mut parameters = vec![goals.len() as u8];
-    parameters.extend(millis.to_le_bytes());
-    parameters.extend(goals.flat_map(|(id, micros)| [id, micros as u8, (micros >> 8) as u8]));
-    frame(MOVE, &parameters)
+/// The start of a frame that has so many bytes of parameters.
+pub fn header(command: u8, parameters: u8) -> [u8; 4] {
+    [0x55, 0x55, parameters + 2, command]
+}
+
+pub fn move_servos(millis: u16, goals: impl ExactSizeIterator<Item = (u8, u16)>) -> impl Iterator<Item = u8> {
+    let count = goals.len() as u8;
+    let rows = goals.flat_map(|(id, micros)| [id, micros as u8, (micros >> 8) as u8]);
+    header(MOVE, 3 + 3 * count).into_iter().chain([count]).chain(millis.to_le_bytes()).chain(rows)
 }
 
 /// Reads the supply in millivolts. There is no checksum, so a value that no supply has counts as damage.
@@ -71,7 +87,7 @@ pub struct Lsc {
 }
 
 async fn read_supply(bus: &mut Bus<'_>) -> Result<Option<u16>, Fault> {
-    bus.try_ask(&frame(VOLTAGE, &[]), |bus| bus.inbox.next(parse)).await
+    bus.try_ask(&header(VOLTAGE, 0), |bus| bus.inbox.next(parse)).await
 }
 
 fn volts(millivolts: u16) -> String {

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::common::{FIVE_SERVOS, name_bits, seven_bit_pair};
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::{Calibration, Make, Move};
-use crate::joint::Joint;
+use crate::calibration::{Calibration, Make, Move, WristDrive};
+use crate::glide::glide_time;
+use crate::wrist_servo::WristServo;
 
 const SET_TARGET: u8 = 0x84;
 const SET_SPEED: u8 = 0x87;
@@ -29,6 +30,13 @@ pub static MAKE: Make = Make {
     usb_vendors: &[0x1FFB],
     shows_two_ports: true,
     joints: FIVE_SERVOS,
+    wrist: Some(WristDrive {
+        servo: Some(WristServo::centred(5)),
+        is_built_in: false,
+        // The cautious speed is that of a glide.
+        cautious_travel: glide_time,
+        encode: |step, bytes| bytes.extend(drive(step.calibration, step.address, step.position, step.waking)),
+    }),
     unit: "µs",
     address: Some(("channel", 23)),
     travel: Duration::from_millis(160),
@@ -40,17 +48,16 @@ pub static MAKE: Make = Make {
     ..Make::PLAIN
 };
 
-/// One command for each channel, because the Micro Maestro has no command for several. Waking sets the speed
-/// limit again, since a board that restarted while limp has lost it unnoticed.
+/// One command for each channel, because the Micro Maestro has no command for several.
 fn encode(step: &Move) -> Vec<u8> {
-    let is_slowed = step.waking && !step.calibration.calibrated;
-    let commands = |&(Joint { address, .. }, micros): &(Joint, u16)| {
-        is_slowed
-            .then(|| set_speed(address, CAUTIOUS_SPEED))
-            .into_iter()
-            .chain([set_target(address, micros * 4)])
-    };
-    step.goals.iter().flat_map(commands).flatten().collect()
+    let goals = step.goals.iter();
+    goals.flat_map(|(joint, micros)| drive(step.calibration, joint.address, *micros, step.waking)).collect()
+}
+
+/// Waking sets the speed limit again, since a board that restarted while limp has lost it unnoticed.
+fn drive(calibration: &Calibration, channel: u8, micros: u16, waking: bool) -> impl Iterator<Item = u8> {
+    let limit = (waking && !calibration.calibrated).then(|| set_speed(channel, CAUTIOUS_SPEED));
+    limit.into_iter().chain([set_target(channel, micros * 4)]).flatten()
 }
 
 pub fn set_target(channel: u8, quarter_micros: u16) -> [u8; 4] {
@@ -64,7 +71,7 @@ pub fn set_speed(channel: u8, speed: u16) -> [u8; 4] {
 }
 
 fn relax(calibration: &Calibration) -> Vec<u8> {
-    calibration.joints.iter().flat_map(|joint| set_target(joint.address, 0)).collect()
+    calibration.addresses().flat_map(|channel| set_target(channel, 0)).collect()
 }
 
 /// Answers have no framing, so the last two bytes count: anything before them is an echo or noise.
@@ -102,8 +109,7 @@ impl Dialogue for Maestro {
         read_errors(bus).await?;
         let calibration = bus.calibration;
         let speed = if calibration.calibrated { 0 } else { CAUTIOUS_SPEED };
-        let speeds: Vec<_> =
-            calibration.joints.iter().flat_map(|joint| set_speed(joint.address, speed)).collect();
+        let speeds: Vec<_> = calibration.addresses().flat_map(|channel| set_speed(channel, speed)).collect();
         bus.tell(&speeds).await?;
         Ok("Pololu Maestro".into())
     }

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use roshambot_firmware_protocol::{
-    BAUD_RATE, Command, Config, Decoder, FINGERS, Frame, Packet, PulseMicros, Refusal, Reply, Sequence,
-    Travel, VERSION,
+    BAUD_RATE, Command, Config, Decoder, FINGERS, FINGERS_VERSION, Frame, Packet, PulseMicros, Refusal,
+    Reply, Sequence, Travel, VERSION,
 };
 
 use super::common::{ARDUINOS, FIVE_SERVOS};
 use crate::bus::{Bus, Dialogue, Fault};
-use crate::calibration::{Calibration, Make, Move};
-use crate::joint::Joint;
+use crate::calibration::{Calibration, Make, Move, WristDrive};
+use crate::glide::glide_time;
 use crate::own_settings::Form;
 use crate::packets::POSE_NUMBERS;
+use crate::wrist_servo::WristServo;
 
 /// The number of commands whose answers nobody waits for. Questions are numbered above it.
 const UNAWAITED: u8 = POSE_NUMBERS;
@@ -21,12 +22,21 @@ const LONGEST_IDLE: Duration = Duration::from_millis(16_383);
 /// Whether a new pose may cut the servo period short.
 const EARLY_PULSES: &str = "early_pulses";
 
+const WRIST_SERVO: WristServo = WristServo::centred(FINGERS as u8);
+const WRIST: WristDrive = WristDrive {
+    servo: Some(WRIST_SERVO),
+    is_built_in: false,
+    cautious_travel: glide_time,
+    encode: |step, bytes| bytes.extend_from_slice(&wrist_frame(step.position, step.number)),
+};
+
 const BOARD: Make = Make {
     name: "native",
     description: "an Arduino Uno or Nano with roshambot's firmware and five hobby servos",
     baud: BAUD_RATE,
     usb_vendors: ARDUINOS,
     joints: FIVE_SERVOS,
+    wrist: Some(WRIST),
     settings: &[(EARLY_PULSES, Form::Switch)],
     unit: "µs",
     cautious_travel: Some(Duration::from_millis(300)),
@@ -47,6 +57,12 @@ pub static SIMULATED: Make = Make {
     is_simulated: true,
     usb_vendors: &[],
     settings: &[],
+    wrist: Some(WristDrive {
+        servo: Some(WristServo { up: 2000, ..WRIST_SERVO }),
+        is_built_in: true,
+        cautious_travel: |_| Duration::ZERO,
+        ..WRIST
+    }),
     // As quick as the quickest hand that is supported.
     travel: Duration::from_millis(60),
     cautious_travel: None,
@@ -64,12 +80,20 @@ pub fn pose_frame(positions: impl Iterator<Item = u16>, number: u8) -> Frame {
     frame(Command::Pose(pulses), number)
 }
 
+pub fn wrist_frame(position: u16, number: u8) -> Frame {
+    frame(Command::Wrist(PulseMicros(position)), number)
+}
+
 fn encode(step: &Move) -> Frame {
     pose_frame(step.goals.iter().map(|(_, position)| *position), step.number)
 }
 
-/// The commands that open a session.
-pub fn handshake(calibration: &Calibration) -> [Command; 2] {
+fn travel((low, high): (u16, u16)) -> Travel {
+    Travel { min: PulseMicros(low), max: PulseMicros(high) }
+}
+
+/// The commands that follow Hello in a session of this version.
+pub fn set_up(calibration: &Calibration, version: u8) -> impl Iterator<Item = Command> + use<> {
     // The host relaxes the hand first, and keeps longer times alone. The watchdog covers the host.
     let idle = calibration.relax_after + Duration::from_secs(1);
     let mut config = Config {
@@ -83,10 +107,13 @@ pub fn handshake(calibration: &Calibration) -> [Command; 2] {
         early_pulses: calibration.own.switch(EARLY_PULSES).unwrap_or(true),
         ..Config::DEFAULT
     };
-    for (travel, (low, high)) in config.limits.iter_mut().zip(calibration.joints.iter().map(Joint::limits)) {
-        *travel = Travel { min: PulseMicros(low), max: PulseMicros(high) };
+    for (limits, joint) in config.limits.iter_mut().zip(&calibration.joints) {
+        *limits = travel(joint.limits());
     }
-    [Command::Hello { version: VERSION }, Command::Configure(config)]
+    let wrist = calibration.wrist.filter(|_| version > FINGERS_VERSION);
+    [Command::Configure(config)]
+        .into_iter()
+        .chain(wrist.map(|servo| Command::WristLimits(travel(servo.limits()))))
 }
 
 pub fn parse(bytes: &[u8]) -> Option<(Packet<Reply>, usize)> {
@@ -111,6 +138,26 @@ impl Native {
         bus.ask(&frame(command, number), |bus| self.read(bus, Some(number)).transpose()).await?
     }
 
+    /// Gives the session's version: `wanted`, or the board's own if that is older.
+    async fn open_session(&mut self, bus: &mut Bus<'_>, mut wanted: u8) -> Result<u8, Fault> {
+        loop {
+            let Reply::Welcome { version } = self.ask(bus, Command::Hello { version: wanted }).await? else {
+                return Err(Fault::Silent);
+            };
+            if version == wanted {
+                return Ok(version);
+            }
+            if !(FINGERS_VERSION..wanted).contains(&version) {
+                let remedy =
+                    if version > VERSION { "update roshambot" } else { "flash this release's firmware" };
+                return Err(Fault::Unfit(format!(
+                    "its firmware speaks protocol version {version}, and this program {VERSION}; {remedy}"
+                )));
+            }
+            wanted = version;
+        }
+    }
+
     /// Reads replies up to the one numbered `awaited`.
     fn read(&mut self, bus: &mut Bus, awaited: Option<u8>) -> Result<Option<Reply>, Fault> {
         while let Some(Packet { sequence, message }) = bus.inbox.next(parse) {
@@ -131,24 +178,23 @@ impl Native {
 #[async_trait::async_trait(?Send)]
 impl Dialogue for Native {
     async fn connect(&mut self, bus: &mut Bus<'_>) -> Result<String, Fault> {
-        let [hello, configure] = handshake(bus.calibration);
-        let Reply::Welcome { version } = self.ask(bus, hello).await? else { return Err(Fault::Silent) };
-        if version != VERSION {
-            let remedy = if version > VERSION { "update roshambot" } else { "flash this release's firmware" };
-            return Err(Fault::Unfit(format!(
-                "its firmware speaks protocol version {version}, and this program {VERSION}; {remedy}"
-            )));
-        }
-        match self.ask(bus, configure).await? {
-            Reply::Ack(_) => {
-                self.in_session = true;
-                self.damaged_frames = 0;
+        let wanted = if bus.calibration.wrist.is_some() { VERSION } else { FINGERS_VERSION };
+        let version = self.open_session(bus, wanted).await?;
+        for command in set_up(bus.calibration, version) {
+            match self.ask(bus, command).await? {
+                Reply::Ack(_) => {}
+                Reply::Refused(Refusal::BadConfig) => {
+                    return Err(Fault::Unfit("it refuses the limits; run `roshambot hand calibrate`".into()));
+                }
+                _ => return Err(Fault::Silent),
             }
-            Reply::Refused(Refusal::BadConfig) => {
-                return Err(Fault::Unfit("it refuses the limits; run `roshambot hand calibrate`".into()));
-            }
-            _ => return Err(Fault::Silent),
         }
+        self.in_session = true;
+        self.damaged_frames = 0;
+        bus.set_wrist_fault(
+            (version < wanted)
+                .then_some("its firmware drives only the fingers; flash this release's firmware"),
+        );
         Ok(format!("roshambot firmware, protocol version {version}"))
     }
 

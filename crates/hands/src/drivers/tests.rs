@@ -88,9 +88,12 @@ fn firmata() {
 
 #[test]
 fn lsc() {
-    assert_eq!(lsc::move_servos(1000, [(1, 2000)].into_iter()), golden("Move one servo"));
-    assert_eq!(lsc::move_servos(800, [(2, 1200), (9, 2300)].into_iter()), golden("Move two servos"));
-    assert_eq!(lsc::frame(lsc::VOLTAGE, &[]), golden("supply voltage"));
+    assert_eq!(Vec::from_iter(lsc::move_servos(1000, [(1, 2000)].into_iter())), golden("Move one servo"));
+    assert_eq!(
+        Vec::from_iter(lsc::move_servos(800, [(2, 1200), (9, 2300)].into_iter())),
+        golden("Move two servos")
+    );
+    assert_eq!(lsc::header(lsc::VOLTAGE, 0)[..], golden("supply voltage"));
     assert_eq!(read(lsc::parse, "Voltage reply"), 7500);
     assert_eq!(lsc::parse(&golden("Unprompted notice")), None);
 }

@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_emulator::Board;
 
 use crate::clock::Timed;
 use crate::link_state::LinkState;
 use crate::port::connection::{Arrival, Connection, Outlet, Port};
 use crate::supervisor::supervise;
-use crate::{Calibration, Hand, HandState, HandStatus, Setting};
+use crate::{Calibration, Hand, HandState, HandStatus, Setting, WristServo};
 
 const LETTERS: [u8; 5] = *b"RPSWP";
 
@@ -26,6 +26,20 @@ pub fn preset(kind: &str) -> Calibration {
     // Until then, a Maestro is woken with an extra pose, and the other two get each pose in steps.
     let calibrated = ["maestro", "native", "firmata"].contains(&kind);
     Calibration { calibrated, ..calibration }
+}
+
+/// The kinds that take a wrist.
+pub const WRISTED: [&str; 5] = ["native", "maestro", "firmata", "lsc", "custom"];
+
+/// Gives a hand a wrist on its make's usual output, or with the bytes that the emulated device takes.
+pub fn add_wrist(hand: &mut Calibration) {
+    match hand.make.wrist.as_ref().unwrap().servo {
+        Some(servo) => hand.fit_wrist(Some(WristServo { up: 1600, down: 1000, ..servo })),
+        None => hand
+            .own
+            .0
+            .extend([("up", b"U\n"), ("down", b"D\n")].map(|(key, line)| (key, Setting::Bytes(line.into())))),
+    }
 }
 
 #[derive(Clone)]
@@ -141,6 +155,10 @@ impl Bench {
 
     pub fn send(&mut self, pose: Pose) -> bool {
         self.hand.send_at(pose, self.start + self.elapsed)
+    }
+
+    pub fn send_wrist(&mut self, to: Wrist) -> bool {
+        self.hand.send_wrist_at(to, self.start + self.elapsed)
     }
 
     pub fn has_missed_shape(&self) -> bool {

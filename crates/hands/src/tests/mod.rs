@@ -5,3 +5,4 @@ mod faults;
 mod play;
 #[cfg(target_os = "linux")]
 mod ports;
+mod wrist;

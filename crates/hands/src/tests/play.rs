@@ -303,11 +303,11 @@ fn firmware_of_a_newer_protocol_is_refused_with_the_remedy() {
         for hello in
             std::mem::take(&mut board.received).into_iter().filter_map(|byte| decoder.push(byte)?.ok())
         {
-            let welcome = Packet { sequence: hello.sequence, message: Reply::Welcome { version: 2 } };
+            let welcome = Packet { sequence: hello.sequence, message: Reply::Welcome { version: 3 } };
             board.outgoing.extend(welcome.encode().iter());
         }
     }
-    assert!(bench.status().message.contains("protocol version 2, and this program 1; update roshambot"));
+    assert!(bench.status().message.contains("protocol version 3, and this program 2; update roshambot"));
 }
 
 #[test]

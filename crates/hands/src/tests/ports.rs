@@ -4,11 +4,11 @@ use std::io::{Read, Write};
 use std::net::UdpSocket;
 use std::time::Duration;
 
-use roshambot_core::rules::Pose;
-use roshambot_emulator::{KINDS, Rig, each, until};
+use roshambot_core::rules::{Pose, Wrist};
+use roshambot_emulator::{KINDS, Rig, WRIST, each, until};
 use serialport::{SerialPort, TTYPort};
 
-use super::bench::{goals, preset, take_poses};
+use super::bench::{WRISTED, add_wrist, goals, preset, take_poses};
 use crate::{Calibration, Hand, HandKind, HandSpec, HandState, Probe, Setting};
 
 /// A hand that keeps nobody waiting.
@@ -179,6 +179,37 @@ fn the_first_step_of_a_slowed_move_is_written_at_once_and_allocates_nothing() {
             written
         });
     });
+}
+
+#[test]
+fn a_replay_delivers_every_move_of_the_wrist_and_live_play_allocates_nothing_for_one() {
+    each(&WRISTED, |kind| {
+        let rig = Rig::new(kind);
+        let mut calibration = Calibration { calibrated: true, ..quick(kind) };
+        add_wrist(&mut calibration);
+        let address = calibration.wrist.map_or(WRIST, |servo| servo.address);
+        let mut hand = Hand::open(&rig.spec().parse().unwrap(), calibration).unwrap();
+        hand.send_in_order(Pose::Ready).unwrap();
+        let mut places = [Wrist::Up, Wrist::Down].into_iter().cycle();
+        places.by_ref().take(20).for_each(|place| hand.send_wrist_in_order(place).unwrap());
+        until("every move", || {
+            rig.board().device.moves.iter().filter(|step| step.0 == address).count() >= 20
+        });
+        until("a move that is written at once", || {
+            let place = places.next().unwrap();
+            let mut written = false;
+            assert_eq!(allocation_counter::measure(|| written = hand.send_wrist(place)).count_total, 0);
+            written
+        });
+    });
+}
+
+#[test]
+fn the_virtual_hand_has_a_wrist() {
+    let mut hand = Hand::open(&HandSpec::default(), Calibration::preset(HandKind::default())).unwrap();
+    // Six bytes at 500,000 baud.
+    assert_eq!(hand.wrist_travel(), Some(Duration::from_micros(180_120)));
+    hand.send_wrist_in_order(Wrist::Up).unwrap();
 }
 
 #[test]
