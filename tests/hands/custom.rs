@@ -94,15 +94,41 @@ fn the_python_example_gets_the_poses_and_latency_times_the_way_to_it() {
     let flags = ["--json", "--settings", &example("udp_hand/roshambot.toml"), "--hand", &hand];
     let run = |command: &[&str]| Sandbox::new().run(&[command, &flags].concat()).ok();
     assert_eq!(run(&["hand", "test", "--hold-ms=0"]).events("connected")[0]["wire_ms"], 0.0);
-    // The script passes over a pose that a newer one has overtaken.
-    let mut sent = ["ready", "rock", "scissors", "paper", "relax"].into_iter();
-    while sent.len() > 0 {
+    // The script passes over a move that a newer one has overtaken.
+    let mut poses = ["ready", "rock", "scissors", "paper", "relax"].into_iter();
+    let mut places = ["up", "down"].into_iter();
+    while poses.len() > 0 {
         let line = script.line();
-        assert!(sent.any(|pose| pose == line), "{line} is out of turn");
+        let is_in_turn = |sent| sent == line;
+        let is_wrist = ["up", "down"].contains(&line.as_str());
+        assert!(
+            if is_wrist { places.any(is_in_turn) } else { poses.any(is_in_turn) },
+            "{line} is out of turn"
+        );
     }
     let report =
         run(&["latency", "--frames=20", "--scene=empty", "--camera-size=64x48"]).json().pop().unwrap();
     assert!(report["frame_to_serial_us"]["p50"].as_f64().unwrap() > 0.0, "{report}");
+}
+
+#[test]
+fn the_python_example_loses_no_pose_to_the_wrist_and_moves_no_wrist_after_relax() {
+    let mut python = Command::new("python3");
+    python.args([&example("udp_hand/udp_hand.py"), "0"]).stdout(Stdio::piped());
+    let mut script = Running::start(python);
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.connect(script.line().rsplit("//").next().unwrap()).unwrap();
+    let cases: [(&[&str], &[&str]); 3] = [
+        (&["up", "rock", "down"], &["rock", "down"]),
+        (&["up", "relax"], &["relax"]),
+        (&["paper"], &["paper"]),
+    ];
+    for (waiting, moves) in cases {
+        script.signal(libc::SIGSTOP);
+        waiting.iter().for_each(|word| _ = socket.send(word.as_bytes()).unwrap());
+        script.signal(libc::SIGCONT);
+        moves.iter().for_each(|word| assert_eq!(script.line(), *word));
+    }
 }
 
 #[test]

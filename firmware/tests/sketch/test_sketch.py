@@ -30,7 +30,7 @@ def last_widths(board: Board) -> list[float]:
 def is_quiet(board: Board) -> bool:
     start_us = board.now_us
     board.run(100)
-    return not any(board.pulses_after(start_us))
+    return not any(board.pulses_after(start_us)) and not board.wrist_after(start_us)
 
 
 def send(board: Board, command: str, then_ms: float = 100) -> None:
@@ -44,6 +44,18 @@ class SketchTest(unittest.TestCase):
             for pose, widths in WIDTHS.items():
                 send(board, pose)
                 self.assertEqual(last_widths(board), widths, pose)
+
+    def test_the_wrist_moves_and_leaves_the_fingers_alone(self) -> None:
+        with Board() as board:
+            board.run(5)
+            send(board, "scissors")
+            self.assertEqual(board.wrist, [])
+            for place, width in (("up", 1700), ("down", 1300)):
+                send(board, place)
+                self.assertEqual(round(board.wrist[-1].width_us, -2), width)
+                self.assertEqual(last_widths(board), WIDTHS["scissors"])
+            send(board, "relax", 5)
+            self.assertTrue(is_quiet(board))
 
     def test_relax_leaves_no_pin_high_at_any_moment_of_the_period(self) -> None:
         with Board() as board:
@@ -62,10 +74,12 @@ class SketchTest(unittest.TestCase):
     def test_it_opens_and_relaxes_by_itself(self) -> None:
         with Board() as board:
             board.run(5)
+            send(board, "up")
             send(board, "rock", 11_900)
             self.assertEqual(last_widths(board), WIDTHS["rock"])
             board.run(700)
             self.assertEqual(last_widths(board), WIDTHS["paper"])
+            self.assertEqual(round(board.wrist[-1].width_us, -2), 1300)
             self.assertTrue(is_quiet(board))
 
 
@@ -93,7 +107,7 @@ class HostTest(unittest.TestCase):
         host = self.start()
         self.wait_until(lambda: host.poll() is not None)
         self.assertEqual(host.returncode, 0)
-        self.wait_until(lambda: bytes(byte for _, byte in self.board.bytes_in) == b"W\nR\nS\nP\nX\n")
+        self.wait_until(lambda: bytes(byte for _, byte in self.board.bytes_in) == b"W\nU\nD\nR\nS\nP\nX\n")
         self.wait_until(lambda: is_quiet(self.board))
         index = [width for width, _ in groupby(round(pulse.width_us, -2) for pulse in self.board.pulses[1])]
         self.assertEqual(index[:3], [1500, 2000, 1000])

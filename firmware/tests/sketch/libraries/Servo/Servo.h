@@ -5,7 +5,7 @@
 
 class Servo {
  public:
-  static const uint8_t SLOTS = 5;
+  static const uint8_t SLOTS = 6;
   static Servo *slots[SLOTS];
   volatile bool isAttached = false;
   volatile int pin = 0, widthUs = 1500;
@@ -36,14 +36,14 @@ class Servo {
 
 Servo *Servo::slots[Servo::SLOTS];
 
-// Each servo has 4 ms of the period, at two ticks a microsecond.
+// Each servo has a sixth of the period, at two ticks a microsecond.
 ISR(TIMER1_COMPA_vect) {
   static uint8_t slot;
   static int highUs;
   Servo *servo = Servo::slots[slot];
   if (servo->isAttached) digitalWrite(servo->pin, highUs ? LOW : HIGH);
   if (highUs) {
-    OCR1A += 2 * (4000 - highUs);
+    OCR1A += 2 * (3333 - highUs);
     highUs = 0;
     slot = (slot + 1) % Servo::SLOTS;
   } else {
