@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use super::Error;
 use crate::settings::Files;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_hands::{Hand, RobotHand};
 
 /// Any hand that `--hand` drives. It reconnects by itself, and opens and relaxes when it is dropped.
@@ -32,6 +32,10 @@ impl RobotHand for SerialHand {
     /// A pose that the hand cannot take now goes out when it can, so this never fails.
     fn show(&mut self, pose: Pose) -> io::Result<()> {
         self.0.show(pose)
+    }
+
+    fn move_wrist(&mut self, to: Wrist) -> io::Result<()> {
+        self.0.move_wrist(to)
     }
 }
 

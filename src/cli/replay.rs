@@ -55,6 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let booth = Booth::start(&args.booth, None, tuning, &settings.hand)?;
     let stop = Stop::on_signals()?;
     let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;
+    hand.monitor().status().warning.iter().for_each(say);
 
     let mut notes = GameNotes::default();
     let bar = progress_bar(clip.frames_hint())?;

@@ -59,12 +59,12 @@ pub(super) fn read(
         Some(true) => hand.mark_calibrated(),
         Some(false) => {
             hand.calibrated = false;
-            hand.travel = Calibration::preset(kind).travel;
+            hand.set_travel(Calibration::preset(kind).travel);
         }
         None => {}
     }
     if let Some(millis) = place.optional("travel_ms", table.travel_ms, TRAVEL_MS)? {
-        hand.travel = Duration::from_millis(millis);
+        hand.set_travel(Duration::from_millis(millis));
     }
     if let Some(baud) = place.optional("baud", table.baud, 4800..=4_500_000)? {
         hand.transport = Transport::Serial { baud };

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use crate::joint::{Finger, Joint, READY_CURL, READY_CURL_WITH_WRIST};
+use crate::joint::{Finger, Joint, READY_CURL};
 use crate::motion::travel_between;
 use crate::own_settings::{Form, OwnSettings};
 use crate::port::transport::Transport;
@@ -170,7 +170,7 @@ pub struct Calibration {
     /// Until this is set, hands whose poses are unverified move slowly and at low current.
     pub calibrated: bool,
     pub transport: Transport,
-    /// How long a finger takes from open to closed.
+    /// How long a finger takes from open to closed. Change it with [`set_travel`](Self::set_travel).
     pub travel: Duration,
     /// How long a pose is held before the hand goes limp; zero means for ever.
     pub relax_after: Duration,
@@ -204,17 +204,34 @@ impl Calibration {
         calibration
     }
 
-    /// Adds or removes the wrist's servo. Each `ready` that is at its default goes to the new default.
+    /// Adds or removes the wrist's servo.
     pub fn fit_wrist(&mut self, servo: Option<WristServo>) {
+        self.refit(|hand| hand.wrist = servo);
+    }
+
+    pub fn set_travel(&mut self, travel: Duration) {
+        self.refit(|hand| hand.travel = travel);
+    }
+
+    /// Makes a change, and takes each `ready` that was at its default to the new default.
+    fn refit(&mut self, change: impl FnOnce(&mut Self)) {
         let before = self.ready_curl();
-        self.wrist = servo;
+        change(self);
         let after = self.ready_curl();
         self.joints.iter_mut().for_each(|joint| joint.change_default_ready(before, after));
     }
 
-    /// How far the joints close in the ready pose by default.
+    /// How far the joints close in the ready pose by default. A hand with a wrist winds up as near to a fist as
+    /// its speed allows; docs/wrist.md has the simulation.
     pub fn ready_curl(&self) -> f32 {
-        if self.wrist.is_some() { READY_CURL_WITH_WRIST } else { READY_CURL }
+        /// Fingers that open in this time cost no throw its timing.
+        const OPENING: Duration = Duration::from_millis(45);
+        /// Any closer would look like a rock that is thrown too soon.
+        const LOOSE_FIST: f32 = 0.75;
+        match self.wrist {
+            Some(_) => OPENING.div_duration_f32(self.travel).clamp(READY_CURL, LOOSE_FIST),
+            None => READY_CURL,
+        }
     }
 
     /// How long the wrist takes one way, without the wire; `None` if there is no wrist.
@@ -264,7 +281,7 @@ impl Calibration {
     /// Lifts the limits on speed and current, and takes the travel time of the make's full speed.
     pub fn mark_calibrated(&mut self) {
         if !std::mem::replace(&mut self.calibrated, true) {
-            self.travel = self.make.travel;
+            self.set_travel(self.make.travel);
         }
     }
 

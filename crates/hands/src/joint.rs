@@ -3,9 +3,7 @@
 use roshambot_core::rules::Pose;
 
 /// How far the fingers close in the ready pose, from 0 (open) to 1, unless the owner has set it.
-pub const READY_CURL: f32 = 0.5;
-/// The same for a hand with a wrist, which winds up as a person does.
-pub const READY_CURL_WITH_WRIST: f32 = 0.5;
+pub(crate) const READY_CURL: f32 = 0.5;
 
 /// In the order of every list of curls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

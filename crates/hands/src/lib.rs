@@ -49,7 +49,7 @@ pub use calibration::{Calibration, LONGEST_WRITE, Make, TRAVEL_MS, WristDrive};
 pub use calibrator::{Calibrator, Key};
 pub use discover::{list_ports, stable_name};
 pub use hand::{Hand, RobotHand};
-pub use joint::{Joint, READY_CURL, READY_CURL_WITH_WRIST};
+pub use joint::Joint;
 pub use monitor::HandMonitor;
 pub use own_settings::{Form, OwnSettings, Setting};
 pub use port::access::access_remedy;

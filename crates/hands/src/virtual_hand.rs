@@ -27,7 +27,9 @@ pub struct VirtualHand {
 impl VirtualHand {
     /// An open hand whose fingers take `travel` from open to closed.
     pub fn new(travel: Duration) -> Self {
-        Self::built_as(Calibration { travel, ..Calibration::of(&native::SIMULATED) })
+        let mut calibration = Calibration::of(&native::SIMULATED);
+        calibration.set_travel(travel);
+        Self::built_as(calibration)
     }
 
     fn built_as(calibration: Calibration) -> Self {
