@@ -5,7 +5,7 @@ use super::options::PageArgs;
 use super::page::Page;
 use super::page_json::Duellists;
 use super::setup::{Aim, Setup};
-use super::snapshot::{Snapshot, Source};
+use super::snapshot::{HandReport, Snapshot, Source};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
@@ -59,7 +59,7 @@ impl DuelPage {
 
     /// Shows a verdict, whose times are those of side 0.
     pub fn end_round(&mut self, round: Round) {
-        self.snapshot.add(round, None);
+        self.snapshot.add(round, HandReport::default());
         self.page.publish(self.snapshot);
     }
 

@@ -12,7 +12,7 @@ use super::log::RoundLog;
 use super::options::{BoothArgs, UnattendedArgs};
 use super::page::Page;
 use super::setup::Choices;
-use super::snapshot::{Snapshot, Source, VoidReason};
+use super::snapshot::{HandReport, Snapshot, Source};
 use super::state::{Order, State};
 use super::state_file::{self, Kept};
 use super::stop_file::StopFile;
@@ -148,13 +148,13 @@ impl Booth {
 
     /// Takes note of a step, after its command has been written. `latency` is the time from the frame's
     /// capture to the write, or to the end of the step if it had no command.
-    pub fn observe(&mut self, frame: &Frame<'_>, step: &Step, latency: Duration, void: Option<VoidReason>) {
+    pub fn observe(&mut self, frame: &Frame<'_>, step: &Step, latency: Duration, report: HandReport) {
         self.writer.count_frame();
         if let Some(page) = &mut self.page {
             page.show(0, frame, Some(step));
             page.time(latency);
         }
-        if let Some(played) = self.state.follow(frame.time, step, void) {
+        if let Some(played) = self.state.follow(frame.time, step, report) {
             self.writer.log(played);
         }
     }
@@ -168,8 +168,8 @@ impl Booth {
     }
 
     /// Scores and logs the round of `Pipeline::finish`.
-    pub fn end_round(&mut self, round: Round, void: Option<VoidReason>) {
-        self.writer.log(self.state.score(round, void));
+    pub fn end_round(&mut self, round: Round, report: HandReport) {
+        self.writer.log(self.state.score(round, report));
     }
 
     /// Notes that the round in progress has been dropped.
@@ -256,7 +256,7 @@ mod tests {
                     &Frame { picture: picture.view().into(), index, time },
                     &step,
                     Duration::ZERO,
-                    None,
+                    HandReport::default(),
                 );
                 while booth.next_order().is_some() {}
                 booth.publish(Pose::Paper, step.progress);

@@ -12,13 +12,14 @@ use serde::{Deserialize, Serialize};
 use super::setup::Aim;
 use super::snapshot::{Played, VoidReason};
 use crate::console::say;
+use crate::delays::Timing;
 use crate::folders;
 use crate::outfile::{Kind, start_of, sync_folder};
 use roshambot_core::event::Winner;
 use roshambot_core::rules::{Mode, Seen};
 
 pub(super) const VERSION: u32 = 1;
-/// Rounds held in memory while the disk refuses them: a week of unbroken play, in about 30 MB.
+/// Rounds held in memory while the disk refuses them: a week of unbroken play, in about 55 MB.
 const MAX_WAITING: usize = 120_000;
 
 /// One line of the log.
@@ -46,6 +47,9 @@ pub(crate) struct Entry {
     /// Its place in its match, from 1, counting ties and voids. Older lines lack it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub match_round: Option<u32>,
+    /// Older lines lack it, as do rounds that were not timed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Timing>,
 }
 
 impl Entry {
@@ -71,7 +75,7 @@ impl Entry {
     }
 
     pub(super) fn new(played: &Played, time: jiff::Timestamp) -> Self {
-        let Played { round, void_reason, setup, score, seal } = *played;
+        let Played { round, report, setup, score, seal } = *played;
         Self {
             version: VERSION,
             time: format!("{time:.3}"),
@@ -86,8 +90,9 @@ impl Entry {
             human_score: score.human,
             match_winner: score.winner,
             seal: seal.map(|seal| seal.text()),
-            void_reason,
+            void_reason: report.void_reason,
             match_round: Some(score.rounds),
+            timing: report.timing,
         }
     }
 }

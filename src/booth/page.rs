@@ -26,6 +26,7 @@ const POOL: usize = 32;
 const GAP_IN_ROUND: Duration = Duration::from_millis(15);
 const GAP_IDLE: Duration = Duration::from_millis(30);
 
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on the deciding thread")]
 enum Note {
     /// With the side whose camera took it, which is 1 only in a duel.
     Still(usize, Still),

@@ -153,13 +153,14 @@ impl PageJson {
     }
 }
 
-fn finished(Played { round, void_reason, seal, .. }: &Played) -> Value {
+fn finished(Played { round, report, seal, .. }: &Played) -> Value {
     json!({
         "human": round.human,
         "robot": round.robot,
         "result": round.result,
-        "void_reason": void_reason,
+        "void_reason": report.void_reason,
         "lead_ms": round.lead_ms,
+        "timing": report.timing,
         "seal": seal.map(|seal| json!({"text": seal.text(), "hash": seal.hash()})),
     })
 }

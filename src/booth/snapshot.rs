@@ -6,6 +6,7 @@ use super::gestures::Sequence;
 use super::score::{Counts, Match};
 use super::seal::Seal;
 use super::setup::Setup;
+use crate::delays::Timing;
 use roshambot_core::event::Round;
 use roshambot_core::round::Progress;
 use roshambot_core::rules::Pose;
@@ -27,11 +28,19 @@ pub(crate) enum VoidReason {
     MoveNotDelivered,
 }
 
+/// What the robot's hand made of a round.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct HandReport {
+    pub void_reason: Option<VoidReason>,
+    /// `None` if the round has no lead, or its move could not be written at once.
+    pub timing: Option<Timing>,
+}
+
 /// A finished round, with the circumstances that the log and the page add to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Played {
     pub round: Round,
-    pub void_reason: Option<VoidReason>,
+    pub report: HandReport,
     pub setup: Setup,
     /// The match after this round.
     pub score: Match,
@@ -93,17 +102,11 @@ impl Snapshot {
     }
 
     /// Scores `round`.
-    pub fn add(&mut self, round: Round, void_reason: Option<VoidReason>) -> Played {
+    pub fn add(&mut self, round: Round, report: HandReport) -> Played {
         self.score.add(round.result);
         self.totals.add(round.result);
         self.showing = Showing::Result;
-        *self.last.insert(Played {
-            round,
-            void_reason,
-            setup: self.setup,
-            score: self.score,
-            seal: self.seal,
-        })
+        *self.last.insert(Played { round, report, setup: self.setup, score: self.score, seal: self.seal })
     }
 
     pub fn new_match(&mut self) {

@@ -11,7 +11,7 @@ use super::gestures::{Attract, Gesture, Performance, Sequence};
 use super::presence::Presence;
 use super::seal::Seal;
 use super::setup::{Aim, Setup};
-use super::snapshot::{Played, Snapshot, Source, VoidReason};
+use super::snapshot::{HandReport, Played, Snapshot, Source};
 use super::state_file::{Kept, end_of_day};
 use roshambot_core::event::Round;
 use roshambot_core::fair::FairChoice;
@@ -120,12 +120,7 @@ impl State {
     }
 
     /// Follows a step of the pipeline, and scores its round.
-    pub fn follow(
-        &mut self,
-        time: Timestamp,
-        step: &Step,
-        void_reason: Option<VoidReason>,
-    ) -> Option<Played> {
+    pub fn follow(&mut self, time: Timestamp, step: &Step, report: HandReport) -> Option<Played> {
         let phase = step.progress.phase;
         self.presence.follow(time, step.classification.hand, phase == Phase::WindUp || step.round.is_some());
         if self.presence.has_visitor() || self.last_played.is_none() || step.round.is_some() {
@@ -149,16 +144,16 @@ impl State {
         }
         // A player takes the hand over. Until a pose comes, the gestures run on to their rest.
         self.performance.take_if(|_| step.command.is_some());
-        let played = step.round.map(|round| self.score(round, void_reason));
+        let played = step.round.map(|round| self.score(round, report));
         if self.now.seal.is_some() && self.fair.follow(step.round, step.command, phase) {
             self.replan();
         }
         played
     }
 
-    pub fn score(&mut self, round: Round, void_reason: Option<VoidReason>) -> Played {
+    pub fn score(&mut self, round: Round, report: HandReport) -> Played {
         self.last_judged = self.frame_time;
-        self.now.add(round, void_reason)
+        self.now.add(round, report)
     }
 
     /// Notes that the round in progress has been dropped.

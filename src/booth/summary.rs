@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
-
+use super::leads::{Fingers, Leads, Percentiles};
 use super::log::Entry;
 use super::score::Counts;
 use super::setup::Aim;
@@ -20,15 +19,8 @@ pub(crate) struct Summary {
     /// By the way of playing.
     styles: BTreeMap<&'static str, Counts>,
     human_shapes: [u64; 3],
-    /// How many rounds had each lead, in whole milliseconds.
-    leads: BTreeMap<i16, u64>,
-}
-
-#[derive(Serialize)]
-struct Leads {
-    p10: i16,
-    p50: i16,
-    p90: i16,
+    leads: Leads,
+    fingers: Fingers,
 }
 
 impl Summary {
@@ -47,7 +39,8 @@ impl Summary {
         }
         // A fair robot races nobody.
         if let Some(lead) = entry.lead_ms.filter(|_| entry.mode != Mode::Fair) {
-            *self.leads.entry(lead.round() as i16).or_default() += 1;
+            self.leads.add(lead);
+            self.fingers.add(entry.human, entry.timing);
         }
         let first = self.span.take().map_or_else(|| entry.time.clone(), |(first, _)| first);
         self.span = Some((first, entry.time));
@@ -70,20 +63,9 @@ impl Summary {
             "honest_matches": wins(honest.robot, honest.human),
             "staged_matches": wins(staged.robot, staged.human),
             "human_shapes": {"rock": rock, "paper": paper, "scissors": scissors},
-            "lead_ms": self.leads(),
+            "lead_ms": self.leads.percentiles(),
+            "timing": self.fingers.to_json(),
         })
-    }
-
-    fn leads(&self) -> Option<Leads> {
-        let total: u64 = self.leads.values().sum();
-        let percentile = |percent: u64| {
-            let mut seen = 0;
-            self.leads.iter().find_map(|(&lead, count)| {
-                seen += count;
-                (seen * 100 >= total * percent).then_some(lead)
-            })
-        };
-        Some(Leads { p10: percentile(10)?, p50: percentile(50)?, p90: percentile(90)? })
     }
 }
 
@@ -113,9 +95,13 @@ impl fmt::Display for Summary {
         let shown = self.human_shapes.iter().sum::<u64>().max(1) as f64;
         let [rock, paper, scissors] = self.human_shapes.map(|count| 100.0 * count as f64 / shown);
         writeln!(out, "Humans threw: rock {rock:.0}%, paper {paper:.0}%, scissors {scissors:.0}%")?;
-        self.leads().map_or(Ok(()), |Leads { p10, p50, p90 }| {
-            writeln!(out, "Robot's lead: median {p50} ms, with 8 rounds in 10 from {p10} to {p90} ms")
-        })
+        if let Some(Percentiles { p10, p50, p90 }) = self.leads.percentiles() {
+            writeln!(
+                out,
+                "Robot's lead, before any delay: median {p50} ms, with 8 rounds in 10 from {p10} to {p90} ms"
+            )?;
+        }
+        self.fingers.fmt(out)
     }
 }
 

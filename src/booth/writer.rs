@@ -242,7 +242,7 @@ mod tests {
             let robot = Seen::Paper;
             let lead_ms = Some(f64::from(number));
             let round = Round::new(0.0, human, robot).timed(None, lead_ms);
-            writer.log(snapshot.add(round, None));
+            writer.log(snapshot.add(round, Default::default()));
         }
         while monitor.parts().is_empty() {
             thread::sleep(Duration::from_millis(10));

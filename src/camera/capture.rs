@@ -13,6 +13,7 @@ use super::source::{Condition, Description, Fault, Opener, Source};
 use super::status::{CameraStatus, LightMeter, RateMeter};
 use super::timeline::Position;
 use super::worker::{News, Parcel, Patience, Worker, rehearse, stalled};
+use crate::delays::Receipt;
 use crate::footage::buffer::Buffer;
 use roshambot_core::frame::Frame;
 
@@ -43,6 +44,14 @@ pub(crate) struct LiveFrame<'a> {
     /// Since the last frame the camera reconnected, stalled or changed its picture, or the computer slept:
     /// abandon the round.
     pub after_gap: bool,
+    /// The source, with its first frame and after each gap, when it may be another or in another mode.
+    pub new_source: Option<&'a Description>,
+}
+
+impl LiveFrame<'_> {
+    pub fn receipt(&self) -> Receipt {
+        Receipt { captured: self.captured, driver_stamped: self.driver_stamped, arrived: self.arrived }
+    }
 }
 
 pub(crate) enum Arrival<'a> {
@@ -281,7 +290,9 @@ impl Capture {
         let picture = self.lent.insert(buffer).view().context("the camera sent a frame that is too short")?;
         let Position { index, time, captured, driver_stamped, arrived, .. } = position;
         let frame = Frame { picture, index, time };
-        Ok(Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, after_gap }))
+        let new_source =
+            self.source.as_ref().map(|(source, _)| source).filter(|_| after_gap || self.used == 1);
+        Ok(Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, after_gap, new_source }))
     }
 
     fn read_news(&mut self) -> Option<CameraStatus> {

@@ -31,8 +31,15 @@ impl PacedClip {
         let width = first.width();
         let height = first.height();
         let notes = preview.is_rate_assumed().then(|| assumed_rate("--camera-fps")).into_iter().collect();
-        let description =
-            Description { name, format: "clip".into(), width, height, notes, ..Description::default() };
+        let description = Description {
+            name,
+            format: "clip".into(),
+            width,
+            height,
+            is_footage: true,
+            notes,
+            ..Description::default()
+        };
         Ok(Self { clip: Clip::open(path, fps)?, description, last: None, played: Duration::ZERO })
     }
 }

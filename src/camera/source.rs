@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::delays::{Camera, CameraMode};
 use crate::footage::buffer::Buffer;
 use roshambot_core::time::Timestamp;
 
@@ -62,11 +63,29 @@ pub(crate) struct Description {
     pub stamps_frame_start: bool,
     /// Whether it is a device or a network camera, which is closed and opened again if it falls silent.
     pub reconnects: bool,
+    /// Whether the frames are stored or rendered, so that there is no camera.
+    pub is_footage: bool,
     /// What the operator should know, such as a control that the camera refused.
     pub notes: Vec<String>,
 }
 
 impl Description {
+    /// What the model of delay needs of it. It does not allocate.
+    pub fn camera(&self) -> Camera<'_> {
+        // A stored measurement is matched exactly, and few digits are read back exactly.
+        let hundredths = |value: f64| (value * 100.0).round() / 100.0;
+        let mode = CameraMode {
+            name: self.name.as_str().into(),
+            backend: self.backend.into(),
+            format: self.format.as_str().into(),
+            width: self.width,
+            height: self.height,
+            fps: self.granted_fps.map(hundredths),
+            exposure_ms: self.exposure_ms.map(hundredths),
+        };
+        Camera { mode, stamps_frame_start: self.stamps_frame_start, is_footage: self.is_footage }
+    }
+
     /// The requested, granted and measured rates in words, as far as they are known.
     pub fn rates(&self, measured_fps: Option<f64>) -> String {
         let rates =

@@ -5,6 +5,7 @@ use super::output::Output;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::Capture;
 use crate::console::say;
+use crate::delays::Delays;
 use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Stop};
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Hand, HandSpec};
@@ -29,7 +30,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     args.booth.outputs(false, args.game.inputs(None))?;
     let stop = Stop::on_signals()?;
     let booth = Booth::for_demo(&args.booth, tuning, &spec)?;
-    let hand = Hand::open(&spec, settings.for_opening(&spec)?)?;
+    let calibration = settings.for_opening(&spec)?.reached_by(&spec);
+    let delays = Delays::new(&calibration, Vec::new());
+    let hand = Hand::open(&spec, calibration)?;
 
     let optics = Optics::new(640, 480, 120.0);
     let animation = Animation::demo(optics);
@@ -37,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let throws = animation.script().throws().len();
     output.summary(format_args!(
         "{throws} rendered throws at {width}x{height} and {fps} fps, against the {} hand. Early and late are \
-         measured from the moment that the human's shape lands; finger travel is modelled.",
+         measured from the moment that the human's shape lands. A camera at that rate is assumed.",
         spec.kind
     ))?;
     let is_show = booth.has_page() && !output.json;
@@ -45,7 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         say("the demo repeats until Ctrl-C");
     }
     booth.wait_for_viewer(is_show, || stop.is_set());
-    let parts = Parts { models, tuning, hand, booth, recorder: None };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
     let open = || Capture::start(DemoCamera::new(animation, is_show), false);
     let print = move |report: &GameEvent| match report {
         GameEvent::Relax { .. } if !output.json => Ok(()),

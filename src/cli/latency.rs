@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
+
 use super::options::GameOptions;
 use super::output::Output;
 use crate::booth::Booth;
 use crate::camera::{CameraArgs, Capture, PixelFormat};
 use crate::console::say;
-use crate::latency::{self, Bench, RealRig, Scene, Signal, SimulatedRig, Subject, Summary, Target};
+use crate::delays::{HandSetup, Loop, LoopFile, Signal};
+use crate::latency::{self, Bench, RealRig, Scene, SimulatedRig, Subject, Summary, Target};
 use crate::outfile::{Force, OutFile, Outputs};
 use crate::run::{RealtimeArgs, Stop};
 use crate::usage_error::UsageError;
@@ -37,7 +40,7 @@ pub struct Args {
     /// Write a trace that Perfetto opens
     #[arg(long, value_name = "FILE", conflicts_with = "signal")]
     trace: Option<PathBuf>,
-    /// Command the hand, watch for the change through the camera, and time the whole round trip
+    /// Command the hand, watch for the change through the camera, time the whole round trip, and store it
     #[arg(long = "loop", value_name = "SIGNAL", num_args = 0..=1, default_missing_value = "fingers")]
     #[arg(conflicts_with_all = ["web", "realtime", "pin"], help_heading = "Loop")]
     signal: Option<Signal>,
@@ -119,6 +122,7 @@ fn time_loop(args: &Args, signal: Signal) -> anyhow::Result<()> {
     let travel = if signal == Signal::Led { Duration::ZERO } else { calibration.travel };
     let refuse = |message: &str| Err(UsageError(message.into()).into());
     let [csv, _] = claim_exports(args)?;
+    let mut camera = None;
     let trips = match (&args.camera.camera, kind.make().is_simulated) {
         (None, true) => {
             let delay = Duration::from_millis(args.rig_delay_ms);
@@ -136,12 +140,31 @@ fn time_loop(args: &Args, signal: Signal) -> anyhow::Result<()> {
             let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;
             say("learning how the change looks, then timing it; keep everything else in view still");
             let mut rig = RealRig::new(signal, hand, Capture::open(&args.camera)?, stop);
-            latency::measure_round_trips(&mut rig, args.trials, travel)?
+            let trips = latency::measure_round_trips(&mut rig, args.trials, travel)?;
+            camera = rig.camera;
+            trips
         }
     };
     let exported = csv.map(|csv| csv.write(|out| trips.write_csv(out)));
+    let stored =
+        camera.map(|camera| store(trips.to_loop(camera, HandSetup::of(&settings.hand, &calibration))));
     args.output.print(&trips, &trips)?;
-    exported.into_iter().collect()
+    exported.into_iter().chain(stored).collect()
+}
+
+fn store(measured: Option<Loop>) -> anyhow::Result<()> {
+    let Some(measured) = measured else {
+        say("too few trials were seen, so nothing is stored; give more --trials, and keep the scene still");
+        return Ok(());
+    };
+    let file =
+        LoopFile::find().context("there is no configuration folder to store the measurement in; set HOME")?;
+    file.store(measured)?;
+    say(format_args!(
+        "stored in {}; `play` and `doctor` use it for this camera, mode and hand",
+        file.path.display()
+    ));
+    Ok(())
 }
 
 fn optics(camera: &CameraArgs, default_fps: f64) -> Optics {

@@ -7,6 +7,7 @@ use super::output::{Output, OutputClosed};
 use crate::booth::{Booth, BoothArgs, Choices, UnattendedArgs};
 use crate::camera::{CameraArgs, Capture};
 use crate::console::say;
+use crate::delays::{Delays, HandSetup, stored_loops};
 use crate::recording::{RecordArgs, Recorder};
 use crate::run::{self, GameEvent, Parts, RealtimeArgs, Stop};
 use roshambot_hands::Hand;
@@ -39,10 +40,12 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let flags = Choices::of_flags(args.game.tuning.mode, args.game.tuning.players.play_area);
     let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning, &settings.hand)?;
     let recorder = Some(Recorder::start(&args.record, tuning)?);
-    let calibration = settings.for_opening(&settings.hand)?;
+    let calibration = settings.for_opening(&settings.hand)?.reached_by(&settings.hand);
     if !calibration.calibrated && calibration.make.cautious_travel.is_some() {
         say("the hand is not calibrated, so it moves slowly; run `roshambot hand calibrate`");
     }
+    let loops = stored_loops(&HandSetup::of(&settings.hand, &calibration));
+    let delays = Delays::new(&calibration, loops);
     let hand = Hand::start(&settings.hand, calibration)?;
 
     let mut has_warned = false;
@@ -56,7 +59,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         }
         printed => printed,
     };
-    let parts = Parts { models, tuning, hand, booth, recorder };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder };
     let totals = run::play(parts, args.realtime, &stop, || Capture::open(&args.camera), print)?;
     say(totals);
     Ok(())

@@ -9,6 +9,7 @@ use super::options::{GameOptions, frame_rate, milliseconds};
 use super::output::{Output, OutputClosed};
 use crate::booth::{Booth, BoothArgs};
 use crate::console::say;
+use crate::delays::Delays;
 use crate::eval::{Annotator, GameNotes};
 use crate::footage::{Clip, Slowness};
 use crate::run::{self, Expected, Parts, Stop};
@@ -54,7 +55,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         args.annotate.as_deref().map(|out| Annotator::create(out, &mut outputs)).transpose()?;
     let booth = Booth::start(&args.booth, None, tuning, &settings.hand)?;
     let stop = Stop::on_signals()?;
-    let hand = Hand::open(&settings.hand, settings.for_opening(&settings.hand)?)?;
+    let calibration = settings.for_opening(&settings.hand)?.reached_by(&settings.hand);
+    let delays = Delays::new(&calibration, Vec::new());
+    let hand = Hand::open(&settings.hand, calibration)?;
     hand.monitor().status().warning.iter().for_each(say);
 
     let mut notes = GameNotes::default();
@@ -69,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             printed => printed,
         }
     };
-    let parts = Parts { models, tuning, hand, booth, recorder: None };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
     let mut slowness = Slowness::default();
     let played = run::replay(parts, &mut clip, &stop, &mut print, |frame, step| {
         if bar.elapsed() > BAR_AFTER {

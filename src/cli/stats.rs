@@ -9,11 +9,23 @@ use jiff::tz::TimeZone;
 
 use super::output;
 use crate::booth::{Entry, Staging, Summary, default_log_path, older_half, read_log};
+use crate::delays::{Span, Timing};
 use crate::outfile::{Force, Kind, Outputs, start_of};
 use crate::usage_error::UsageError;
 
 /// They follow the log's own, whose places scripts may count on.
 const MORE_COLUMNS: [&str; 3] = ["local_time", "staged_match", "void_reason"];
+/// And these follow them, from a round's `timing`.
+const TIMING_COLUMNS: [&str; 8] = [
+    "timing_lead_ms",
+    "timing_verdict",
+    "camera_ms",
+    "camera_basis",
+    "computing_ms",
+    "computing_basis",
+    "hand_ms",
+    "hand_basis",
+];
 
 const EXPORT: Kind = Kind {
     name: "an export from `stats`",
@@ -126,19 +138,29 @@ fn summarise(args: &Args, log: &Path) -> anyhow::Result<u64> {
 fn export(args: &Args, log: &Path, sink: impl Write) -> anyhow::Result<u64> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(sink);
     // The header waits for the log to prove readable, so that a failure prints nothing.
-    let mut header = Some(Entry::COLUMNS.into_iter().chain(MORE_COLUMNS));
+    let mut header = Some(Entry::COLUMNS.into_iter().chain(MORE_COLUMNS).chain(TIMING_COLUMNS));
     let damaged = each_round(args, log, |mut entry, local, is_staged| {
         let more = (local.strftime("%Y-%m-%d %H:%M:%S").to_string(), is_staged, entry.void_reason.take());
+        let timing = timing_cells(entry.timing.take());
         entry.match_round = None;
         let written = header.take().map_or(Ok(()), |header| table.write_record(header));
-        written.and_then(|()| table.serialize((entry, more))).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error.into(),
-            other => anyhow::anyhow!("cannot write a row: {other:?}"),
+        written.and_then(|()| table.serialize((entry, more, timing))).map_err(|error| {
+            match error.into_kind() {
+                csv::ErrorKind::Io(error) => error.into(),
+                other => anyhow::anyhow!("cannot write a row: {other:?}"),
+            }
         })
     })?;
     header.map_or(Ok(()), |header| table.write_record(header))?;
     table.flush()?;
     Ok(damaged)
+}
+
+/// Empty for a round that was logged without its timing.
+fn timing_cells(timing: Option<Timing>) -> impl serde::Serialize {
+    let cells = |span: Option<Span>| (span.map(|span| span.ms), span.map(|span| span.basis));
+    let parts = [0, 1, 2].map(|place| cells(timing.map(|timing| timing.parts()[place].1)));
+    (timing.map(|timing| timing.lead_ms), timing.map(|timing| timing.verdict), parts)
 }
 
 /// A local time. A day alone stands for its start, or for its end.

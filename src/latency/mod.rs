@@ -14,7 +14,7 @@ mod summary;
 mod timed_frame;
 
 pub(crate) use export::{TABLE, TRACE, write_csv, write_trace};
-pub(crate) use rigs::{RealRig, Signal, SimulatedRig};
+pub(crate) use rigs::{RealRig, SimulatedRig};
 pub(crate) use round_trip::{LONGEST_DELAY, measure_round_trips};
 pub(crate) use scene::{Scene, Subject};
 pub(crate) use stages::{Bench, Target};

@@ -4,27 +4,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
-use serde::Serialize;
 
 use super::stages::PATIENCE;
 use super::summary::Scope;
 use crate::camera::{Arrival, Capture};
+use crate::delays::{CameraMode, Signal};
 use crate::run::{POLL, Stop};
 use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_hands::{Hand, VirtualHand};
 use roshambot_render::{Optics, Portrait};
-
-/// What changes in front of the camera.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Signal {
-    /// The LED of a native board, which leaves finger travel out
-    Led,
-    /// The fingers, between rock and paper
-    Fingers,
-}
 
 fn pose(on: bool) -> Pose {
     if on { Pose::Paper } else { Pose::Rock }
@@ -49,11 +39,13 @@ pub(crate) struct RealRig {
     capture: Capture,
     stop: Stop,
     started: Instant,
+    /// Of the frames so far, unless they are a clip's.
+    pub camera: Option<CameraMode<'static>>,
 }
 
 impl RealRig {
     pub fn new(signal: Signal, hand: Hand, capture: Capture, stop: Stop) -> Self {
-        Self { signal, hand, capture, stop, started: Instant::now() }
+        Self { signal, hand, capture, stop, started: Instant::now(), camera: None }
     }
 }
 
@@ -79,6 +71,11 @@ impl Rig for RealRig {
             ensure!(!self.stop.is_set(), "interrupted");
             match self.capture.next(POLL)? {
                 Arrival::Frame(live) => {
+                    if let Some(source) = live.new_source.filter(|source| !source.is_footage) {
+                        let mode = source.camera().mode.into_owned();
+                        let is_same = *self.camera.get_or_insert_with(|| mode.clone()) == mode;
+                        ensure!(is_same, "the camera changed its mode; measure again");
+                    }
                     see(live.frame.picture.luma());
                     return Ok(live.arrived.saturating_duration_since(self.started));
                 }

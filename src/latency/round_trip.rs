@@ -9,8 +9,10 @@ use serde::Serialize;
 
 use super::figures::Spread;
 use super::machine::Machine;
-use super::rigs::{Rig, Signal};
+use super::rigs::Rig;
 use super::summary::Scope;
+use crate::delays::{CameraMode, HandSetup, Loop, Signal, millis, tenths};
+use crate::statistics::median;
 use roshambot_core::picture::GreyView;
 
 /// Cells along a picture's longer side. An LED still fills a good part of one.
@@ -19,9 +21,6 @@ const CELLS: usize = 160;
 const AVERAGED: usize = 4;
 /// Grey levels by which a cell must change to count; sensor noise averages out to less.
 const LEAST_CHANGE: f32 = 12.0;
-/// Shares of the change that mark its beginning and its end.
-const BEGUN: f32 = 0.15;
-const COMPLETE: f32 = 0.85;
 /// The longest delay of camera and line that can be measured.
 pub(crate) const LONGEST_DELAY: Duration = Duration::from_secs(1);
 /// For the fingers to finish the last of their way before the next trial.
@@ -49,6 +48,30 @@ pub(crate) struct RoundTrips {
 }
 
 impl RoundTrips {
+    /// What is worth storing. `None` if most trials were missed, as the rest may then have timed something else,
+    /// or if one direction was never seen.
+    ///
+    /// A picture may change mostly at one end of a stroke, such as where the fingers leave the palm. That end comes
+    /// first in one direction and last in the other, so the two together span the stroke.
+    pub fn to_loop(&self, camera: CameraMode<'static>, hand: HandSetup) -> Option<Loop> {
+        let each_way = |part: usize| {
+            let of_way =
+                |way| self.times.iter().skip(way).step_by(2).flatten().map(|times| millis(times[part]));
+            median(of_way(0)).zip(median(of_way(1)))
+        };
+        let begun_ms = each_way(0).map(|(off, on)| tenths(off.min(on)))?;
+        let complete_ms = each_way(1).map(|(off, on)| tenths(off.max(on)))?;
+        let Self { signal, frame_ms, .. } = *self;
+        (2 * self.missed <= self.times.len()).then_some(Loop {
+            camera,
+            hand,
+            signal,
+            begun_ms,
+            complete_ms,
+            frame_ms,
+        })
+    }
+
     /// A row a trial; the times of one that was missed are empty.
     pub fn write_csv(&self, out: impl Write) -> anyhow::Result<()> {
         let mut table = csv::Writer::from_writer(out);
@@ -134,15 +157,15 @@ impl Observer<'_> {
     /// How long after the switch the change began and was complete. `None` if it was not seen cleanly.
     fn time(&mut self, change: &Change, after: Duration, on: bool) -> anyhow::Result<Option<[Duration; 2]>> {
         let progress = |cells: &[f32]| if on { change.progress(cells) } else { 1.0 - change.progress(cells) };
-        let was_still = progress(&self.cells) < BEGUN;
+        let was_still = progress(&self.cells) < Loop::BEGUN;
         let switched = self.rig.switch(after, on)?;
         let mut begun = None;
         let mut complete = None;
         loop {
             let waited = self.look()?.saturating_sub(switched);
             let progress = progress(&self.cells);
-            begun = begun.or((progress >= BEGUN).then_some(waited));
-            complete = complete.or((progress >= COMPLETE).then_some(waited));
+            begun = begun.or((progress >= Loop::BEGUN).then_some(waited));
+            complete = complete.or((progress >= Loop::COMPLETE).then_some(waited));
             if waited > complete.map_or(self.patience, |complete| complete + REST) {
                 return Ok(begun.zip(complete).filter(|_| was_still).map(Into::into));
             }
@@ -205,7 +228,9 @@ impl fmt::Display for RoundTrips {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::delays::{Camera, Delays, Passage};
     use crate::latency::rigs::SimulatedRig;
+    use roshambot_core::rules::Pose;
     use roshambot_render::Optics;
 
     fn measure(signal: Signal, fps: f64, delay_ms: u64, travel: Duration) -> anyhow::Result<RoundTrips> {
@@ -239,6 +264,23 @@ mod tests {
             "{trips:?}"
         );
         assert!(complete.min > 150.0 && complete.max <= 250.0 + trips.frame_ms, "{trips:?}");
+    }
+
+    #[test]
+    fn the_model_recovers_the_delay_and_the_travel_of_a_rig() {
+        let travel = Duration::from_millis(200);
+        let spec = roshambot_hands::HandSpec::default();
+        let hand = roshambot_hands::Calibration::preset(spec.kind);
+        for fps in [30.0, 120.0] {
+            let camera = Camera::at(Some(fps), None);
+            let trips = measure(Signal::Fingers, fps, 80, travel).unwrap();
+            let measured = trips.to_loop(camera.mode.clone(), HandSetup::of(&spec, &hand));
+            let mut delays = Delays::new(&hand, Vec::from_iter(measured));
+            delays.use_camera(&camera);
+            let timing = delays.send(Pose::Rock, Passage::default()).timing(0.0);
+            let errors = [timing.camera.ms - 80.0, timing.camera.ms + timing.hand.ms - 280.0];
+            assert!(errors.iter().all(|error| error.abs() < 20.0), "{timing} {trips:?}");
+        }
     }
 
     #[test]

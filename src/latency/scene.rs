@@ -104,6 +104,7 @@ impl Scene {
                 width,
                 height,
                 granted_fps: Some(fps),
+                is_footage: true,
                 ..Description::default()
             },
             fps,

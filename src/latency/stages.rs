@@ -11,6 +11,7 @@ use super::machine::Machine;
 use super::timed_frame::TimedFrame;
 use crate::booth::Booth;
 use crate::camera::{Capture, Description};
+use crate::delays::Delays;
 use crate::run::{Advance, Delivery, Game, Live, Parts, RealtimeArgs, Stop};
 use roshambot_core::models::Models;
 use roshambot_core::rules::Pose;
@@ -66,7 +67,8 @@ impl Bench {
         let monitor = hand.monitor();
         let wire_time = hand.wire_time();
         let mut ignore = |_| Ok(());
-        let parts = Parts { models, tuning, hand, booth, recorder: None };
+        let delays = Delays::new(&calibration.clone().reached_by(&spec), Vec::new());
+        let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
         let mut live = Live::start(Game::new(parts, Delivery::EveryFrame, &mut ignore), realtime, open)?;
         let mut timed = collect(&mut live, &monitor, &calibration, frames, stop)?;
         let source = live.capture().description().cloned().unwrap_or_default();

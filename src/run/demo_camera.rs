@@ -26,7 +26,14 @@ impl Source for DemoCamera {
         let optics = self.animation.optics();
         let name = "built-in throws".into();
         let format = "YU12".into();
-        Description { name, format, width: optics.width, height: optics.height, ..Description::default() }
+        Description {
+            name,
+            format,
+            width: optics.width,
+            height: optics.height,
+            is_footage: true,
+            ..Description::default()
+        }
     }
 
     fn grab(&mut self, buffer: &mut Buffer, _arriving: &dyn Fn()) -> Result<Grab, Fault> {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::booth::{Gesture, VoidReason};
+use crate::booth::{Gesture, HandReport, VoidReason};
+use crate::delays::{Stages, Timing, early_or_late, millis, tenths};
 use roshambot_core::event::{Command, Round, Winner};
 use roshambot_core::rules::Seen;
 use roshambot_hands::Relaxing;
@@ -32,8 +33,9 @@ pub(crate) enum GameEvent {
 pub(super) struct Dispatch {
     /// From the frame's capture to the serial write. A replay has none, as its output never varies.
     pub latency: Option<Duration>,
-    /// From the write until the fingers arrive.
+    /// From the write until the fingers arrive, by the hand's settings.
     pub arrival: Duration,
+    pub stages: Stages,
 }
 
 /// A round, with what the hand made of it.
@@ -45,14 +47,16 @@ pub(crate) struct RoundEvent {
     void_reason: Option<VoidReason>,
     /// Modelled: wire time plus finger travel for the last move.
     arrival_ms: Option<f64>,
-    /// Modelled: how long before the human's shape landed the fingers arrived; negative means after.
+    /// `lead_ms` less `arrival_ms` and `latency_us`, which leaves out the camera before its stamp.
     finger_lead_ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     latency_us: Option<u64>,
+    timing: Option<Timing>,
 }
 
 impl RoundEvent {
-    pub(super) fn new(round: Round, void_reason: Option<VoidReason>, dispatch: Option<Dispatch>) -> Self {
+    pub(super) fn new(round: Round, report: HandReport, dispatch: Option<Dispatch>) -> Self {
+        let HandReport { void_reason, timing } = report;
         let dispatch = dispatch.filter(|_| round.robot.shape().is_some());
         let finger_lead_ms = round.lead_ms.zip(dispatch).map(|(lead_ms, dispatch)| {
             tenths(lead_ms - millis(dispatch.arrival + dispatch.latency.unwrap_or_default()))
@@ -63,16 +67,9 @@ impl RoundEvent {
             arrival_ms: dispatch.map(|dispatch| tenths(millis(dispatch.arrival))),
             finger_lead_ms,
             latency_us: dispatch.and_then(|dispatch| Some(dispatch.latency?.as_micros() as u64)),
+            timing,
         }
     }
-}
-
-fn millis(span: Duration) -> f64 {
-    span.as_secs_f64() * 1000.0
-}
-
-fn tenths(value: f64) -> f64 {
-    (value * 10.0).round() / 10.0
 }
 
 impl fmt::Display for GameEvent {
@@ -110,14 +107,10 @@ impl fmt::Display for RoundEvent {
         let human = shown(human);
         let robot = shown(robot);
         write!(formatter, "{:7.2} s  human {human:8}  robot {robot:8}  {verdict}", t_ms / 1000.0)?;
-        for (what, lead_ms) in [(": sent", lead_ms), (", fingers", self.finger_lead_ms)] {
-            let Some(lead_ms) = lead_ms else { continue };
-            match lead_ms.round() as i64 {
-                0 => write!(formatter, "{what} on time")?,
-                ms => write!(formatter, "{what} {} ms {}", ms.abs(), if ms < 0 { "late" } else { "early" })?,
-            }
+        if let Some(lead_ms) = lead_ms {
+            write!(formatter, ": decided {}", early_or_late(lead_ms))?;
         }
-        self.latency_us.map_or(Ok(()), |us| write!(formatter, ", latency {:.2} ms", us as f64 / 1000.0))
+        self.timing.map_or(Ok(()), |timing| write!(formatter, ", {timing}"))
     }
 }
 
@@ -146,19 +139,29 @@ impl fmt::Display for Totals {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::delays::{Basis, Span};
 
     #[test]
-    fn a_round_says_when_the_fingers_arrive() {
-        let round = Round::new(1800.0, Seen::Paper, Seen::Scissors).timed(Some(1400.0), Some(50.0));
-        let dispatch =
-            Dispatch { latency: Some(Duration::from_micros(400)), arrival: Duration::from_millis(70) };
-        let report = GameEvent::Round(RoundEvent::new(round, None, Some(dispatch)));
+    fn a_round_says_when_the_fingers_arrive_after_the_cameras_delay() {
+        let round = Round::new(1800.0, Seen::Paper, Seen::Scissors).timed(Some(1400.0), Some(100.0));
+        let modelled = |ms| Span { ms, basis: Basis::Modelled };
+        let stages = Stages {
+            exposure: Some(modelled(16.7)),
+            transfer: modelled(33.3),
+            computing: Span { ms: 0.4, basis: Basis::Measured },
+            wire: modelled(1.0),
+            travel: modelled(69.0),
+        };
+        let latency = Some(Duration::from_micros(400));
+        let dispatch = Dispatch { latency, arrival: Duration::from_millis(70), stages };
+        let report = HandReport { void_reason: None, timing: Some(stages.timing(100.0)) };
+        let event = GameEvent::Round(RoundEvent::new(round, report, Some(dispatch)));
         assert_eq!(
-            report.to_string(),
-            "   1.80 s  human paper     robot scissors  robot wins: sent 50 ms early, fingers 20 ms late, \
-             latency 0.40 ms"
+            event.to_string(),
+            "   1.80 s  human paper     robot scissors  robot wins: decided 100 ms early, fingers 20 ms late, \
+             unnoticed (measured: computing 0.4 ms; modelled: camera 50.0 ms, hand 70.0 ms)"
         );
-        let json = serde_json::to_value(report).unwrap();
-        assert_eq!((&json["event"], &json["finger_lead_ms"]), (&"round".into(), &(-20.4).into()));
+        let json = serde_json::to_value(event).unwrap();
+        assert_eq!([&json["finger_lead_ms"], &json["timing"]["lead_ms"]], [29.6, -20.4]);
     }
 }

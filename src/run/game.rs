@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use super::events::{Dispatch, GameEvent, RoundEvent, Totals};
-use crate::booth::{Booth, Health, Monitor, Order, Part, VoidReason};
+use crate::booth::{Booth, HandReport, Health, Monitor, Order, Part, VoidReason};
 use crate::console::say;
+use crate::delays::{Camera, Delays, Passage, Receipt};
 use crate::recording::{Cues, Next, Recorder};
 use roshambot_core::event::{Command, Round};
 use roshambot_core::frame::Frame;
@@ -33,6 +34,7 @@ pub(crate) struct Parts {
     pub models: Models,
     pub tuning: Tuning,
     pub hand: Hand,
+    pub delays: Delays,
     pub booth: Booth,
     pub recorder: Option<Recorder>,
 }
@@ -55,6 +57,7 @@ pub(crate) struct Game<'a> {
     hand: Hand,
     pipeline: Pipeline,
     tuning: Tuning,
+    delays: Delays,
     booth: Booth,
     recorder: Option<Recorder>,
     delivery: Delivery,
@@ -71,13 +74,14 @@ pub(crate) struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(parts: Parts, delivery: Delivery, sink: Sink<'a>) -> Self {
-        let Parts { models, tuning, hand, booth, recorder } = parts;
+        let Parts { models, tuning, hand, delays, booth, recorder } = parts;
         let pipeline = Pipeline::new(&models, tuning).timed_by(clock);
         let totals = Totals::default();
         Self {
             hand,
             pipeline,
             tuning,
+            delays,
             booth,
             recorder,
             delivery,
@@ -129,20 +133,25 @@ impl<'a> Game<'a> {
         cues.apply(&mut self.pipeline);
     }
 
+    /// Says where the coming frames are from. Without it, they are a file's.
+    pub fn use_camera(&mut self, camera: &Camera<'_>) {
+        self.delays.use_camera(camera);
+    }
+
     pub fn warm_up(&mut self) {
         self.pipeline.warm_up();
     }
 
     /// Plays a frame. `None` while the operator has play paused.
-    pub fn play(&mut self, frame: Frame<'_>, captured: Instant) -> anyhow::Result<Option<Turn>> {
-        self.play_by(frame, captured, |pipeline, decided| pipeline.step_with(frame, decided))
+    pub fn play(&mut self, frame: Frame<'_>, receipt: Receipt) -> anyhow::Result<Option<Turn>> {
+        self.play_by(frame, receipt, |pipeline, decided| pipeline.step_with(frame, decided))
     }
 
     /// The soak scripts the detections.
     pub(super) fn play_by(
         &mut self,
         frame: Frame<'_>,
-        captured: Instant,
+        receipt: Receipt,
         step: impl FnOnce(&mut Pipeline, &mut dyn FnMut(Option<&Command>)) -> Step,
     ) -> anyhow::Result<Option<Turn>> {
         if self.booth.is_paused() {
@@ -150,7 +159,7 @@ impl<'a> Game<'a> {
             return Ok(None);
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.pose());
-        let mut decided = captured;
+        let mut decided = receipt.captured;
         let mut written = Ok(None);
         let step = step(&mut self.pipeline, &mut |command| {
             decided = Instant::now();
@@ -159,28 +168,32 @@ impl<'a> Game<'a> {
             }
         });
         let turn = Turn { step, decided, written: written? };
-        self.follow_up(frame, &turn, captured)?;
+        self.follow_up(frame, &turn, receipt)?;
         Ok(Some(turn))
     }
 
     /// Everything that can wait until the pose has left.
-    fn follow_up(&mut self, frame: Frame<'_>, turn: &Turn, captured: Instant) -> anyhow::Result<()> {
-        let latency = turn.written.unwrap_or(turn.decided).saturating_duration_since(captured);
+    fn follow_up(&mut self, frame: Frame<'_>, turn: &Turn, receipt: Receipt) -> anyhow::Result<()> {
+        let sent = turn.written.unwrap_or(turn.decided);
+        let latency = sent.saturating_duration_since(receipt.captured);
         self.time = frame.time;
+        self.delays.follow(frame.index, frame.time);
         self.hand.set_in_round(matches!(turn.step.progress.phase, Phase::WindUp | Phase::Commit));
-        let (round, void_reason) = turn.step.round.map(|round| self.confirm(round)).unzip();
-        self.booth.observe(&frame, &Step { round, ..turn.step }, latency, void_reason.flatten());
+        let (round, report) = turn.step.round.map(|round| self.confirm(round)).unzip();
+        self.booth.observe(&frame, &Step { round, ..turn.step }, latency, report.unwrap_or_default());
         self.publish();
         let next = self.recorder.as_mut().map(|recorder| recorder.record(frame, &turn.step));
-        if let Some(round) = round {
-            self.report_round(round, void_reason.flatten())?;
+        if let Some((round, report)) = round.zip(report) {
+            self.report_round(round, report)?;
         }
         if let Some(command) = turn.step.command {
             self.is_gesturing = false;
+            let is_live = self.delivery != Delivery::InOrder;
+            let passage = if is_live { receipt.until(sent) } else { Passage::default() };
+            let stages = self.delays.send(command.pose, passage);
             if command.pose.shape().is_some() {
-                let live = self.delivery != Delivery::InOrder;
-                let latency = turn.written.filter(|_| live).map(|_| latency);
-                let dispatch = Dispatch { latency, arrival: self.hand.arrival() };
+                let latency = is_live.then_some(latency);
+                let dispatch = Dispatch { latency, arrival: self.hand.arrival(), stages };
                 self.dispatch = turn.written.map(|_| dispatch);
             }
             (self.sink)(GameEvent::Command(command))?;
@@ -211,9 +224,9 @@ impl<'a> Game<'a> {
                 self.set_stopped(true);
             }
         }
-        if let Some((round, void_reason)) = self.pipeline.finish().map(|round| self.confirm(round)) {
-            self.booth.end_round(round, void_reason);
-            self.report_round(round, void_reason)?;
+        if let Some((round, report)) = self.pipeline.finish().map(|round| self.confirm(round)) {
+            self.booth.end_round(round, report);
+            self.report_round(round, report)?;
         }
         drop(self.hand);
         if let Some(recorder) = self.recorder {
@@ -262,22 +275,26 @@ impl<'a> Game<'a> {
 
     /// A stopped hand drops the pose, and forgets the one before it.
     fn send(&mut self, pose: Pose) -> anyhow::Result<()> {
+        self.delays.send(pose, Passage::default());
         deliver(&mut self.hand, if self.is_stopped { Delivery::Newest } else { self.delivery }, pose)
             .map(drop)
     }
 
     /// The round as it really went: the robot showed nothing if its move never reached the hand.
-    fn confirm(&self, round: Round) -> (Round, Option<VoidReason>) {
-        if round.robot.shape().is_some() && self.hand.has_missed_shape(Instant::now()) {
-            (Round::new(round.t_ms, round.human, Seen::None), Some(VoidReason::MoveNotDelivered))
-        } else {
-            (round, None)
+    fn confirm(&self, round: Round) -> (Round, HandReport) {
+        let has_moved = round.robot.shape().is_some();
+        if has_moved && self.hand.has_missed_shape(Instant::now()) {
+            let report = HandReport { void_reason: Some(VoidReason::MoveNotDelivered), timing: None };
+            return (Round::new(round.t_ms, round.human, Seen::None), report);
         }
+        let timed = round.lead_ms.zip(self.dispatch).filter(|_| has_moved);
+        let timing = timed.map(|(lead_ms, dispatch)| dispatch.stages.timing(lead_ms));
+        (round, HandReport { void_reason: None, timing })
     }
 
-    fn report_round(&mut self, round: Round, void_reason: Option<VoidReason>) -> anyhow::Result<()> {
+    fn report_round(&mut self, round: Round, report: HandReport) -> anyhow::Result<()> {
         self.totals.add(round.result);
-        (self.sink)(GameEvent::Round(RoundEvent::new(round, void_reason, self.dispatch)))
+        (self.sink)(GameEvent::Round(RoundEvent::new(round, report, self.dispatch)))
     }
 }
 

@@ -59,14 +59,18 @@ impl<'a> Live<'a> {
     pub fn advance(&mut self) -> anyhow::Result<Advance> {
         let advance = match self.capture.next_warmed(POLL, &mut || self.game.warm_up())? {
             Arrival::Frame(live) => {
-                let camera::LiveFrame { frame, captured, driver_stamped, arrived, after_gap } = live;
+                let camera::LiveFrame { frame, captured, driver_stamped, arrived, after_gap, new_source } =
+                    live;
                 let received = Instant::now();
+                if let Some(source) = new_source {
+                    self.game.use_camera(&source.camera());
+                }
                 if after_gap {
                     self.game.abandon()?;
                 }
                 let journey = Journey { index: frame.index, captured, driver_stamped, arrived, received };
                 self.game
-                    .play(frame, captured)?
+                    .play(frame, live.receipt())?
                     .map_or(Advance::Waited, |turn| Advance::Played(journey, turn))
             }
             Arrival::Status(status) => {

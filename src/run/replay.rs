@@ -1,13 +1,13 @@
 //! Playing a file: every frame and every pose in order, on the recorded clock.
 
 use std::thread;
-use std::time::Instant;
 
 use super::events::Totals;
 use super::game::{Delivery, Game, Parts, Sink};
 use super::pace::Pace;
 use super::stop::{POLL, Stop};
 use super::watch::Watch;
+use crate::delays::Receipt;
 use crate::footage::{Clip, StoredFrame};
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
@@ -46,7 +46,7 @@ pub(crate) fn replay(
         if let Some(cues) = cues {
             game.take_cues(cues);
         }
-        if let Some(turn) = game.play(frame, Instant::now())? {
+        if let Some(turn) = game.play(frame, Receipt::now())? {
             each(frame, &turn.step)?;
         }
     };

@@ -74,13 +74,12 @@ fn scripted() -> anyhow::Result<()> {
     let rig = Arc::new(Rig::naming_poses());
     let flags = BoothArgs::augment_args(clap::Command::new("soak"));
     let flags = flags.get_matches_from(["soak".as_ref(), "--log".as_ref(), log.as_os_str()]);
+    let calibration = Calibration { calibrated: true, ..Calibration::preset("native".parse()?) };
     let parts = Parts {
         models: crate::models::load(None)?,
         tuning,
-        hand: Hand::open(
-            &rig.spec().parse()?,
-            Calibration { calibrated: true, ..Calibration::preset("native".parse()?) },
-        )?,
+        delays: crate::delays::Delays::new(&calibration, Vec::new()),
+        hand: Hand::open(&rig.spec().parse()?, calibration)?,
         booth: Booth::start(&BoothArgs::from_arg_matches(&flags)?, None, tuning, &Default::default())?,
         recorder: None,
     };
@@ -128,7 +127,7 @@ fn scripted() -> anyhow::Result<()> {
             game.take_orders()?;
             game.play_by(
                 Frame { picture: picture.view().into(), index, time },
-                Instant::now(),
+                crate::delays::Receipt::now(),
                 |pipeline, decided| {
                     let samples = tracker.update(&[detection], 0.05 * detection.motion, index, time);
                     let step = pipeline.step_samples(&samples, |_, _| {});

@@ -9,6 +9,7 @@ use super::printer::Printer;
 use super::*;
 use crate::booth::{Booth, BoothArgs};
 use crate::camera::{Buffer, Capture, Description, Fault, Grab, Shot, Source};
+use crate::delays::Delays;
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
@@ -65,6 +66,7 @@ fn start<'a>(camera: Lockstep, hand: &HandSpec, sink: game::Sink<'a>) -> Live<'a
         models: crate::models::load(None).unwrap(),
         tuning,
         hand: Hand::open(hand, Calibration::preset(hand.kind)).unwrap(),
+        delays: Delays::new(&Calibration::preset(hand.kind), Vec::new()),
         booth: Booth::start(&BoothArgs::default(), None, tuning, &HandSpec::default()).unwrap(),
         recorder: None,
     };

@@ -25,6 +25,25 @@ fn it_sums_up_the_sample() {
 }
 
 #[test]
+fn the_fingers_are_summed_up_where_the_log_knows_their_delays() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", sample());
+    let text = sandbox.run(&["stats", "log"]).ok().stdout;
+    assert!(text.contains("the fingers' time is unknown: 5\n") && !text.contains("Its fingers"), "{text}");
+
+    sandbox
+        .write("log", sample() + &std::fs::read_to_string(fixture("formats/rounds-v1-timed.jsonl")).unwrap());
+    let timing = sandbox.run(&["stats", "log", "--json"]).ok().json().remove(0)["timing"].take();
+    assert_eq!(timing["lead_ms"], json!({"p10": -86, "p50": -86, "p90": 8}));
+    assert_eq!([&timing["rock_lead_ms"]["p50"], &timing["untimed"]], [-4, 5]);
+    assert_eq!(timing["verdicts"], json!({"early": 1, "unnoticed": 1, "late": 1}));
+    let text = sandbox.run(&["stats", "log"]).ok().stdout;
+    assert!(text.contains("camera: measured in 1, partly measured in 1, modelled in 1\n"), "{text}");
+    let table = sandbox.run(&["stats", "log", "--csv"]).ok().stdout;
+    assert!(table.ends_with(",false,,-85.7,late,62.0,measured,0.4,measured,90.0,measured\n"), "{table}");
+}
+
+#[test]
 fn the_csv_has_the_fields_of_each_line() {
     let sandbox = Sandbox::new();
     sandbox.write("log", sample());
@@ -34,7 +53,8 @@ fn the_csv_has_the_fields_of_each_line() {
     assert_eq!(
         rows[0],
         "version,time,mode,outcome,human,robot,result,lead_ms,best_of,robot_score,human_score,match_winner,seal,\
-         local_time,staged_match,void_reason"
+         local_time,staged_match,void_reason,timing_lead_ms,timing_verdict,camera_ms,camera_basis,computing_ms,\
+         computing_basis,hand_ms,hand_basis"
     );
     assert!(
         rows[3].starts_with("1,2026-12-01T10:02:00.000Z,throw,win,paper,scissors,robot,133.3,3,2,0,robot,,")
@@ -52,7 +72,7 @@ fn one_staged_round_makes_its_whole_match_staged_whether_or_not_the_lines_are_nu
         let stats = sandbox.run(&["stats", "log", "--json"]).ok().json().remove(0);
         assert_eq!([&stats["staged_matches"]["robot"], &stats["honest_matches"]["robot"]], [2, 1]);
         let table = sandbox.run(&["stats", "log", "--csv"]).ok().stdout;
-        let staged: Vec<_> = table.lines().skip(1).map(|row| row.ends_with(",true,")).collect();
+        let staged: Vec<_> = table.lines().skip(1).map(|row| row.contains(",true,")).collect();
         assert_eq!(staged, [[true; 7].as_slice(), &[false; 2]].concat(), "{table}");
     }
 }
@@ -101,7 +121,7 @@ fn days_and_limits_are_local() {
         2
     );
     let table = run(&["--csv", "--since", "2026-12-02T00:05"]).ok().stdout;
-    assert!(table.lines().nth(1).unwrap().ends_with(",human,,2026-12-02 00:05:00,true,"), "{table}");
+    assert!(table.lines().nth(1).unwrap().contains(",human,,2026-12-02 00:05:00,true,"), "{table}");
     run(&["--since", "01/12/2026"]).fails(2, "2026-03-01");
     run(&["--since", "2026-12-03", "--until", "2026-12-01"]).fails(2, "swap");
 }

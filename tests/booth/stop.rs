@@ -122,7 +122,7 @@ fn a_round_whose_move_never_reached_the_hand_is_void_everywhere() {
         assert_eq!(told, ["void", "none", "move_not_delivered"]);
     }
     let table = sandbox.run(&["stats", "rounds.jsonl", "--csv"]).ok().stdout;
-    assert!(table.contains(",false,move_not_delivered\n"), "{table}");
+    assert!(table.contains(",false,move_not_delivered,"), "{table}");
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! These check order and bookkeeping. The figures themselves belong to `scripts/bench`.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use roshambot_emulator::{Rig, until};
 use serde_json::Value;
 
-use crate::common::{Running, Sandbox, fixture};
+use crate::common::{Running, Sandbox, fixture, wait_for};
 use crate::play::grey_clip::{GreyClip, write_frame};
 use crate::play::native::calibrated_board;
 
@@ -128,6 +129,7 @@ fn the_loop_mode_recovers_the_delay_of_its_simulated_rig() {
         trips.len() == 6 && (slowest - number(&report["round_trip_ms"]["max"])).abs() < 0.11,
         "{trips:?}"
     );
+    assert!(!sandbox.path(".config").exists(), "a simulated rig was stored");
     let p50 = number(&report["round_trip_ms"]["p50"]);
     let frame_ms = number(&report["frame_ms"]);
     assert!((75.0..=75.0 + frame_ms).contains(&p50) && (8.2..8.5).contains(&frame_ms), "{report}");
@@ -162,6 +164,83 @@ fn the_loop_mode_sees_a_board_through_a_camera_that_lags() {
         "{report}"
     );
     running.finish().ok();
+}
+
+/// A camera on a `custom` hand, whose fingers change the picture `LAG` after their byte and for `STROKE`.
+fn film_the_fingers(rig: Arc<Rig>, mut camera: impl Write) -> std::io::Result<()> {
+    const LAG: Duration = Duration::from_millis(200);
+    const STROKE: Duration = Duration::from_millis(300);
+    let clip = GreyClip::paper();
+    camera.write_all(clip.header().as_bytes())?;
+    let mut last = (Instant::now(), false);
+    loop {
+        thread::sleep(Duration::from_secs_f64(1.0 / GreyClip::FPS));
+        let is_open = rig.board().received.ends_with(b"P\n");
+        if is_open != last.1 {
+            last = (Instant::now(), is_open);
+        }
+        let done = last.0.elapsed().saturating_sub(LAG).div_duration_f64(STROKE).min(1.0);
+        let opened = if is_open { done } else { 1.0 - done };
+        let mut pixels = clip.frames[0].clone();
+        pixels[4800..6400].fill(40 + (200.0 * opened) as u8);
+        write_frame(&mut camera, &pixels)?;
+    }
+}
+
+#[test]
+fn a_custom_hands_loop_is_stored_and_used_for_that_camera_mode_and_hand_alone() {
+    let sandbox = Sandbox::new();
+    let settings = r#"hands.custom = { boot_ms = 0, rock = "R\n", paper = "P\n", scissors = "S\n" }"#;
+    sandbox.write("roshambot.toml", settings);
+    let rig = Arc::new(Rig::new("custom"));
+    let hand = rig.spec();
+    let mut running =
+        sandbox.spawn(&["latency", "--json", "--loop", "--trials=4", "--camera=-", "--hand", &hand]);
+    let camera = running.take_stdin();
+    let filmed = Arc::clone(&rig);
+    thread::spawn(move || film_the_fingers(filmed, camera));
+    running.message("stored in");
+    running.finish().ok();
+    let file = std::fs::read(sandbox.path(".config/roshambot/loops.json")).unwrap();
+    let measured = serde_json::from_slice::<Value>(&file).unwrap()["loops"][0].take();
+    let [begun, complete] = ["begun_ms", "complete_ms"].map(|key| number(&measured[key]));
+    // A busy machine can only add to these.
+    assert!(begun >= 200.0 + 0.14 * 300.0 && complete >= 200.0 + 0.84 * 300.0, "{measured}");
+
+    let timing = |args: &[&str]| {
+        let args = [args, &["--json", "--camera=-"]].concat();
+        wait_for("a timed throw", || {
+            let events = sandbox.run_with_input(&args, GreyClip::paper().bytes()).ok().json();
+            events.into_iter().map(|mut event| event["timing"].take()).find(Value::is_object)
+        })
+    };
+    // With no ready pose the fingers make a whole stroke, which ends 15% of it after `complete`.
+    let whole_ms = complete + (complete - begun) * 0.15 / 0.7 - number(&measured["frame_ms"]) / 2.0;
+    for command in ["play", "doctor"] {
+        let timing = timing(&[command, "--hand", &hand]);
+        let [camera, hand] = [&timing["camera"], &timing["hand"]];
+        assert_eq!([&camera["basis"], &hand["basis"]], ["measured"; 2]);
+        assert!((number(&camera["ms"]) + number(&hand["ms"]) - whole_ms).abs() < 0.3, "{timing} {measured}");
+    }
+    let another = Rig::new("custom");
+    assert_eq!(timing(&["play", "--hand", &another.spec()])["camera"]["basis"], "modelled");
+    assert_eq!(timing(&["play", "--hand", &hand, "--camera-fps=29"])["camera"]["basis"], "modelled");
+    sandbox.write("roshambot.toml", settings.replace("boot_ms", "travel_ms = 90, boot_ms"));
+    assert_eq!(timing(&["play", "--hand", &hand])["hand"]["basis"], "modelled");
+}
+
+#[test]
+fn a_damaged_file_of_loops_is_named_and_stops_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".config/roshambot/loops.json", "{\"version\": 1, \"loops\": [{");
+    for command in ["play", "doctor"] {
+        let run = sandbox.run_with_input(&[command, "--camera=-"], GreyClip::paper().bytes()).ok();
+        assert!(
+            run.stderr.contains("loops.json: ") && run.stderr.contains("latency --loop"),
+            "{}",
+            run.stderr
+        );
+    }
 }
 
 #[test]

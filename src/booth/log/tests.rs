@@ -18,7 +18,8 @@ fn numbers_in(path: &Path) -> Vec<usize> {
 
 #[test]
 fn lines_are_written_as_in_the_stored_sample() {
-    for line in SAMPLE.lines() {
+    let timed = include_str!("../../../fixtures/formats/rounds-v1-timed.jsonl");
+    for line in SAMPLE.lines().chain(timed.lines()) {
         assert_eq!(serde_json::to_string(&serde_json::from_str::<Entry>(line).unwrap()).unwrap(), line);
     }
 }

@@ -50,7 +50,7 @@ fn step(phase: Phase, pose: Option<Pose>) -> Step {
 }
 
 fn follow(state: &mut State, second: u64, step: Step) -> Option<Played> {
-    state.follow(Timestamp::from_micros(second * 1_000_000), &step, None)
+    state.follow(Timestamp::from_micros(second * 1_000_000), &step, HandReport::default())
 }
 
 fn play(state: &mut State, second: u64, robot: Shape, human: Option<Shape>) -> Played {

@@ -80,6 +80,7 @@ impl Camera {
             exposure_ms: exposure.fixed_ms,
             stamps_frame_start: ring.stamps_frame_start()?,
             reconnects: true,
+            is_footage: false,
             notes: exposure.note.into_iter().map(Into::into).collect(),
         };
         let pixels = Pixels::new(format, width, height, granted.bytesperline as usize);

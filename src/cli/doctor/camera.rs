@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 
-use super::finding::{Finding, millis};
+use super::budget::Answers;
+use super::finding::Finding;
 use super::repeats::Repeats;
-use crate::camera::{Arrival, CameraArgs, Capture, Description, Device, LiveFrame, Mode, Role};
-use crate::delays::CameraDelays;
+use super::throws::Throws;
+use crate::camera::{Arrival, CameraArgs, Capture, Description, Device, Mode, Role};
+use crate::console::say;
+use crate::delays::{Passage, millis};
 use crate::run::{POLL, Stop};
 use crate::statistics::median;
 use roshambot_core::picture::GreyView;
-use roshambot_core::pipeline::Pipeline;
 use roshambot_core::time::Timestamp;
 
 /// A stream can take this long to connect.
@@ -113,10 +115,10 @@ struct Measurement {
     light: Light,
 }
 
-/// Runs the real pipeline on the camera's frames for `span`. The error names the remedy.
+/// Gives the camera's frames to `throws` for `span`. The error names the remedy.
 pub(super) fn watch(
     args: &CameraArgs,
-    mut pipeline: Pipeline,
+    throws: &mut Throws,
     span: Duration,
     stop: &Stop,
 ) -> anyhow::Result<Watched> {
@@ -126,15 +128,22 @@ pub(super) fn watch(
     let mut repeats = Repeats::default();
     while Instant::now() < deadline && !stop.is_set() {
         match capture.next(POLL)? {
-            Arrival::Frame(LiveFrame { frame, captured, driver_stamped, arrived, .. }) => {
+            Arrival::Frame(live) => {
+                let frame = live.frame;
+                let captured = live.captured;
                 if measurements.is_empty() {
-                    deadline = arrived + span;
+                    deadline = live.arrived + span;
+                    say(format_args!(
+                        "throw rock, paper and scissors at the camera, a few times; it watches for {} s, or until \
+                         Ctrl-C",
+                        span.as_secs()
+                    ));
                 }
                 let started = Instant::now();
-                pipeline.step(frame, |_| ());
+                throws.play(&live);
                 let compute_ms = millis(started.elapsed());
                 let light = Light::of(frame.picture.luma());
-                let transfer_ms = driver_stamped.then(|| millis(arrived - captured));
+                let transfer_ms = live.driver_stamped.then(|| millis(live.arrived - captured));
                 repeats.add(frame.index, frame.picture.luma());
                 measurements.push(Measurement {
                     time: frame.time,
@@ -150,6 +159,7 @@ pub(super) fn watch(
             Arrival::End => break,
         }
     }
+    throws.finish();
     const SILENT: &str = "the camera sent too few frames to measure; check its cable or its address";
     ensure!(measurements.len() >= 2, SILENT);
     let source = capture.description().context(SILENT)?.clone();
@@ -179,14 +189,21 @@ pub(super) fn watch(
 }
 
 impl Watched {
-    pub fn delays(&self) -> CameraDelays {
-        CameraDelays {
-            fps: Some(self.fps),
-            exposure_ms: self.source.exposure_ms,
-            // A stamp from the end of a frame has the readout and the transfer behind it.
-            transfer_ms: self.transfer_ms.filter(|_| self.source.stamps_frame_start),
-            compute_ms: Some(self.compute_ms),
-        }
+    pub fn answers(&self, throws: &Throws) -> Answers {
+        let duration = |ms: f64| Duration::from_secs_f64(ms / 1000.0);
+        let passage =
+            Passage { stamp_age: self.transfer_ms.map(duration), computing: Some(duration(self.compute_ms)) };
+        Answers::watched(throws, passage, self.frames_a_picture.unwrap_or(1.0))
+    }
+
+    /// What the verdict calls it.
+    pub fn name(&self) -> String {
+        if self.source.is_footage { "a camera assumed at the clip's rate" } else { "this camera" }.into()
+    }
+
+    pub fn is_slower_than_asked(&self) -> bool {
+        let Description { requested_fps, granted_fps, .. } = self.source;
+        requested_fps.zip(granted_fps).is_some_and(|(asked, granted)| granted < 0.95 * asked)
     }
 
     pub fn findings(&self) -> Vec<Finding> {
@@ -218,14 +235,13 @@ impl Watched {
                 self.source.rates(Some(self.fps)),
                 (10.0 * times).round() / 10.0
             );
-            let fix = "the camera is slower than its stream: add light, choose a faster mode, or take out \
-                       whatever converts the rate";
+            let fix = "the camera is slower than its stream, and than is modelled for one: add light, choose a \
+                       faster mode, or take out whatever converts the rate";
             return Finding::new("rate", cause, Some(fix));
         }
-        let Description { requested_fps, granted_fps, .. } = self.source;
-        let fix = if granted_fps.is_some_and(|granted| self.fps < 0.8 * granted) {
+        let fix = if self.source.granted_fps.is_some_and(|granted| self.fps < 0.8 * granted) {
             Some("add light, fix the exposure with --exposure-ms, or give the camera a USB port of its own")
-        } else if requested_fps.zip(granted_fps).is_some_and(|(asked, granted)| granted < 0.95 * asked) {
+        } else if self.is_slower_than_asked() {
             Some("a smaller --camera-size may allow the rate")
         } else if self.fps < 24.0 {
             Some("fingers open within three frames at 30 fps, so use a faster camera")
@@ -238,12 +254,13 @@ impl Watched {
     fn stamps(&self) -> Finding {
         let fact = match self.transfer_ms {
             Some(_) if !self.source.stamps_frame_start => {
-                "from the driver, but not known to mark a frame's start, so readout and transfer are modelled"
+                "from the driver, but not known to mark a frame's start, so they miss readout and transfer"
                     .into()
             }
             Some(age) => format!("from the driver; a frame is {age:.1} ms old when it is ready"),
+            None if self.source.is_footage => "a clip has no camera, so one at its rate is assumed".into(),
             None => {
-                "taken on arrival, so any earlier delay is unknown; `roshambot latency --loop` measures it"
+                "taken on arrival, so they miss any earlier delay; `roshambot latency --loop` measures it"
                     .into()
             }
         };
@@ -266,34 +283,5 @@ impl Watched {
             format!("mean grey {mean:.0} of 255, {:.0}% white", white_fraction * 100.0),
             fix,
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_stamp_from_the_start_of_a_frame_measures_its_transfer() {
-        let transfers = [true, false].map(|stamps_frame_start| {
-            let source = Description { stamps_frame_start, ..Description::default() };
-            let light = Light { mean: 100.0, white_fraction: 0.0 };
-            let transfer_ms = Some(0.1);
-            let flicker = 0.0;
-            let dropped_fraction = 0.0;
-            Watched {
-                source,
-                fps: 187.0,
-                frames_a_picture: None,
-                transfer_ms,
-                compute_ms: 1.0,
-                light,
-                flicker,
-                dropped_fraction,
-            }
-            .delays()
-            .transfer_ms
-        });
-        assert_eq!(transfers, [Some(0.1), None]);
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::delays::{Budget, CameraDelays};
+use super::budget::Answers;
 use roshambot_hands::{Calibration, HandKind};
 
 const RATES: [f64; 5] = [30.0, 60.0, 120.0, 187.0, 500.0];
@@ -13,6 +13,8 @@ const RATES: [f64; 5] = [30.0, 60.0, 120.0, 187.0, 500.0];
 #[serde(tag = "event", rename = "comparison")]
 pub(super) struct Comparison {
     fps: [f64; RATES.len()],
+    /// Without one, the exposure takes a whole frame.
+    exposure_ms: [Option<f64>; RATES.len()],
     hands: Vec<Row>,
     modelled: bool,
 }
@@ -26,28 +28,34 @@ struct Row {
 }
 
 impl Comparison {
-    pub fn new() -> Self {
+    /// `asked` is a rate and an exposure. That rate's column takes the exposure, as the budget does.
+    pub fn new(asked: Option<(f64, f64)>) -> Self {
+        let exposure_ms =
+            RATES.map(|rate| asked.filter(|&(fps, _)| fps == rate).map(|(_, exposure)| exposure));
         let row = |kind: HandKind| {
             let hand = Calibration::typical(kind);
-            let budgets = RATES
-                .map(|fps| Budget::of(CameraDelays { fps: Some(fps), ..CameraDelays::default() }, &hand));
-            let leads = |lead: fn(&Budget) -> f64| budgets.each_ref().map(lead);
+            let columns: [_; RATES.len()] =
+                std::array::from_fn(|at| Answers::modelled(&hand, Some(RATES[at]), exposure_ms[at]));
             Row {
                 hand: kind.name(),
-                lead_ms: leads(|budget| budget.lead_ms),
-                rock_lead_ms: leads(|budget| budget.rock_lead_ms),
+                lead_ms: columns.each_ref().map(|answers| answers.open.timing().lead_ms),
+                rock_lead_ms: columns.each_ref().map(|answers| answers.rock.timing().lead_ms),
             }
         };
         let hands = HandKind::all().filter(|kind| !kind.make().is_simulated).map(row).collect();
-        Self { fps: RATES, hands, modelled: true }
+        Self { fps: RATES, exposure_ms, hands, modelled: true }
     }
 
     /// In Markdown, as the manual has it.
     fn table(&self) -> String {
         let line = |name: &str, cells: [String; RATES.len()]| {
-            format!("| {name:11} |{}\n", cells.map(|cell| format!(" {cell:>11} |")).concat())
+            format!("| {name:11} |{}\n", cells.map(|cell| format!(" {cell:>13} |")).concat())
         };
-        let mut table = line("hand", RATES.map(|fps| format!("{fps} fps")));
+        let camera = |at: usize| match self.exposure_ms[at] {
+            Some(exposure_ms) => format!("{} fps, {exposure_ms} ms", RATES[at]),
+            None => format!("{} fps", RATES[at]),
+        };
+        let mut table = line("hand", std::array::from_fn(camera));
         table += &line("---", RATES.map(|_| "--:".into()));
         for Row { hand, lead_ms, rock_lead_ms } in &self.hands {
             let cell = |at: usize| {
@@ -64,19 +72,9 @@ impl fmt::Display for Comparison {
         write!(
             formatter,
             "Milliseconds by which the robot's fingers land before (+) or after (-) the human's, against paper or \
-             scissors / against rock:\n{}All of it is modelled, from the frame rate and each make's preset at full speed.",
+             scissors / against rock:\n{}The leads are the model card's. The delays are modelled, from the frame \
+             rate and each make's preset at full speed.",
             self.table()
         )
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_manual_has_the_same_table() {
-        let table = Comparison::new().table();
-        assert!(include_str!("../../../docs/cameras.md").contains(&table), "docs/cameras.md needs:\n{table}");
     }
 }

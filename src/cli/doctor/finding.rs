@@ -1,7 +1,6 @@
 //! The result of one check.
 
 use std::fmt;
-use std::time::Duration;
 
 use serde::Serialize;
 
@@ -43,8 +42,4 @@ impl fmt::Display for Finding {
         let status = ["ok", "warning", "PROBLEM"][self.status as usize];
         write!(formatter, "{status:8} {:11} {}", self.check, self.message)
     }
-}
-
-pub(super) fn millis(span: Duration) -> f64 {
-    span.as_secs_f64() * 1000.0
 }

@@ -1,29 +1,38 @@
 //! `roshambot doctor`: checks the rig part by part, and adds up its delays.
 
+mod budget;
 mod camera;
 mod comparison;
 mod computer;
 mod finding;
+mod hand;
 mod repeats;
+mod throws;
 
 use std::time::Duration;
 
+use self::budget::{Answers, Budget};
 use self::comparison::Comparison;
-use self::finding::{Finding, Status, millis};
+use self::finding::{Finding, Status};
+use self::hand::CheckedHand;
+use self::throws::Throws;
 use super::options::GameOptions;
 use super::output::Output;
 use crate::camera::{CameraArgs, list_devices};
-use crate::delays::{Budget, CameraDelays};
+use crate::delays::{Delays, HandSetup, stored_loops};
 use crate::run::Stop;
+use crate::usage_error::UsageError;
 use roshambot_core::pipeline::Pipeline;
-use roshambot_hands::{Calibration, Hand, HandSpec, Probe};
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "For a rig that you lack, give --camera-fps without --camera, and --hand without a port."
+)]
 pub struct Args {
     #[command(flatten)]
     output: Output,
-    /// How long to watch the camera
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..=600))]
+    /// How long to watch the camera for throws
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u64).range(1..=600))]
     seconds: u64,
     #[command(flatten)]
     game: GameOptions,
@@ -33,6 +42,9 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
+    let CameraArgs { camera_fps: fps, exposure_ms, .. } = args.camera;
+    // The flags may describe a rig that the user has yet to buy.
+    let may_be_lacking = fps.is_some() && args.camera.camera.is_none();
     args.camera.camera = args.camera.camera.or_else(|| settings.camera.clone());
     let output = args.output;
     let stop = Stop::on_signals()?;
@@ -41,6 +53,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         broken.extend((finding.status == Status::Problem).then_some(finding.check));
         output.print(&finding, &finding)
     };
+    let warning = |check, message| Finding { check, status: Status::Warning, message };
 
     match list_devices() {
         Ok(devices) => {
@@ -48,55 +61,44 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
                 output.print(&listing, format_args!("{listing}\n"))?;
             }
         }
-        Err(fault) => {
-            report(Finding { check: "camera", status: Status::Warning, message: fault.to_string() })?
-        }
+        Err(fault) => report(warning("camera", fault.to_string()))?,
     }
-    let pipeline = Pipeline::new(&models, settings.tuning);
-    let watched = match camera::watch(&args.camera, pipeline, Duration::from_secs(args.seconds), &stop) {
-        Ok(watched) => watched.findings().into_iter().try_for_each(&mut report).map(|()| Some(watched))?,
-        Err(error) if error.is::<crate::usage_error::UsageError>() => return Err(error),
+    let hand = CheckedHand::of(&settings, args.game.hand.hand.is_some(), may_be_lacking)?;
+    let loops = stored_loops(&HandSetup::of(&settings.hand, &hand.calibration));
+    let mut throws =
+        Throws::new(Pipeline::new(&models, settings.tuning), Delays::new(&hand.calibration, loops));
+    let watched = match camera::watch(&args.camera, &mut throws, Duration::from_secs(args.seconds), &stop) {
+        Ok(watched) => Some(watched),
+        Err(error) if error.is::<UsageError>() => return Err(error),
+        Err(error) if may_be_lacking => report(warning("camera", format!("{error:#}"))).map(|()| None)?,
         Err(error) => report(Finding::problem("camera", format!("{error:#}"))).map(|()| None)?,
     };
-    let hand = settings.calibration(settings.hand.kind).reached_by(&settings.hand);
-    check_hand(&settings.hand, &hand).into_iter().chain(computer::findings()).try_for_each(&mut report)?;
+    if let Some(watched) = &watched {
+        watched.findings().into_iter().chain([throws.finding()]).try_for_each(&mut report)?;
+    }
+    hand.findings.into_iter().chain(computer::findings()).try_for_each(&mut report)?;
 
     if models.were_trained_together() == Some(false) {
         let message = "the forecaster learned from another finder and reader; train it on these ones' tracks, as \
             docs/training.md shows";
-        report(Finding { check: "model", status: Status::Warning, message: message.into() })?;
+        report(warning("model", message.into()))?;
     }
 
-    let comparison = Comparison::new();
-    output.print(&comparison, format_args!("\n{comparison}"))?;
-    let CameraArgs { camera_fps: fps, exposure_ms, .. } = args.camera;
-    let assumed = CameraDelays { fps, exposure_ms, ..CameraDelays::default() };
-    let budget = Budget::of(watched.map_or(assumed, |watched| watched.delays()), &hand);
-    output.print(&budget, format_args!("\n{budget}"))?;
+    let comparison = Comparison::new(fps.zip(exposure_ms));
+    output.print(&comparison, format_args!("\n{comparison}\n"))?;
+    for throw in &throws.seen {
+        output.print(throw, throw)?;
+    }
+    let (answers, camera) =
+        match watched.filter(|watched| !(may_be_lacking && watched.is_slower_than_asked())) {
+            Some(watched) => (watched.answers(&throws), watched.name()),
+            None => {
+                let camera = fps.map_or("a webcam at 30 fps".into(), |fps| format!("a camera at {fps} fps"));
+                (Answers::modelled(&hand.calibration, fps, exposure_ms), camera)
+            }
+        };
+    let budget = Budget::of(answers, &hand.calibration, &format!("With {camera}, {}", hand.name));
+    output.print(&budget, &budget)?;
     anyhow::ensure!(broken.is_empty(), "play cannot work yet; see to the {} first", broken.join(" and the "));
     Ok(())
-}
-
-fn check_hand(spec: &HandSpec, calibration: &Calibration) -> Vec<Finding> {
-    let warning = |message| Finding { check: "hand", status: Status::Warning, message };
-    let risks = calibration.warnings().into_iter().map(warning);
-    let probe = match Hand::open(spec, calibration.clone()) {
-        Ok(hand) => Probe::of(&hand),
-        Err(error) => {
-            return [Finding::problem("hand", error.to_string())].into_iter().chain(risks).collect();
-        }
-    };
-    let port = probe.status.port.map(|port| format!(" on {port}")).unwrap_or_default();
-    let fact = match probe.status.round_trip {
-        _ if calibration.make.is_simulated => "simulated; name a real one with --hand".to_owned(),
-        Some(round_trip) => format!("{}{port} answers in {:.1} ms", spec.kind, millis(round_trip)),
-        None => format!("{}{port} is open; it sends no answers, so it has no round trip", spec.kind),
-    };
-    let mut findings = vec![Finding::new("hand", fact, None)];
-    // A slower timer comes with its fix in the advice.
-    let prompt_timer = probe.ftdi_timer_ms.filter(|&timer| timer <= 1);
-    findings
-        .extend(prompt_timer.map(|timer| Finding::new("ftdi", format!("latency timer {timer} ms"), None)));
-    findings.extend(risks.chain(probe.advice.into_iter().map(warning)));
-    findings
 }
