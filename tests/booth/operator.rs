@@ -85,8 +85,16 @@ fn a_fault_keeps_the_headline(sandbox: &Sandbox, browser: &mut Browser) {
 
 fn the_setup_is_shown(sandbox: &Sandbox, browser: &mut Browser) {
     let mut booth = Booth::play(sandbox, &[]);
-    let _camera = booth.camera();
+    let camera = booth.camera();
     browser.open(&booth.page("operator"));
+    browser.wait_until("text('verdict') === 'None yet.'");
+    camera.throw();
+    camera.throw();
+    browser.wait_until(
+        "/fingers landed \\d+ ms/.test(text('verdict')) && /camera .* ms, modelled/.test(text('delays'))",
+    );
+    browser.evaluate("$('timing').scrollIntoView()");
+    browser.look("timing");
     browser.click("#outcome [value=lose]");
     browser.wait_until("text('status') === 'Losing on purpose' && text('changed') === '--outcome lose'");
     browser.look("losing");

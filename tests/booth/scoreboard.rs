@@ -46,6 +46,11 @@ fn a_match(sandbox: &Sandbox, browser: &mut Browser) {
     browser.wait_until(WINNER);
     browser.open(&booth.page(""));
     browser.wait_until(&format!("{WINNER} && text('film-mark') === 'The robot knew here'"));
+    let timing = booth.watch(&[]).until(|_| true)["last"]["timing"].take();
+    browser.check(&format!(
+        "((timing) => !timing || Number(text('lead-figure').split(' ')[0]) === Math.round(Math.abs(timing.lead_ms)) && \
+         /^Measured: computing.*\\nModelled: camera.\\d+.ms, hand.\\d+.ms$/.test(text('lead-delays')))({timing})"
+    ));
     browser.look("winner");
     camera.show_nobody(5);
     camera.show_a_still_hand();
@@ -133,12 +138,17 @@ fn a_replay_in_each_language(sandbox: &Sandbox, browser: &mut Browser) {
     browser.wait_until("text('headline') === 'Robot wins 1:0' && text('robot-shape') === 'ciseaux'");
     browser.check("text('format') === 'Replay · Au meilleur des 3' && text('human-name') === 'Player'");
     browser.check("text('lead-words') === 'Robot threw before Player landed'");
+    browser.check(
+        "/^Modelled: hand.\\d+.ms\\nAssumed: camera.50.ms, computing.1.ms$/.test(text('lead-delays'))",
+    );
     browser.check("text('totals').includes('<img src=x>{') && !document.images.length");
     for (code, scissors) in [("ja", "チョキ"), ("de", "Schere"), ("es", "tijera")] {
         browser.evaluate(&format!(
             "($('language').value = '{code}', $('language').dispatchEvent(new Event('change')))"
         ));
-        browser.wait_until(&format!("text('robot-shape') === '{scissors}' && !!text('lead-words')"));
+        browser.wait_until(&format!(
+            "text('robot-shape') === '{scissors}' && !/camera|^$/.test(text('lead-delays'))"
+        ));
         browser.look(code);
     }
 }

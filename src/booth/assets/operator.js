@@ -6,6 +6,7 @@ import { LivePicture } from "./picture.js";
 
 const LEVELS = { good: "working", warning: "needs a look", fault: "not working" };
 const STAGED = { lose: "Losing on purpose", tie: "Tying on purpose" };
+const VERDICTS = { early: "before the player's", unnoticed: "late, which goes unnoticed", late: "late, which players will see" };
 // A working booth confirms a stop in a fifth of this.
 const CONFIRM_MS = 700;
 
@@ -76,6 +77,19 @@ function draggedArea() {
   return [xs[0], ys[0], xs[1], ys[1]];
 }
 
+function showTiming(last) {
+  const timing = last?.timing;
+  if (!timing) {
+    write("verdict", last ? "Its fingers were not timed." : "None yet.");
+    return write("delays", "");
+  }
+  const whole = (ms) => Math.round(Math.abs(ms));
+  const decided = `Decided ${whole(last.lead_ms)} ms ${last.lead_ms < 0 ? "after" : "before"} the landing, and then:`;
+  const delays = ["camera", "computing", "hand"].map((part) => `${part} ${timing[part].ms} ms, ${timing[part].basis.replace("_", " ")}`);
+  write("verdict", `The robot's fingers landed ${whole(timing.lead_ms)} ms ${VERDICTS[timing.verdict]}.`);
+  write("delays", [decided, ...delays].join("\n"));
+}
+
 function show() {
   const isOverdue = isStopOverdue();
   const [level, headline, detail] = status(isOverdue);
@@ -103,6 +117,7 @@ function show() {
   $("changes").hidden = $("reset").disabled = !operator.changed;
   write("changed", operator.changed);
   write("usual", operator.usual);
+  showTiming(state.last);
 
   $("edit").ariaPressed = $("picture").classList.toggle("editing", isEditing);
   $("undo").disabled = !earlierAreas.length;

@@ -11,6 +11,8 @@ import { chooseLanguage, loadWords, say } from "./words.js";
 const MAX_PIPS = 6;
 const SIDES = ["robot", "human"];
 const SHAPES = ["rock", "paper", "scissors"];
+const DELAYS = ["camera", "computing", "hand"];
+const BASES = ["measured", "partly_measured", "modelled", "assumed"];
 const NAMES = { live: ["robot", "you"], demo: ["robot", "demo_player"], replay: ["robot", "player"], duel: ["blue", "amber"] };
 
 const hands = SIDES.map((side, index) => new RobotHand($(`${side}-hand`), colour(side), index ? -1 : 1));
@@ -129,13 +131,35 @@ function showPictures() {
   pictures.human.show(first, { mirrored, area: operator?.play_area });
 }
 
+// A line for each way in which delays are known.
+function delaysInWords(timing) {
+  const figure = (ms) => (ms < 10 ? ms : Math.round(ms));
+  const unbroken = (part) => say(`delay_${part}`, { ms: figure(timing[part].ms) }).replaceAll(" ", "\u00a0");
+  const lines = BASES.map((basis) => {
+    const parts = DELAYS.filter((part) => timing[part].basis === basis);
+    const delays = parts.map(unbroken).join(say("delays_comma"));
+    return delays && say(`delays_${basis}`, { delays });
+  });
+  return lines.filter(Boolean).join("\n");
+}
+
+function showLead(last) {
+  // A duel's lead is that of the command, and any other that of the fingers.
+  const leadMs = (state?.duel ? last?.lead_ms : last?.timing?.lead_ms) ?? NaN;
+  const lead = Math.round(Math.abs(leadMs));
+  const [robot, human] = SIDES.map(name);
+  const order = isLive() ? (leadMs < 0 ? "behind_you" : "ahead_of_you") : leadMs < 0 ? "behind" : "ahead";
+  const unknown = Number.isFinite(last?.lead_ms) ? say("fingers_untimed") : "";
+  write("lead-title", last?.timing ? say("fingers") : "");
+  write("lead-figure", lead ? `${lead} ms` : "");
+  write("lead-words", Number.isNaN(lead) ? unknown : say(lead ? order : "level", { name: robot, other: human }));
+  write("lead-delays", last?.timing ? delaysInWords(last.timing) : "");
+}
+
 function showLastThrow() {
   const last = lastOfMatch();
-  const lead = Math.round(last?.lead_ms ?? NaN);
   const [robot, human] = SIDES.map(name);
-  const order = isLive() ? (lead < 0 ? "behind_you" : "ahead_of_you") : lead < 0 ? "behind" : "ahead";
-  write("lead-figure", lead ? `${Math.abs(lead)} ms` : "");
-  write("lead-words", Number.isNaN(lead) ? "" : say(lead ? order : "level", { name: robot, other: human }));
+  showLead(last);
   $("replay").hidden = !state?.operator;
   write("replay-title", state?.duel ? say("seen_by", { name: human, other: robot }) : say("slow_motion"));
   slowMotion.show(last && state.operator ? state.rounds : null, {
