@@ -134,7 +134,7 @@ pub(crate) fn play(
     mut on_forecast: impl FnMut(&Sample, &Forecast),
 ) -> Vec<Event> {
     let mut pipeline = Pipeline::new(models, tuning);
-    pipeline.set_wrist(Some(WristTiming { travel_ms: 180.0, camera_ms: 0.0 }));
+    pipeline.set_wrist(Some(WristTiming::USUAL));
     let mut events = Vec::new();
     let mut fair = (tuning.mode == Mode::Fair && plans.is_empty()).then(|| FairChoice::new(0));
     for frame in samples.chunk_by(|a, b| a.frame == b.frame) {

@@ -12,6 +12,8 @@ pub(super) enum Control {
     Resume,
     Demonstrate,
     NewMatch,
+    /// The scoreboard has begun to count the player in, with so many milliseconds to a beat.
+    CountIn(u16),
     /// Back to the settings file and the flags.
     Reset,
     Mode(Mode),

@@ -9,7 +9,7 @@ use super::snapshot::{HandReport, Snapshot, Source};
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_core::tuning::Tuning;
 
 /// Side 0 is the `robot` of the rounds, and side 1 the `human`.
@@ -54,6 +54,12 @@ impl DuelPage {
     pub fn pose(&mut self, side: usize, pose: Pose) {
         self.snapshot.poses[side] = pose;
         self.snapshot.take_result_down();
+        self.page.publish(self.snapshot);
+    }
+
+    /// Both arms keep one count.
+    pub fn pump(&mut self, to: Wrist) {
+        self.snapshot.wrists = [to; 2];
         self.page.publish(self.snapshot);
     }
 

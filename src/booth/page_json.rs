@@ -10,6 +10,7 @@ use super::latency_chart::Chart;
 use super::snapshot::{Played, Showing, Snapshot};
 use crate::web::{Published, RecentStills, Still, json_line};
 use roshambot_core::event::Round;
+use roshambot_core::round::WristTiming;
 
 /// The least time between live pictures, so about 30 a second.
 const PICTURE_GAP: Duration = Duration::from_millis(28);
@@ -131,6 +132,8 @@ impl PageJson {
             "fault": self.outage.as_ref().map(|(part, _)| part.name()),
             "routine": now.sequence,
             "poses": now.poses,
+            "wrists": now.wrists,
+            "wrist_travel_ms": now.progress.wrist_travel_ms.unwrap_or(WristTiming::USUAL.travel_ms),
             "phase": now.progress.phase,
             "strokes": now.progress.strokes,
             "throw_on": now.setup.tuning.strokes,

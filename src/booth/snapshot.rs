@@ -9,7 +9,7 @@ use super::setup::Setup;
 use crate::delays::Timing;
 use roshambot_core::event::Round;
 use roshambot_core::round::Progress;
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Pose, Wrist};
 
 /// Who the robot is playing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -72,6 +72,7 @@ pub(super) struct Snapshot {
     pub sequence: Option<Sequence>,
     /// The robot's pose, and in a duel its opponent's.
     pub poses: [Pose; 2],
+    pub wrists: [Wrist; 2],
     pub progress: Progress,
     pub score: Match,
     pub totals: Counts,
@@ -92,6 +93,7 @@ impl Snapshot {
             has_visitor: false,
             sequence: None,
             poses: [Pose::Rest; 2],
+            wrists: [Wrist::Down; 2],
             progress: Progress::default(),
             score: Match::new(setup.best_of),
             totals: Counts::default(),

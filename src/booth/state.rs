@@ -39,6 +39,8 @@ pub(crate) enum Order {
     Retune(Tuning),
     /// Pass this to `Pipeline::set_plan`.
     Plan(Plan),
+    /// Pass this to `Pipeline::count_in`.
+    CountIn { beat_ms: u16 },
     /// Drop the round in progress, send this pose to the hand, and report the gesture as an event.
     Perform(Gesture),
 }
@@ -50,6 +52,7 @@ struct Owed {
     abandon: bool,
     retune: bool,
     plan: bool,
+    count_in: Option<u16>,
 }
 
 pub(super) struct State {
@@ -100,6 +103,7 @@ impl State {
         let mut snapshot =
             Snapshot { sequence: self.sequence(), has_visitor: self.presence.has_visitor(), ..self.now };
         snapshot.poses[0] = self.performance.as_ref().map_or(pose, |performance| performance.pose);
+        snapshot.wrists[0] = progress.wrist;
         snapshot.set_progress(progress);
         snapshot
     }
@@ -182,6 +186,10 @@ impl State {
                 self.performance = Some(Performance::new(Sequence::Demonstration, now));
                 self.owed.abandon = false;
             }
+            Control::CountIn(beat_ms) => {
+                self.owed.count_in =
+                    (self.now.source == Source::Live && !self.is_paused()).then_some(beat_ms);
+            }
             Control::NewMatch => self.now.new_match(),
             Control::Reset => self.set_up(self.now.usual),
             choice => {
@@ -224,6 +232,9 @@ impl State {
         }
         if take(&mut self.owed.plan) {
             return Some(Order::Plan(self.plan()));
+        }
+        if let Some(beat_ms) = self.owed.count_in.take() {
+            return Some(Order::CountIn { beat_ms });
         }
         // Fingers may be near the robot's, unless the camera shows that nobody is there.
         let is_clear = self.can_see && !self.presence.may_be_a_hand();

@@ -6,7 +6,7 @@ use crate::booth::{Booth, BoothArgs};
 use crate::camera::Capture;
 use crate::console::say;
 use crate::delays::Delays;
-use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Stop};
+use crate::run::{self, DemoCamera, GameEvent, Parts, RealtimeArgs, Report, Stop};
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Hand, HandSpec};
 use roshambot_render::{Animation, Optics};
@@ -48,9 +48,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         say("the demo repeats until Ctrl-C");
     }
     booth.wait_for_viewer(is_show, || stop.is_set());
-    let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder: None, forecasts: false };
     let open = || Capture::start(DemoCamera::new(animation, is_show), false);
-    let print = move |report: &GameEvent| match report {
+    let print = move |report: &Report| match report.event {
         GameEvent::Relax { .. } if !output.json => Ok(()),
         _ => output.report(report, tuning.mode),
     };

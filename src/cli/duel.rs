@@ -116,6 +116,7 @@ fn show(page: &mut DuelPage, news: News<'_>, started: Instant) {
             page.observe(side, frame, &Step { command: None, ..*step });
         }
         News::Pose { side, pose } => page.pose(side, pose),
+        News::Pump(to) => page.pump(to),
         News::Round(round) => page.end_round(round),
     }
 }

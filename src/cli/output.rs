@@ -8,7 +8,7 @@ use anyhow::Context;
 use serde::Serialize;
 
 use crate::console::escaped;
-use crate::run::GameEvent;
+use crate::run::{GameEvent, Report};
 use roshambot_core::rules::Mode;
 
 /// The reader of standard output has gone, as after `| head`. The command unwinds, which relaxes the
@@ -31,11 +31,12 @@ impl Output {
         if self.json { json(value) } else { line(text) }
     }
 
-    /// Prints an event of a game. People are spared the commands, except in `react` mode, which has
-    /// little else.
-    pub fn report(self, report: &GameEvent, mode: Mode) -> anyhow::Result<()> {
-        let is_detail = matches!(report, GameEvent::Command(_)) && mode != Mode::React;
-        if is_detail && !self.json { Ok(()) } else { self.print(report, report) }
+    /// Prints an event of a game. People are spared the poses and the wrist, except in `react` mode,
+    /// which has little else.
+    pub fn report(self, report: &Report, mode: Mode) -> anyhow::Result<()> {
+        let is_detail =
+            matches!(report.event, GameEvent::Command(_) | GameEvent::Wrist(_)) && mode != Mode::React;
+        if is_detail && !self.json { Ok(()) } else { self.print(report, report.event) }
     }
 
     /// Prints a closing line that only people need.

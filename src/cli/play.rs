@@ -9,11 +9,14 @@ use crate::camera::{CameraArgs, Capture};
 use crate::console::say;
 use crate::delays::{Delays, HandSetup, stored_loops};
 use crate::recording::{RecordArgs, Recorder};
-use crate::run::{self, GameEvent, Parts, RealtimeArgs, Stop};
+use crate::run::{self, Parts, RealtimeArgs, Report, Stop};
 use roshambot_hands::Hand;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Also print the forecast for the player's hand, for each frame in which it is seen
+    #[arg(long)]
+    forecasts: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -49,7 +52,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let hand = Hand::start(&settings.hand, calibration)?;
 
     let mut has_warned = false;
-    let print = move |report: &GameEvent| match output.report(report, tuning.mode) {
+    let print = move |report: &Report| match output.report(report, tuning.mode) {
         // Output that goes to a full disk is no reason to close a booth.
         Err(error) if !error.is::<OutputClosed>() => {
             if !std::mem::replace(&mut has_warned, true) {
@@ -59,7 +62,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         }
         printed => printed,
     };
-    let parts = Parts { models, tuning, hand, delays, booth, recorder };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder, forecasts: args.forecasts };
     let totals = run::play(parts, args.realtime, &stop, || Capture::open(&args.camera), print)?;
     say(totals);
     Ok(())

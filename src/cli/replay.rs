@@ -12,7 +12,7 @@ use crate::console::say;
 use crate::delays::Delays;
 use crate::eval::{Annotator, GameNotes};
 use crate::footage::{Clip, Slowness};
-use crate::run::{self, Expected, Parts, Stop};
+use crate::run::{self, Expected, Parts, Report, Stop};
 use roshambot_hands::Hand;
 
 /// A clip that is over sooner shows no progress bar.
@@ -34,6 +34,9 @@ pub struct Args {
     /// How far a time may be from the stored one
     #[arg(long, value_name = "MS", default_value_t = 0.0, requires = "expect", value_parser = milliseconds)]
     tolerance_ms: f64,
+    /// Also print the forecast for the player's hand, for each frame in which it is seen
+    #[arg(long)]
+    forecasts: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -62,8 +65,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let mut notes = GameNotes::default();
     let bar = progress_bar(clip.frames_hint())?;
-    let mut print = |report| {
-        expected.iter_mut().for_each(|expected| expected.compare(&report));
+    let mut print = |report: Report| {
+        expected.iter_mut().for_each(|expected| expected.compare(&report.event));
         match bar.suspend(|| args.output.report(&report, tuning.mode)) {
             // A verdict in the status, and a video, have to wait for the end.
             Err(error) if error.is::<OutputClosed>() && (expected.is_some() || args.annotate.is_some()) => {
@@ -72,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             printed => printed,
         }
     };
-    let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
+    let parts = Parts { models, tuning, hand, delays, booth, recorder: None, forecasts: args.forecasts };
     let mut slowness = Slowness::default();
     let played = run::replay(parts, &mut clip, &stop, &mut print, |frame, step| {
         if bar.elapsed() > BAR_AFTER {

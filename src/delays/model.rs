@@ -66,7 +66,6 @@ impl Delays {
 
     /// How long before `now` the scene of a frame really happened: the camera's whole delay, and the frame's wait
     /// since. It is zero for a file and for rendered frames, which have no camera.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no decision depends on it"))]
     pub fn scene_age(&self, receipt: Receipt, now: Instant) -> Duration {
         if !self.camera.is_real {
             return Duration::ZERO;

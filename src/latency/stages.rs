@@ -68,7 +68,7 @@ impl Bench {
         let wire_time = hand.wire_time();
         let mut ignore = |_| Ok(());
         let delays = Delays::new(&calibration.clone().reached_by(&spec), Vec::new());
-        let parts = Parts { models, tuning, hand, delays, booth, recorder: None };
+        let parts = Parts { models, tuning, hand, delays, booth, recorder: None, forecasts: false };
         let mut live = Live::start(Game::new(parts, Delivery::EveryFrame, &mut ignore), realtime, open)?;
         let mut timed = collect(&mut live, &monitor, &calibration, frames, stop)?;
         let source = live.capture().description().cloned().unwrap_or_default();

@@ -7,15 +7,26 @@ use serde::Serialize;
 
 use crate::booth::{Gesture, HandReport, VoidReason};
 use crate::delays::{Stages, Timing, early_or_late, millis, tenths};
-use roshambot_core::event::{Command, Round, Winner};
+use roshambot_core::event::{Command, PlayerForecast, Round, Winner, WristCommand};
 use roshambot_core::rules::Seen;
 use roshambot_hands::Relaxing;
 
 /// One line of output.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Report {
+    #[serde(flatten)]
+    pub event: GameEvent,
+    /// When the newest frame was captured, by the wall clock. A replay has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unix_ms: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub(crate) enum GameEvent {
     Command(Command),
+    Wrist(WristCommand),
+    Forecast(PlayerForecast),
     Round(RoundEvent),
     /// Play was interrupted or has ended, and the hand is told to relax.
     Relax {
@@ -77,6 +88,26 @@ impl fmt::Display for GameEvent {
         match self {
             Self::Command(Command { t_ms, seen, pose, .. }) => {
                 write!(formatter, "{:7.2} s  saw {seen}, sent {pose}", t_ms / 1000.0)
+            }
+            Self::Wrist(WristCommand { t_ms, to, .. }) => {
+                write!(formatter, "{:7.2} s  sent the wrist {}", t_ms / 1000.0, to.name())
+            }
+            Self::Forecast(PlayerForecast {
+                t_ms,
+                rock,
+                paper,
+                scissors,
+                wind_up,
+                strokes,
+                lands_in_ms,
+                ..
+            }) => {
+                write!(
+                    formatter,
+                    "{:7.2} s  rock {rock:.2}  paper {paper:.2}  scissors {scissors:.2}  wind-up {wind_up:.2}  \
+                     strokes {strokes:.1}  a throw would land in {lands_in_ms:.0} ms",
+                    t_ms / 1000.0
+                )
             }
             Self::Round(report) => report.fmt(formatter),
             Self::Relax { t_ms, sent } => {

@@ -46,7 +46,10 @@ impl Happening {
                 let Round { t_ms, human, robot, result, lead_ms, .. } = report.round;
                 Some(Self::Round { t_ms, human, robot, result, lead_ms })
             }
-            GameEvent::Relax { .. } | GameEvent::Gesture(_) => None,
+            GameEvent::Wrist(_)
+            | GameEvent::Forecast(_)
+            | GameEvent::Relax { .. }
+            | GameEvent::Gesture(_) => None,
         }
     }
 

@@ -1,19 +1,19 @@
 //! One frame's worth of game, the same for live play and replay: decide, write, and only then the rest.
 
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-use super::events::{Dispatch, GameEvent, RoundEvent, Totals};
+use super::events::{Dispatch, GameEvent, Report, RoundEvent, Totals};
 use crate::booth::{Booth, HandReport, Health, Monitor, Order, Part, VoidReason};
 use crate::console::say;
-use crate::delays::{Camera, Delays, Passage, Receipt};
+use crate::delays::{Camera, Delays, Passage, Receipt, millis};
 use crate::recording::{Cues, Next, Recorder};
-use roshambot_core::event::{Command, Round};
+use roshambot_core::event::{Command, Round, WristCommand};
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::{Pipeline, Step};
-use roshambot_core::round::Phase;
-use roshambot_core::rules::{Pose, Seen};
+use roshambot_core::round::{Phase, WristTiming};
+use roshambot_core::rules::{Pose, Seen, Wrist};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Hand, HandMonitor};
@@ -37,6 +37,8 @@ pub(crate) struct Parts {
     pub delays: Delays,
     pub booth: Booth,
     pub recorder: Option<Recorder>,
+    /// Whether to report the player's forecast for each frame.
+    pub forecasts: bool,
 }
 
 /// What came of a frame, and when.
@@ -50,7 +52,7 @@ pub(crate) struct Turn {
 }
 
 /// Where events go. In live play it must not wait.
-pub(crate) type Sink<'a> = &'a mut dyn FnMut(GameEvent) -> anyhow::Result<()>;
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(Report) -> anyhow::Result<()>;
 
 pub(crate) struct Game<'a> {
     /// First, so that it relaxes before anything else is waited for.
@@ -62,11 +64,14 @@ pub(crate) struct Game<'a> {
     recorder: Option<Recorder>,
     delivery: Delivery,
     sink: Sink<'a>,
+    forecasts: bool,
     is_stopped: bool,
     /// Whether the hand is in a gesture's pose, and not the round's.
     is_gesturing: bool,
     /// Of the last frame played.
     time: Timestamp,
+    index: u64,
+    unix_ms: Option<f64>,
     /// Of the last shape sent.
     dispatch: Option<Dispatch>,
     totals: Totals,
@@ -74,7 +79,7 @@ pub(crate) struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(parts: Parts, delivery: Delivery, sink: Sink<'a>) -> Self {
-        let Parts { models, tuning, hand, delays, booth, recorder } = parts;
+        let Parts { models, tuning, hand, delays, booth, recorder, forecasts } = parts;
         let pipeline = Pipeline::new(&models, tuning).timed_by(clock);
         let totals = Totals::default();
         Self {
@@ -86,9 +91,12 @@ impl<'a> Game<'a> {
             recorder,
             delivery,
             sink,
+            forecasts,
             is_stopped: false,
             is_gesturing: false,
             time: Timestamp::ZERO,
+            index: 0,
+            unix_ms: None,
             dispatch: None,
             totals,
         }
@@ -104,16 +112,17 @@ impl<'a> Game<'a> {
                 }
                 Order::Retune(tuning) => {
                     self.tuning = tuning;
+                    self.restart()?;
                     self.pipeline.retune(tuning);
-                    self.restart();
                 }
+                Order::CountIn { beat_ms } => self.pipeline.count_in(beat_ms.into()),
                 Order::SetStopped(is_stopped) => self.set_stopped(is_stopped),
                 Order::Abandon => self.abandon()?,
                 Order::Perform(gesture) => {
-                    self.restart();
+                    self.restart()?;
                     self.is_gesturing = gesture.pose != Pose::Rest;
                     self.send(gesture.pose)?;
-                    (self.sink)(GameEvent::Gesture(gesture))?;
+                    self.report(GameEvent::Gesture(gesture))?;
                 }
             }
         }
@@ -159,6 +168,7 @@ impl<'a> Game<'a> {
             return Ok(None);
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.pose());
+        self.time_wrist(receipt);
         let mut decided = receipt.captured;
         let mut written = Ok(None);
         let step = step(&mut self.pipeline, &mut |command| {
@@ -172,17 +182,31 @@ impl<'a> Game<'a> {
         Ok(Some(turn))
     }
 
+    /// A hand with no wrist has one on the scoreboard.
+    fn time_wrist(&mut self, receipt: Receipt) {
+        let travel = self.hand.wrist_travel();
+        let travel_ms = travel.map_or(WristTiming::USUAL.travel_ms, |travel| millis(travel).round() as f32);
+        let camera_ms = millis(self.delays.scene_age(receipt, Instant::now())) as f32;
+        self.pipeline.set_wrist(Some(WristTiming { travel_ms, camera_ms }));
+    }
+
     /// Everything that can wait until the pose has left.
     fn follow_up(&mut self, frame: Frame<'_>, turn: &Turn, receipt: Receipt) -> anyhow::Result<()> {
         let sent = turn.written.unwrap_or(turn.decided);
         let latency = sent.saturating_duration_since(receipt.captured);
+        let wrist = turn.step.wrist.map(|command| self.turn_wrist(command)).transpose()?.flatten();
         self.time = frame.time;
+        self.index = frame.index;
+        self.unix_ms = (self.delivery != Delivery::InOrder).then(|| unix_ms(receipt.captured));
         self.delays.follow(frame.index, frame.time);
         self.hand.set_in_round(matches!(turn.step.progress.phase, Phase::WindUp | Phase::Commit));
         let (round, report) = turn.step.round.map(|round| self.confirm(round)).unzip();
         self.booth.observe(&frame, &Step { round, ..turn.step }, latency, report.unwrap_or_default());
         self.publish();
         let next = self.recorder.as_mut().map(|recorder| recorder.record(frame, &turn.step));
+        if let Some(forecast) = turn.step.forecast.filter(|_| self.forecasts) {
+            self.report(GameEvent::Forecast(forecast))?;
+        }
         if let Some((round, report)) = round.zip(report) {
             self.report_round(round, report)?;
         }
@@ -196,10 +220,11 @@ impl<'a> Game<'a> {
                 let dispatch = Dispatch { latency, arrival: self.hand.arrival(), stages };
                 self.dispatch = turn.written.map(|_| dispatch);
             }
-            (self.sink)(GameEvent::Command(command))?;
+            self.report(GameEvent::Command(command))?;
         }
+        wrist.map(|event| self.report(event)).transpose()?;
         if next == Some(Next::Restart) {
-            self.restart();
+            self.restart()?;
         }
         Ok(())
     }
@@ -207,12 +232,12 @@ impl<'a> Game<'a> {
     /// Drops the round in progress, and relaxes the hand so that it is not left showing an old move.
     pub fn abandon(&mut self) -> anyhow::Result<()> {
         let is_posed = std::mem::take(&mut self.is_gesturing) || self.pipeline.pose() != Pose::Rest;
-        self.restart();
+        self.restart()?;
         if !is_posed {
             return Ok(());
         }
         self.send(Pose::Rest)?;
-        let relax = self.relax_event();
+        let relax = self.relax_report();
         (self.sink)(relax)
     }
 
@@ -237,11 +262,9 @@ impl<'a> Game<'a> {
     }
 
     /// What to report if play breaks off now.
-    pub fn relax_event(&self) -> GameEvent {
-        GameEvent::Relax {
-            t_ms: self.time.as_millis(),
-            sent: self.hand.relaxing().filter(|_| !self.is_stopped),
-        }
+    pub fn relax_report(&self) -> Report {
+        let sent = self.hand.relaxing().filter(|_| !self.is_stopped);
+        Report { event: GameEvent::Relax { t_ms: self.time.as_millis(), sent }, unix_ms: self.unix_ms }
     }
 
     pub fn hand(&self) -> HandMonitor {
@@ -262,11 +285,32 @@ impl<'a> Game<'a> {
         self.hand.monitor().set_stopped(is_stopped);
     }
 
-    fn restart(&mut self) {
+    fn restart(&mut self) -> anyhow::Result<()> {
+        if self.pipeline.progress().wrist == Wrist::Up {
+            let down = WristCommand::new(self.time.as_millis(), self.index, Wrist::Down);
+            self.turn_wrist(down)?.map(|event| self.report(event)).transpose()?;
+        }
         self.pipeline.reset();
         self.booth.abandoned();
         self.hand.set_in_round(false);
         self.recorder.iter_mut().for_each(|recorder| recorder.restart(self.tuning));
+        Ok(())
+    }
+
+    /// Gives the event to report, unless the hand has no wrist or is stopped.
+    fn turn_wrist(&mut self, command: WristCommand) -> anyhow::Result<Option<GameEvent>> {
+        if self.is_stopped || self.hand.wrist_travel().is_none() {
+            return Ok(None);
+        }
+        match self.delivery {
+            Delivery::InOrder => self.hand.send_wrist_in_order(command.to)?,
+            Delivery::Newest | Delivery::EveryFrame => _ = self.hand.send_wrist(command.to),
+        }
+        Ok(Some(GameEvent::Wrist(command)))
+    }
+
+    fn report(&mut self, event: GameEvent) -> anyhow::Result<()> {
+        (self.sink)(Report { event, unix_ms: self.unix_ms })
     }
 
     fn publish(&mut self) {
@@ -294,13 +338,19 @@ impl<'a> Game<'a> {
 
     fn report_round(&mut self, round: Round, report: HandReport) -> anyhow::Result<()> {
         self.totals.add(round.result);
-        (self.sink)(GameEvent::Round(RoundEvent::new(round, report, self.dispatch)))
+        self.report(GameEvent::Round(RoundEvent::new(round, report, self.dispatch)))
     }
 }
 
 fn clock() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
+}
+
+/// To the microsecond.
+fn unix_ms(moment: Instant) -> f64 {
+    let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    since_epoch.saturating_sub(moment.elapsed()).as_micros() as f64 / 1000.0
 }
 
 /// Whether the pose was written at once.

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::events::{GameEvent, Totals};
+use super::events::{Report, Totals};
 use super::game::{Delivery, Game, Parts, Turn};
 use super::printer::Printer;
 use super::realtime::RealtimeArgs;
@@ -114,7 +114,7 @@ pub(crate) fn play(
     realtime: RealtimeArgs,
     stop: &Stop,
     open: impl FnOnce() -> anyhow::Result<Capture>,
-    print: impl FnMut(&GameEvent) -> anyhow::Result<()> + Send + 'static,
+    print: impl FnMut(&Report) -> anyhow::Result<()> + Send + 'static,
 ) -> anyhow::Result<Totals> {
     let printer = Printer::start(print)?;
     let mut sink = |report| {
@@ -128,7 +128,7 @@ pub(crate) fn play(
             ending => break ending,
         }
     };
-    let relax = (live.capture.used() > 0).then(|| live.game.relax_event());
+    let relax = (live.capture.used() > 0).then(|| live.game.relax_report());
     let totals = live.finish();
     relax.into_iter().for_each(|relax| printer.offer(relax));
     printer.finish(stop)?;

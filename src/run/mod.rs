@@ -21,7 +21,7 @@ mod tests;
 mod watch;
 
 pub(crate) use demo_camera::DemoCamera;
-pub(crate) use events::GameEvent;
+pub(crate) use events::{GameEvent, Report};
 pub(crate) use expect::Expected;
 #[cfg(fuzzing)]
 pub(crate) use expect::fuzz as fuzz_expected;

@@ -6,15 +6,15 @@ use std::thread::{self, JoinHandle};
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::events::GameEvent;
+use super::events::{GameEvent, Report};
 use super::stop::{POLL, Stop};
 use crate::console::say;
 
-/// Most of an hour of play, on top of what the pipe holds.
+/// Some hundreds of rounds, on top of what the pipe holds.
 const QUEUE: usize = 4096;
 
 pub(crate) struct Printer {
-    queue: Sender<GameEvent>,
+    queue: Sender<Report>,
     skipped: Arc<AtomicU64>,
     /// Disconnects when the thread ends.
     ended: Receiver<()>,
@@ -24,7 +24,7 @@ pub(crate) struct Printer {
 impl Printer {
     /// The first error from `print` ends the thread, and `finish` returns it.
     pub fn start(
-        mut print: impl FnMut(&GameEvent) -> anyhow::Result<()> + Send + 'static,
+        mut print: impl FnMut(&Report) -> anyhow::Result<()> + Send + 'static,
     ) -> anyhow::Result<Self> {
         let (queue, reports) = crossbeam_channel::bounded(QUEUE);
         let (running, ended) = crossbeam_channel::bounded(0);
@@ -47,9 +47,10 @@ impl Printer {
         Ok(Self { queue, skipped, ended, thread })
     }
 
-    /// Never waits, and never allocates.
-    pub fn offer(&self, report: GameEvent) {
-        if self.queue.try_send(report).is_err() {
+    /// Never waits, and never allocates. Forecasts leave most of the queue to the moves and rounds.
+    pub fn offer(&self, report: Report) {
+        let gives_way = matches!(report.event, GameEvent::Forecast(_)) && self.queue.len() >= QUEUE / 4;
+        if gives_way || self.queue.try_send(report).is_err() {
             self.skipped.fetch_add(1, Ordering::Relaxed);
         }
     }
@@ -80,7 +81,10 @@ mod tests {
     fn a_stalled_reader_holds_nothing_up_and_then_gets_the_oldest_events_in_order() {
         let (out, printed) = crossbeam_channel::bounded(0);
         let printer = Printer::start(move |&report| Ok(out.send(report)?)).unwrap();
-        let report = |frame| GameEvent::Command(Command::new(0.0, frame, Seen::Rock, Pose::Paper));
+        let report = |frame| Report {
+            event: GameEvent::Command(Command::new(0.0, frame, Seen::Rock, Pose::Paper)),
+            unix_ms: None,
+        };
         (0..3 * QUEUE as u64).for_each(|frame| printer.offer(report(frame)));
         assert!(printer.skipped.load(Ordering::Relaxed) >= 2 * QUEUE as u64 - 1);
         assert!(printed.iter().take(QUEUE).eq((0..QUEUE as u64).map(report)));

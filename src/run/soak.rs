@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, FromArgMatches};
 use serde_json::Value;
 
-use super::events::GameEvent;
+use super::events::Report;
 use super::game::{Delivery, Game, Parts};
 use crate::booth::{Booth, BoothArgs};
 use roshambot_core::detection::{Detection, Reading};
@@ -76,6 +76,7 @@ fn scripted() -> anyhow::Result<()> {
     let flags = flags.get_matches_from(["soak".as_ref(), "--log".as_ref(), log.as_os_str()]);
     let calibration = Calibration { calibrated: true, ..Calibration::preset("native".parse()?) };
     let parts = Parts {
+        forecasts: false,
         models: crate::models::load(None)?,
         tuning,
         delays: crate::delays::Delays::new(&calibration, Vec::new()),
@@ -86,7 +87,7 @@ fn scripted() -> anyhow::Result<()> {
     // The events go to a file and the board's notes get their room now, as both share the memory being watched.
     let mut out = BufWriter::new(std::fs::File::create(&events)?);
     let wanted = setting("SOAK_SCRIPTED");
-    let mut sink = |report: GameEvent| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
+    let mut sink = |report: Report| Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?);
     let room = Move { pose: "", between: [Instant::now(); 2] };
     rig.poses().moves.resize(4 * wanted as usize, room);
     rig.poses().moves.clear();

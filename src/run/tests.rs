@@ -69,6 +69,7 @@ fn start<'a>(camera: Lockstep, hand: &HandSpec, sink: game::Sink<'a>) -> Live<'a
         delays: Delays::new(&Calibration::preset(hand.kind), Vec::new()),
         booth: Booth::start(&BoothArgs::default(), None, tuning, &HandSpec::default()).unwrap(),
         recorder: None,
+        forecasts: true,
     };
     let game = Game::new(parts, Delivery::Newest, sink);
     Live::start(game, RealtimeArgs::default(), || Capture::start(camera, false)).unwrap()
@@ -114,8 +115,10 @@ fn no_frame_allocates_between_capture_and_the_serial_write_or_after_it() {
 fn a_night_of_sleep_abandons_the_round_and_play_goes_on() {
     let landing = Lockstep::new(0).frame_of_landing(0);
     let mut reports = Vec::new();
-    let mut sink = |report| {
-        reports.push(report);
+    let mut sink = |report: Report| {
+        reports.extend(
+            Some(report.event).filter(|event| !matches!(event, GameEvent::Forecast(_) | GameEvent::Wrist(_))),
+        );
         Ok(())
     };
     let mut live = start(Lockstep::new(landing), &HandSpec::default(), &mut sink);

@@ -35,6 +35,7 @@ fn a_match(sandbox: &Sandbox, browser: &mut Browser) {
     }
     browser.press(" ");
     browser.wait_until("document.querySelector('#beats .lit') !== null");
+    assert_eq!(booth.process.event("wrist")["to"], "up", "the wrist keeps the count");
     // Firefox stays silent on a computer with no sound card.
     if browser.make() == Make::Chromium {
         browser.wait_until("window.tones > 0");

@@ -143,3 +143,22 @@ fn neither_a_long_stop_nor_the_chosen_length_wipes_a_match() {
     let resumed = second(&viewer.until(|state| state["stopped"] == false));
     assert_eq!(viewer.until(|state| second(state) > resumed + 0.05)["match"]["robot"], 1);
 }
+
+#[test]
+fn a_stop_holds_the_wrist_through_a_count_in() {
+    let sandbox = Sandbox::new();
+    let mut booth = Booth::play(&sandbox, &[]);
+    let camera = booth.camera();
+    booth.order("count_in", 550);
+    assert_eq!(booth.process.event("wrist")["to"], "up");
+    booth.order("stop", Value::Null);
+    booth.order("count_in", 550);
+    booth.watch(&[]).until(|state| state["stopped"] == true && state["wrists"][0] == "down");
+    booth.order("resume", Value::Null);
+    booth.watch(&[]).until(|state| state["stopped"] == false);
+    camera.show_nobody(3);
+    drop(camera);
+    let events = booth.process.finish().json();
+    let since_the_stop = events.iter().skip_while(|event| event["event"] != "relax");
+    assert_eq!(since_the_stop.filter(|event| event["event"] == "wrist").count(), 0, "{events:?}");
+}

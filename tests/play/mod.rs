@@ -1,6 +1,7 @@
 //! The commands that play and time a game, and the library.
 
 mod classify;
+mod forecasts;
 pub mod grey_clip;
 #[cfg(unix)]
 mod latency;
@@ -13,3 +14,5 @@ mod native;
 mod replay;
 #[cfg(target_os = "linux")]
 mod soak;
+#[cfg(unix)]
+mod wrist;

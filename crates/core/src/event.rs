@@ -38,6 +38,13 @@ pub struct WristCommand {
     pub to: Wrist,
 }
 
+impl WristCommand {
+    #[doc(hidden)]
+    pub const fn new(t_ms: f64, frame: u64, to: Wrist) -> Self {
+        Self { t_ms, frame, to }
+    }
+}
+
 /// What the player's hand is about to do, as of one frame.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -17,9 +17,10 @@ use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
 use crate::round::{Plan, Progress, RoundMachine, WristTiming};
-use crate::rules::{Pose, Wrist};
+use crate::rules::Pose;
 use crate::sample::{Sample, TrackId};
 use crate::stopwatch::{Clock, StageTimes};
+use crate::time::Timestamp;
 use crate::tracker::{Samples, Tracker};
 use crate::tuning::Tuning;
 
@@ -120,7 +121,7 @@ impl Pipeline {
             self.detector.remember(frame);
         }
 
-        step.wrist = self.round.wrist_command(frame.index, frame.time);
+        self.pump(frame.index, frame.time, &mut step);
         if let Some(reading) = self.tracker.latest_reading(self.round.player(), frame.time) {
             step.classification = Classification::of(&reading, frame.picture);
         }
@@ -132,7 +133,9 @@ impl Pipeline {
         let mut step = Step::default();
         self.samples.clear();
         self.decide(samples, &mut step, each);
-        step.wrist = samples.last().and_then(|sample| self.round.wrist_command(sample.frame, sample.time));
+        if let Some(sample) = samples.last() {
+            self.pump(sample.frame, sample.time, &mut step);
+        }
         step
     }
 
@@ -178,6 +181,11 @@ impl Pipeline {
             // Only frames that share a time could give more samples than there are tracks.
             self.samples.try_push(*sample).ok();
         }
+    }
+
+    /// Ends a frame's step with the wrist, which can wait for everything else.
+    fn pump(&mut self, frame: u64, now: Timestamp, step: &mut Step) {
+        step.wrist = self.round.wrist_command(frame, now);
         step.progress = self.round.progress();
     }
 
@@ -196,11 +204,6 @@ impl Pipeline {
     /// The pose of the last command.
     pub fn pose(&self) -> Pose {
         self.round.pose()
-    }
-
-    /// Where the wrist was last sent.
-    pub fn wrist(&self) -> Wrist {
-        self.round.wrist()
     }
 
     pub fn progress(&self) -> Progress {

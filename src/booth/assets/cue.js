@@ -46,16 +46,21 @@ export class Cue {
   #unanswered = 0;
   #handSeenAt = 0;
   #lit = 0;
-  // When the last lamp lit, and the time to the next: the on-screen hand pumps along.
-  beatAt = -Infinity;
-  beatMs = BEAT_MS;
+  #onStart;
+
+  // `onStart` is given the time between beats, one beat before the first.
+  constructor(onStart) {
+    this.#onStart = onStart;
+  }
 
   get counting() {
     return this.#countdownAt !== null;
   }
 
   start(now) {
-    this.#countdownAt ??= now;
+    if (this.counting) return;
+    this.#countdownAt = now;
+    this.#onStart(BEAT_MS);
   }
 
   // `open` says whether a round could be played just now.
@@ -76,11 +81,7 @@ export class Cue {
       [this.#countdownAt, this.#quietUntil, lit] = [null, now + PAUSE_MS, 0];
       this.#unanswered += 1;
     }
-    if (lit > this.#lit) {
-      play(lit === strokes ? "throw" : "beat");
-      this.beatAt = lit === strokes ? -Infinity : now;
-      this.beatMs = this.counting ? BEAT_MS : (state.beat_ms ?? BEAT_MS);
-    }
+    if (lit > this.#lit) play(lit === strokes ? "throw" : "beat");
     this.#lit = lit;
 
     const lamps = $("beats");

@@ -6,7 +6,7 @@ const POSES = {
   rock: { curls: [1, 1, 1, 1, 1], spreads: [0, 0, 0, 0] },
   paper: { curls: [0, 0, 0, 0, 0], spreads: [-0.13, -0.03, 0.08, 0.22] },
   scissors: { curls: [1, 0, 0, 1, 1], spreads: [-0.27, 0.17, 0, 0] },
-  ready: { curls: [0.5, 0.42, 0.45, 0.48, 0.51], spreads: [-0.04, 0, 0.03, 0.07] },
+  ready: { curls: [0.75, 0.7, 0.72, 0.74, 0.76], spreads: [-0.02, 0, 0.02, 0.04] },
   rest: { curls: [0.2, 0.16, 0.2, 0.25, 0.3], spreads: [-0.06, 0, 0.05, 0.12] },
 };
 const FINGERS = [
@@ -46,16 +46,21 @@ export class RobotHand {
   #spreads = POSES.rest.spreads;
   #drawnAt = 0;
   #look = "";
+  #height = 0;
   pose = "rest";
+  wrist = "down";
 
   // `facing` is 1 for a hand on the right of its opponent, and -1 for one on the left.
   constructor(canvas, glow, facing) {
     Object.assign(this, { canvas, glow, facing, pen: canvas.getContext("2d") });
   }
 
-  // `lift` runs from 0 to 1 and back through a pump of the fist.
-  draw(now, lift) {
+  // The wrist takes `wristTravelMs` one way.
+  draw(now, wristTravelMs) {
     if (this.canvas.hidden) return;
+    const rise = ((now - this.#drawnAt) / wristTravelMs) * (this.wrist === "up" ? 1 : -1);
+    this.#height = Math.max(0, Math.min(1, this.#height + rise));
+    const lift = (1 - Math.cos(Math.PI * this.#height)) / 2;
     const fraction = 1 - Math.exp((this.#drawnAt - now) / (TRAVEL_MS * (this.pose === "rest" ? 8 : 1)));
     this.#drawnAt = now;
     this.#curls = mix(this.#curls, POSES[this.pose].curls, fraction);
@@ -73,7 +78,7 @@ export class RobotHand {
     const unit = Math.min(width / 3.7, height / 4.3);
     pen.translate(width / 2, height * 0.58);
     pen.scale(unit * this.facing, -unit);
-    pen.translate(0.3, -2.2 + 0.22 * lift);
+    pen.translate(0.3, -2.2 + 0.35 * lift);
     pen.rotate(0.08 + 0.015 * sway - 0.2 * lift);
     pen.translate(0, 2.2);
     pen.lineCap = pen.lineJoin = "round";

@@ -18,7 +18,8 @@ const NAMES = { live: ["robot", "you"], demo: ["robot", "demo_player"], replay: 
 const hands = SIDES.map((side, index) => new RobotHand($(`${side}-hand`), colour(side), index ? -1 : 1));
 const pictures = Object.fromEntries(SIDES.map((side) => [side, new LivePicture($(`${side}-picture`))]));
 const slowMotion = new SlowMotion();
-const cue = new Cue();
+// The wrist keeps the count, if this page may work the controls.
+const cue = new Cue((beatMs) => isLive() && state.operator && control("count_in", beatMs));
 
 let state = null;
 // People expect a mirror when they face a camera.
@@ -90,6 +91,7 @@ function showBanner() {
     write(`${side}-shape`, shape ? say(shape) : "");
     $(`${side}-side`).classList.toggle("won", state?.over ? tone === side : last?.result === side);
     hands[index].pose = shape ?? pose;
+    hands[index].wrist = state?.wrists[index] ?? "down";
   });
 }
 
@@ -187,11 +189,10 @@ follow((next) => {
 
 requestAnimationFrame(function draw(now) {
   requestAnimationFrame(draw);
-  if (!state) return hands.forEach((hand) => hand.draw(now, 0));
+  if (!state) return hands.forEach((hand) => hand.draw(now, 1));
   cue.update(now, state, !obstacle() && !state.over && state.mode !== "react");
   showBanner();
-  const lift = Math.sin(Math.PI * Math.min(1, (now - cue.beatAt) / cue.beatMs));
-  hands.forEach((hand) => hand.draw(now, lift));
+  hands.forEach((hand) => hand.draw(now, state.wrist_travel_ms));
   slowMotion.draw(now, mirrored && !state.duel);
 });
 

@@ -14,7 +14,8 @@ use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::Step;
-use roshambot_core::rules::Pose;
+use roshambot_core::round::WristTiming;
+use roshambot_core::rules::{Pose, Wrist};
 use roshambot_core::time::Timestamp;
 use roshambot_render::{Count, Puppet};
 
@@ -35,6 +36,8 @@ pub(crate) enum News<'a> {
         side: usize,
         pose: Pose,
     },
+    /// Both arms have started up or down.
+    Pump(Wrist),
     Round(Round),
 }
 
@@ -63,7 +66,11 @@ impl Duel {
             tell(News::Pose { side, pose: Pose::Rock })?;
         }
         while self.now < schedule.end {
+            let before = self.heading();
             self.now = self.now + TICK;
+            if self.heading() != before {
+                tell(News::Pump(self.heading()))?;
+            }
             self.robots.iter_mut().for_each(|robot| robot.track_fingers(self.now));
             for side in 0..2 {
                 let [first, second] = &mut self.robots;
@@ -81,6 +88,12 @@ impl Duel {
             }
         }
         Ok(())
+    }
+
+    /// Where a wrist must be bound, to pass the middle of a stroke when the arms do.
+    fn heading(&self) -> Wrist {
+        let then = self.now.as_millis() + f64::from(WristTiming::USUAL.travel_ms / 2.0);
+        if self.count.is_raised(then) { Wrist::Up } else { Wrist::Down }
     }
 
     /// Reads both hands from where their fingers are, whatever they were told.

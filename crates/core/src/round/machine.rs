@@ -7,7 +7,7 @@ use super::state::RobotState;
 use super::throw_mode::ThrowMode;
 use crate::event::{Command, Round, WristCommand};
 use crate::forecaster::{Forecast, Hints};
-use crate::rules::{Mode, Pose, Seen, Wrist};
+use crate::rules::{Mode, Pose, Seen};
 use crate::sample::{Sample, TrackId};
 use crate::time::Timestamp;
 use crate::tuning::Tuning;
@@ -112,11 +112,6 @@ impl RoundMachine {
         self.pump.advance(self.state.phase, now).map(|to| WristCommand { t_ms: now.as_millis(), frame, to })
     }
 
-    /// Where the wrist was last sent.
-    pub fn wrist(&self) -> Wrist {
-        self.pump.heading()
-    }
-
     /// The pose of the last command.
     pub fn pose(&self) -> Pose {
         self.last_command.map_or(Pose::Rest, |command| command.pose)
@@ -141,6 +136,8 @@ impl RoundMachine {
             strokes: count.map_or(0, |count| count.strokes),
             beat_ms: count.and_then(|count| count.beat_ms),
             evidence: forecast.map_or(self.react_mode.evidence, |forecast| forecast.shapes),
+            wrist: self.pump.heading(),
+            wrist_travel_ms: self.pump.timing.map(|timing| timing.travel_ms),
         }
     }
 }

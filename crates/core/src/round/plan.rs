@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::rules::{Outcome, Shape};
+use crate::rules::{Outcome, Shape, Wrist};
 
 /// How far a round has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -43,4 +43,8 @@ pub struct Progress {
     pub beat_ms: Option<f32>,
     /// Belief in rock, paper and scissors, each from 0 to 1.
     pub evidence: [f32; 3],
+    /// Where the robot's wrist was last sent.
+    pub wrist: Wrist,
+    /// How long it takes one way, if there is one.
+    pub wrist_travel_ms: Option<f32>,
 }

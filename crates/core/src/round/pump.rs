@@ -26,6 +26,11 @@ pub struct WristTiming {
     pub camera_ms: f32,
 }
 
+impl WristTiming {
+    /// A hobby servo, on footage that has no camera. The hand on the screen moves like it.
+    pub const USUAL: Self = Self { travel_ms: 180.0, camera_ms: 0.0 };
+}
+
 /// Strokes that are called out to the player.
 #[derive(Clone, Copy)]
 struct CountIn {
@@ -171,8 +176,7 @@ mod tests {
 
     #[test]
     fn it_keeps_still_with_no_wind_up_and_comes_down_from_one_that_is_given_up() {
-        let mut pump =
-            Pump { timing: Some(WristTiming { travel_ms: 180.0, camera_ms: 0.0 }), ..Pump::default() };
+        let mut pump = Pump { timing: Some(WristTiming::USUAL), ..Pump::default() };
         let poised = |ms| (if (1000.0..2000.0).contains(&ms) { Phase::WindUp } else { Phase::Idle }, 400.0);
         assert_eq!(turns(&mut pump, 50.0, poised), [(1000.0, Wrist::Up), (2000.0, Wrist::Down)]);
         assert_eq!(turns(&mut Pump::default(), 50.0, poised), [], "there is no wrist");

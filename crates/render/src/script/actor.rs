@@ -38,6 +38,11 @@ impl Count {
         actor.now
     }
 
+    /// Whether the arm is in the upper half of its stroke.
+    pub fn is_raised(&self, time: f64) -> bool {
+        self.0.motion.lift.at(time) > Self::RANGE[1] / 2.0
+    }
+
     pub(crate) fn at(&self, time: f64) -> Posture {
         self.0.motion.at(time)
     }
