@@ -129,7 +129,7 @@ def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
         0.3 * winding,
         0.25 * counting * (0.1 + ((rows[..., WIND_UP] > 0) | throwing)),
         0.6 * timing * (is_throw & (now >= rows[..., OPENS]) & (since < _FORGOTTEN_MS)),
-        0.15 * beating * (0.3 + rows[..., WIND_UP] + 2 * is_urgent),
+        0.3 * beating * (0.3 + rows[..., WIND_UP] + 2 * is_urgent),
     ]
     return torch.stack([(part * (0.3 + 0.7 * rows[..., SEEN])).mean() for part in parts])
 
