@@ -4,7 +4,7 @@
 //! Each part works alone:
 //!
 //! - [`resolve`] says who wins a round.
-//! - A [`Robot`] takes [`ColourFrame`]s or grey [`Frame`]s, and gives [`Command`]s and [`Round`]s.
+//! - A [`Robot`] takes [`ColourFrame`]s or grey [`Frame`]s, and gives [`Command`]s, [`Round`]s and [`Forecast`]s.
 //! - [`Vision`] gives the box and the shape of the hand in a picture.
 //! - A [`Camera`] gives the newest frame.
 //! - A [`SerialHand`], or a [`RobotHand`] of yours, gets each pose the moment that it is decided.
@@ -32,7 +32,6 @@ mod footage;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod latency;
-mod models;
 mod outfile;
 mod recording;
 mod referee;
@@ -45,15 +44,11 @@ mod tracks;
 mod usage_error;
 mod web;
 
+use roshambot_robot::models;
+
 pub use api::camera::{Camera, CameraEvent};
-pub use api::frame::Frame;
 pub use api::serial_hand::SerialHand;
-pub use api::vision::{Sighting, Vision};
-pub use api::{Error, Options, Robot, Update};
-pub use roshambot_core::colour::{ColourImage, ColourView};
-pub use roshambot_core::event::{Command, Round, Winner};
-pub use roshambot_core::frame::Frame as ColourFrame;
-pub use roshambot_core::picture::GreyView;
-pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, resolve};
-pub use roshambot_core::time::Timestamp;
-pub use roshambot_hands::RobotHand;
+pub use roshambot_robot::{
+    ColourFrame, ColourImage, ColourView, Command, Error, Forecast, Frame, GreyView, Mode, Options, Outcome,
+    Pose, Robot, RobotHand, Round, Seen, Shape, Sighting, Timestamp, Update, Vision, Winner, resolve,
+};

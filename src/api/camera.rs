@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Error;
 use crate::camera::{Arrival, CameraArgs, Capture};
 use roshambot_core::frame::Frame as ColourFrame;
+use roshambot_robot::Error;
 
 /// A live camera on a thread of its own. It lends only its newest frame, and reconnects by itself.
 pub struct Camera(Capture);

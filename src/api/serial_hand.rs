@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use super::Error;
 use crate::settings::Files;
 use roshambot_core::rules::{Pose, Wrist};
 use roshambot_hands::{Hand, RobotHand};
+use roshambot_robot::Error;
 
 /// Any hand that `--hand` drives. It reconnects by itself, and opens and relaxes when it is dropped.
 pub struct SerialHand(Hand);
@@ -22,7 +22,8 @@ impl SerialHand {
         let open = || -> anyhow::Result<Hand> {
             let settings = Files::find(settings).load()?;
             let spec = settings.choose_hand(Some(hand.parse()?));
-            Ok(Hand::open(&spec, settings.for_opening(&spec)?)?)
+            // As an I/O error, a binding can tell it from a mistake in `hand` or the settings.
+            Ok(Hand::open(&spec, settings.for_opening(&spec)?).map_err(io::Error::other)?)
         };
         open().map(Self).map_err(Error)
     }

@@ -2,7 +2,7 @@ use std::io;
 
 use roshambot::{Frame, GreyView, Mode, Options, Pose, Robot, RobotHand, Round, Seen, Timestamp, Winner};
 
-use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, SerialHand, Vision};
+use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, Forecast, SerialHand, Vision};
 
 use crate::common::{Sandbox, fixture};
 use crate::play::grey_clip::GreyClip;
@@ -48,6 +48,19 @@ fn a_hand_of_your_own_gets_the_commands_of_replay_even_if_it_fails() {
     let replayed =
         Sandbox::new().run(&["replay", &fixture("paper-small.y4m"), "--json"]).ok().events("command");
     assert_eq!(serde_json::from_value::<Vec<roshambot::Command>>(replayed.into()).unwrap(), commands);
+}
+
+#[test]
+fn the_forecast_counts_the_strokes_and_names_the_shape_before_it_lands() {
+    let mut robot = Robot::new(&Options::default()).unwrap();
+    let updates: Vec<_> = frames(&GreyClip::paper()).map(|frame| robot.watch(frame)).collect();
+    let commit = updates.iter().find(|update| update.command.is_some_and(|sent| sent.pose == Pose::Scissors));
+    let commit = commit.unwrap();
+    let forecast: Forecast = commit.forecast.unwrap();
+    assert_eq!(forecast.frame, commit.command.unwrap().frame);
+    assert!(forecast.paper > forecast.rock.max(forecast.scissors), "{forecast:?}");
+    assert!(forecast.strokes > 1.0 && forecast.lands_in_ms > 0.0, "{forecast:?}");
+    assert!(updates.iter().filter_map(|update| update.forecast).any(|forecast| forecast.wind_up > 0.5));
 }
 
 #[test]

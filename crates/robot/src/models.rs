@@ -1,4 +1,4 @@
-//! Reads the networks from a folder, or takes those built into the program.
+//! Reads the networks from a folder, or takes the built-in ones.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,15 +7,13 @@ use std::path::Path;
 use anyhow::Context;
 use roshambot_core::models::{Models, Role};
 use roshambot_core::network::MAX_FILE_BYTES;
+use roshambot_models::{FINDER, FORECASTER, READER};
 
 /// In the order of [`Role`].
-const BUILT_IN: [&[u8]; 3] = [
-    include_bytes!("../models/finder.onnx"),
-    include_bytes!("../models/reader.onnx"),
-    include_bytes!("../models/forecaster.onnx"),
-];
+static BUILT_IN: [&[u8]; 3] = [FINDER, READER, FORECASTER];
 
-pub(crate) fn load(folder: Option<&Path>) -> anyhow::Result<Models> {
+/// Touches no file unless it is given a `folder`.
+pub fn load(folder: Option<&Path>) -> anyhow::Result<Models> {
     let Some(folder) = folder else {
         return Ok(Models::from_onnx(|role| BUILT_IN[role as usize]).map_err(|(_, error)| error)?);
     };

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::Error;
+use crate::error::Error;
 use roshambot_core::colour::ColourView;
 use roshambot_core::detector::Classifier;
 use roshambot_core::geometry::Rect;

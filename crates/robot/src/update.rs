@@ -1,0 +1,22 @@
+//! What a robot makes of one frame.
+
+use roshambot_core::event::{Command, PlayerForecast as Forecast, Round};
+use roshambot_core::pipeline::Step;
+
+/// What a frame led to. If it has a round and a command, the round ended first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Update {
+    /// A round that has just been judged.
+    pub round: Option<Round>,
+    /// A pose that the hand should take now.
+    pub command: Option<Command>,
+    /// What the player's hand is about to do, if it was seen in this frame.
+    pub forecast: Option<Forecast>,
+}
+
+impl Update {
+    pub(crate) fn of(step: &Step) -> Self {
+        Self { round: step.round, command: step.command, forecast: step.forecast }
+    }
+}
