@@ -33,9 +33,9 @@ class TimedHand:
 
 def decode(video: Path) -> list[Frame]:
     source = cv2.VideoCapture(str(video))
-    frames = []
+    frames: list[Frame] = []
     while (picture := source.read()[1]) is not None:
-        frames.append(Frame(source.get(cv2.CAP_PROP_POS_MSEC), picture))
+        frames.append(Frame(1000 * len(frames) / source.get(cv2.CAP_PROP_FPS), picture))
     return frames or sys.exit(f"cannot read {video}; give a video file")
 
 

@@ -16,7 +16,9 @@ def first_round(video: str) -> tuple[list[roshambot.Forecast], roshambot.Round |
     robot = roshambot.Robot()
     forecasts = []
     while (picture := frames.read()[1]) is not None:
-        update = robot.step(picture, frames.get(cv2.CAP_PROP_POS_MSEC))
+        # OpenCV 4.6 gives a file's last frames a CAP_PROP_POS_MSEC of 0.
+        number = frames.get(cv2.CAP_PROP_POS_FRAMES) - 1
+        update = robot.step(picture, 1000 * number / frames.get(cv2.CAP_PROP_FPS))
         if update.forecast:
             forecasts.append(update.forecast)
         if update.round:

@@ -15,7 +15,7 @@ def decoded(path):
     video = cv2.VideoCapture(str(FIXTURES / path))
     frames = []
     while (picture := video.read()[1]) is not None:
-        frames.append((picture, video.get(cv2.CAP_PROP_POS_MSEC)))
+        frames.append((picture, 1000 * len(frames) / video.get(cv2.CAP_PROP_FPS)))
     return frames
 
 
