@@ -24,10 +24,8 @@ mod booth;
 mod camera;
 #[doc(hidden)]
 pub mod cli;
-mod console;
 mod delays;
 mod eval;
-mod folders;
 mod footage;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -36,19 +34,17 @@ mod outfile;
 mod recording;
 mod referee;
 mod run;
-mod settings;
 mod simulation;
 mod statistics;
-mod text;
 mod tracks;
-mod usage_error;
 mod web;
 
+use roshambot_host::{console, folders, settings, text, usage_error};
 use roshambot_robot::models;
 
 pub use api::camera::{Camera, CameraEvent};
-pub use api::serial_hand::SerialHand;
 pub use roshambot_robot::{
     ColourFrame, ColourImage, ColourView, Command, Error, Forecast, Frame, GreyView, Mode, Options, Outcome,
-    Pose, Robot, RobotHand, Round, Seen, Shape, Sighting, Timestamp, Update, Vision, Winner, resolve,
+    Pose, Robot, RobotHand, Round, Seen, SerialHand, Shape, Sighting, Timestamp, Update, Vision, Winner,
+    resolve,
 };

@@ -2,7 +2,6 @@
 //! [`OutFile`] that it grants is written whole or not at all.
 
 mod outputs;
-mod write;
 
 pub(crate) use outputs::{Force, Kind, Outputs, start_of};
-pub(crate) use write::{OutFile, replace, sync_folder};
+pub(crate) use roshambot_host::outfile::{OutFile, replace, sync_folder};

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use same_file::Handle;
 
-use super::write::{OutFile, cannot_write, resolve};
 use crate::text;
 use crate::usage_error::UsageError;
+use roshambot_host::outfile::{OutFile, cannot_write, resolve};
 
 /// The `--force` flag.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]

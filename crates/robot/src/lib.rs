@@ -13,6 +13,8 @@ mod frame;
 pub mod models;
 mod options;
 mod robot;
+#[cfg(feature = "hands")]
+mod serial_hand;
 mod update;
 mod vision;
 
@@ -28,5 +30,7 @@ pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, resolve};
 pub use roshambot_core::time::Timestamp;
 #[cfg(feature = "hands")]
 pub use roshambot_hands::RobotHand;
+#[cfg(feature = "hands")]
+pub use serial_hand::SerialHand;
 pub use update::Update;
 pub use vision::{Sighting, Vision};

@@ -15,7 +15,7 @@ use crate::usage_error::UsageError;
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::HandKind;
 
-pub(crate) const FILE_NAME: &str = "roshambot.toml";
+pub const FILE_NAME: &str = "roshambot.toml";
 pub(super) const VERSION: i64 = 1;
 /// Every kind of hand together takes a tenth of this.
 const MAX_BYTES: u64 = 64 * 1024;
@@ -142,7 +142,7 @@ fn read_tuning(top: &Place, file: &File, mut tuning: Tuning) -> Result<Tuning> {
 
 /// Reads `data` as settings. Whatever is accepted must keep every pose within the mechanism.
 #[cfg(any(test, fuzzing))]
-pub(crate) fn fuzz(data: &[u8]) {
+pub fn fuzz(data: &[u8]) {
     let Ok(settings) = parse(&text::decode(data), Path::new(FILE_NAME)) else { return };
     for joint in settings.hands.values().flat_map(|calibration| &calibration.joints) {
         let (low, high) = joint.limits();

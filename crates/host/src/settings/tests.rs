@@ -9,7 +9,7 @@ use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Calibration, HandKind, HandSpec, Transport};
 
-const SAMPLE: &str = include_str!("../../fixtures/formats/settings-v1.toml");
+const SAMPLE: &str = include_str!("../../../../fixtures/formats/settings-v1.toml");
 const CUSTOM: &str = "[hands.custom]\nrock = 'R'\npaper = 'P'\n";
 
 fn parse(text: &str) -> Result<Settings, String> {

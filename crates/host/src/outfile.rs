@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 const MOST_LINKS: usize = 40;
 
 /// A place that may be written. Nothing is there until `write` has succeeded.
-pub(crate) struct OutFile {
+pub struct OutFile {
     path: PathBuf,
     way: Way,
 }
@@ -24,11 +24,11 @@ enum Way {
 }
 
 impl OutFile {
-    pub(super) fn standard_output(path: &Path) -> Self {
+    pub fn standard_output(path: &Path) -> Self {
         Self { path: path.to_owned(), way: Way::StandardOutput }
     }
 
-    pub(super) fn at(path: &Path) -> io::Result<Self> {
+    pub fn at(path: &Path) -> io::Result<Self> {
         let found = fs::metadata(path).ok();
         if found.as_ref().is_some_and(|found| !found.is_file() && !found.is_dir()) {
             return Ok(Self { path: path.to_owned(), way: Way::Stream });
@@ -60,7 +60,6 @@ impl OutFile {
     }
 
     /// An empty file with this ending, for a library that writes only by name. Give it to `adopt`.
-    #[cfg(feature = "opencv")]
     pub fn draft(&self, ending: &str) -> anyhow::Result<NamedTempFile> {
         let draft = match self.way {
             Way::Replace => draft_beside(&resolve(&self.path), ending),
@@ -70,7 +69,6 @@ impl OutFile {
     }
 
     /// Makes a finished draft the output.
-    #[cfg(feature = "opencv")]
     pub fn adopt(self, draft: NamedTempFile) -> anyhow::Result<()> {
         match self.way {
             Way::Replace => {
@@ -84,7 +82,7 @@ impl OutFile {
 }
 
 /// Stores a file that the program named itself, or has just read and edited. Its folder is made if need be.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let place = resolve(path);
     place.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut draft = draft_beside(&place, "")?;
@@ -92,12 +90,12 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     put_in_place(draft, &place)
 }
 
-pub(super) fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}; check that its folder exists, may be written and has room", path.display())
 }
 
 /// Where `path` leads, even if no file is there yet. So a link stays a link.
-pub(super) fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     let mut place = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     for _ in 0..MOST_LINKS {
         let Ok(target) = fs::read_link(&place) else { break };
@@ -133,7 +131,7 @@ fn put_in_place(draft: NamedTempFile, place: &Path) -> io::Result<()> {
 }
 
 /// Keeps a power cut from undoing a file's new name. Windows and some file systems have no way to.
-pub(crate) fn sync_folder(folder: &Path) {
+pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use etcetera::{BaseStrategy, choose_base_strategy};
 
 /// `None` for a user who has no home.
-pub(crate) fn configuration() -> Option<PathBuf> {
+pub fn configuration() -> Option<PathBuf> {
     Some(choose_base_strategy().ok()?.config_dir().join("roshambot"))
 }
 
 /// For the round log and the stops. systemd names a service's own.
-pub(crate) fn state() -> PathBuf {
+pub fn state() -> PathBuf {
     let users = variable("XDG_STATE_HOME")
         .or_else(|| variable("LOCALAPPDATA"))
         .or_else(|| Some(std::env::home_dir()?.join(".local/state")));
@@ -18,6 +18,6 @@ pub(crate) fn state() -> PathBuf {
 }
 
 /// An empty one counts as unset.
-pub(crate) fn variable(name: &str) -> Option<PathBuf> {
+pub fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

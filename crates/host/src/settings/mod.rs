@@ -10,9 +10,9 @@ mod values;
 mod wrist;
 mod write;
 
-pub(crate) use files::Files;
-pub(crate) use read::FILE_NAME;
+pub use files::Files;
+pub use read::FILE_NAME;
 #[cfg(fuzzing)]
-pub(crate) use read::fuzz;
-pub(crate) use values::Settings;
-pub(crate) use write::save_calibration;
+pub use read::fuzz;
+pub use values::Settings;
+pub use write::save_calibration;

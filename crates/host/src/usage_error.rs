@@ -3,4 +3,4 @@
 /// Wrong usage or bad input text. Anywhere in an error's chain, it makes the exit status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct UsageError(pub String);
+pub struct UsageError(pub String);

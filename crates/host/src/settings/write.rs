@@ -14,11 +14,7 @@ use roshambot_hands::{Calibration, HandSpec, Setting, Transport};
 
 /// Stores all that it takes to drive the hand, and makes a real hand the default. The file is replaced whole or
 /// not at all.
-pub(crate) fn save_calibration(
-    path: &Path,
-    spec: &HandSpec,
-    calibration: &Calibration,
-) -> anyhow::Result<()> {
+pub fn save_calibration(path: &Path, spec: &HandSpec, calibration: &Calibration) -> anyhow::Result<()> {
     let text = read_text(path)?.unwrap_or_default();
     let stored = read::parse(&text, path)?.calibration(spec.kind);
     if text.contains(UNREAD) {

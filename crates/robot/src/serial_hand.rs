@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use crate::settings::Files;
+use crate::error::Error;
 use roshambot_core::rules::{Pose, Wrist};
 use roshambot_hands::{Hand, RobotHand};
-use roshambot_robot::Error;
+use roshambot_host::settings::Files;
 
 /// Any hand that `--hand` drives. It reconnects by itself, and opens and relaxes when it is dropped.
 pub struct SerialHand(Hand);

@@ -9,7 +9,7 @@ use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Calibration, Hand, HandKind, HandSpec};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Settings {
+pub struct Settings {
     /// As `--camera` takes it.
     pub camera: Option<String>,
     pub hand: HandSpec,

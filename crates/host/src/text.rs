@@ -9,15 +9,15 @@ use encoding_rs_io::DecodeReaderBytes;
 
 use crate::usage_error::UsageError;
 
-pub(crate) const UNREAD: char = char::REPLACEMENT_CHARACTER;
+pub const UNREAD: char = char::REPLACEMENT_CHARACTER;
 
 /// The mark is dropped, and every line ends in `\n`.
-pub(crate) fn decode(bytes: &[u8]) -> String {
+pub fn decode(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A whole file, decoded. One of over `most_bytes` is refused as no file of its `kind`, such as "a settings file".
-pub(crate) fn read(path: &Path, most_bytes: u64, kind: &str) -> anyhow::Result<String> {
+pub fn read(path: &Path, most_bytes: u64, kind: &str) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(most_bytes + 1).read_to_end(&mut bytes)?;
     let (limit, unit) =
@@ -30,13 +30,13 @@ pub(crate) fn read(path: &Path, most_bytes: u64, kind: &str) -> anyhow::Result<S
 }
 
 /// `input` as UTF-8, decoded as it comes. Line ends stay as they are.
-pub(crate) fn stream(input: impl Read) -> impl BufRead {
+pub fn stream(input: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytes::new(input))
 }
 
 /// The lines of UTF-8 `input`, each as soon as it ends in `\n`, `\r` or both. One that reaches `most_bytes` comes
 /// in pieces of that size.
-pub(crate) fn lines(input: impl BufRead, most_bytes: usize) -> impl Iterator<Item = io::Result<String>> {
+pub fn lines(input: impl BufRead, most_bytes: usize) -> impl Iterator<Item = io::Result<String>> {
     let mut bytes = input.bytes();
     let mut previous = 0;
     std::iter::from_fn(move || {

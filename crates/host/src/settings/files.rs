@@ -8,7 +8,7 @@ use super::read::{FILE_NAME, parse_over, read_text};
 use super::values::Settings;
 use crate::folders;
 
-pub(crate) struct Files {
+pub struct Files {
     /// In the configuration folder, where every run finds it.
     users: Option<PathBuf>,
     /// The file that was named, or else the working folder's.
