@@ -46,5 +46,5 @@ pub use api::camera::{Camera, CameraEvent};
 pub use roshambot_robot::{
     ColourFrame, ColourImage, ColourView, Command, Error, Forecast, Frame, GreyView, Mode, Options, Outcome,
     Pose, Robot, RobotHand, Round, Seen, SerialHand, Shape, Sighting, Timestamp, Update, Vision, Winner,
-    resolve,
+    Wrist, resolve,
 };

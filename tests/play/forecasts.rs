@@ -10,9 +10,13 @@ fn each_frame_with_a_hand_has_one_forecast_and_the_moves_do_not_change() {
     let clip = fixture("paper-small.y4m");
     let plain = sandbox.run(&["replay", &clip, "--json"]).ok().json();
     let all = sandbox.run(&["replay", &clip, "--json", "--forecasts"]).ok().json();
-    let (forecasts, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|event| event["event"] == "forecast");
+    let (forecasts, others): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|event| event["event"] == "forecast");
     assert_eq!(others, plain);
-    assert!(forecasts.len() > 50 && forecasts.iter().is_sorted_by(|a, b| a["frame"].as_u64() < b["frame"].as_u64()));
+    assert!(
+        forecasts.len() > 50
+            && forecasts.iter().is_sorted_by(|a, b| a["frame"].as_u64() < b["frame"].as_u64())
+    );
 
     let commit = plain.iter().find(|event| event["move"] == "scissors").unwrap();
     let then = forecasts.iter().find(|forecast| forecast["frame"] == commit["frame"]).unwrap();

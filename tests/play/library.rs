@@ -1,8 +1,9 @@
 use std::io;
+use std::time::Duration;
 
 use roshambot::{Frame, GreyView, Mode, Options, Pose, Robot, RobotHand, Round, Seen, Timestamp, Winner};
 
-use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, Forecast, SerialHand, Vision};
+use roshambot::{Camera, CameraEvent, ColourFrame, ColourImage, Forecast, SerialHand, Vision, Wrist};
 
 use crate::common::{Sandbox, fixture};
 use crate::play::grey_clip::GreyClip;
@@ -48,6 +49,28 @@ fn a_hand_of_your_own_gets_the_commands_of_replay_even_if_it_fails() {
     let replayed =
         Sandbox::new().run(&["replay", &fixture("paper-small.y4m"), "--json"]).ok().events("command");
     assert_eq!(serde_json::from_value::<Vec<roshambot::Command>>(replayed.into()).unwrap(), commands);
+}
+
+#[test]
+fn a_hand_with_a_wrist_gets_the_strokes_of_replay_and_is_lowered_after_a_reset() {
+    let mut options = Options::default();
+    options.camera_delay = Duration::ZERO;
+    let mut robot = Robot::new(&options).unwrap();
+    let sandbox = Sandbox::new();
+    let mut hand = SerialHand::open("sim", Some(&sandbox.write("settings.toml", ""))).unwrap();
+    let clip = GreyClip::paper();
+    let turns = frames(&clip).filter_map(|frame| Some((frame.index, robot.play(frame, &mut hand).0.wrist?)));
+    let turns: Vec<_> = turns.map(|(frame, to)| (frame.into(), to.name().into())).collect();
+    let replayed = sandbox.run(&["replay", &fixture("paper-small.y4m"), "--json"]).ok().events("wrist");
+    let replayed: Vec<_> =
+        replayed.iter().map(|event| (event["frame"].clone(), event["to"].clone())).collect();
+    assert!(turns.len() >= 4 && replayed == turns, "{turns:?}");
+
+    robot.reset();
+    let mut frames = frames(&clip);
+    frames.find(|&frame| robot.play(frame, &mut hand).0.wrist == Some(Wrist::Up)).unwrap();
+    robot.reset();
+    assert_eq!(robot.play(frames.next().unwrap(), &mut hand).0.wrist, Some(Wrist::Down));
 }
 
 #[test]

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::common::{Sandbox, fixture};
 
-const CUSTOM: &str = "[hands.custom]\nboot_ms = 0\nrock = 'R'\npaper = 'P'\nscissors = 'S'\nup = 'U'\ndown = 'D'\n";
+const CUSTOM: &str =
+    "[hands.custom]\nboot_ms = 0\nrock = 'R'\npaper = 'P'\nscissors = 'S'\nup = 'U'\ndown = 'D'\n";
 
 /// When each stroke lands, for a wrist that takes `travel_ms` one way.
 fn landings(turns: &[Value], travel_ms: f64) -> Vec<f64> {

@@ -33,6 +33,11 @@ pub trait RobotHand: Send {
     /// Starts the move to `pose`. It is called between a frame and the next, so it must not wait.
     fn show(&mut self, pose: Pose) -> io::Result<()>;
 
+    /// How long the wrist takes one way. By default there is none.
+    fn wrist_travel(&self) -> Option<Duration> {
+        None
+    }
+
     /// Starts the wrist's move, or turns it round. It must neither wait nor hold a pose up. By default it
     /// does nothing.
     fn move_wrist(&mut self, _to: Wrist) -> io::Result<()> {
@@ -315,6 +320,10 @@ impl RobotHand for Hand {
     fn show(&mut self, pose: Pose) -> io::Result<()> {
         self.send(pose);
         Ok(())
+    }
+
+    fn wrist_travel(&self) -> Option<Duration> {
+        self.wrist_travel()
     }
 
     fn move_wrist(&mut self, to: Wrist) -> io::Result<()> {

@@ -26,7 +26,7 @@ pub use roshambot_core::colour::{ColourImage, ColourView};
 pub use roshambot_core::event::{Command, PlayerForecast as Forecast, Round, Winner};
 pub use roshambot_core::frame::Frame as ColourFrame;
 pub use roshambot_core::picture::GreyView;
-pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, resolve};
+pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, Wrist, resolve};
 pub use roshambot_core::time::Timestamp;
 #[cfg(feature = "hands")]
 pub use roshambot_hands::RobotHand;

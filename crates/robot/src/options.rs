@@ -1,6 +1,7 @@
 //! What a robot is made with.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
@@ -19,6 +20,11 @@ pub struct Options {
     pub strokes: u8,
     /// Whether players first pump to a fist that they hold ("saisho wa guu"), which is no throw.
     pub lead_in: bool,
+    /// How long a wrist takes one way, for [`Update::wrist`](crate::Update::wrist). `Robot::play` asks its hand first.
+    pub wrist_travel: Option<Duration>,
+    /// From a moment in the scene until its frame is given; the wrist is sent this much earlier. The default is a
+    /// webcam's 50 ms.
+    pub camera_delay: Duration,
     /// A folder with `finder.onnx`, `reader.onnx` and optionally `forecaster.onnx`, in place of the built-in networks.
     pub models: Option<PathBuf>,
     /// The seed of [`Mode::Fair`]'s choices; `None` draws one at random.
@@ -28,7 +34,17 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let Tuning { mode, certainty, play_area, strokes, lead_in } = Tuning::default();
-        Self { mode, certainty, play_area: play_area.edges(), strokes, lead_in, models: None, seed: None }
+        Self {
+            mode,
+            certainty,
+            play_area: play_area.edges(),
+            strokes,
+            lead_in,
+            wrist_travel: None,
+            camera_delay: Duration::from_millis(50),
+            models: None,
+            seed: None,
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! A robot that is given frames and decides on poses.
 
 use std::fmt;
+use std::time::Duration;
 
 use roshambot_core::event::{Command, Round};
 use roshambot_core::fair::FairChoice;
 use roshambot_core::frame::Frame as ColourFrame;
 use roshambot_core::pipeline::Pipeline;
-use roshambot_core::round::{Phase, Plan};
-use roshambot_core::rules::Mode;
+use roshambot_core::round::{Phase, Plan, WristTiming};
+use roshambot_core::rules::{Mode, Wrist};
 
 use crate::error::Error;
 use crate::options::Options;
@@ -33,6 +34,10 @@ use crate::update::Update;
 pub struct Robot {
     pipeline: Pipeline,
     fair: Option<FairChoice>,
+    wrist_travel: Option<Duration>,
+    camera_delay: Duration,
+    /// Where the wrist was last told to go. It outlasts a reset, so that the next frame lowers it.
+    wrist: Wrist,
 }
 
 impl Robot {
@@ -46,7 +51,9 @@ impl Robot {
         let models = crate::models::load(options.models.as_deref()).map_err(Error)?;
         let seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
         let fair = (options.mode == Mode::Fair).then(|| FairChoice::new(seed));
-        let mut robot = Self { pipeline: Pipeline::new(&models, tuning), fair };
+        let Options { wrist_travel, camera_delay, .. } = *options;
+        let pipeline = Pipeline::new(&models, tuning);
+        let mut robot = Self { pipeline, fair, wrist_travel, camera_delay, wrist: Wrist::Down };
         robot.replan(|_| {});
         Ok(robot)
     }
@@ -54,11 +61,11 @@ impl Robot {
     /// Takes the next [`ColourFrame`] or grey [`Frame`](crate::Frame), whose time must not be before the last
     /// one's. It allocates only when the picture's size changes.
     pub fn watch<'a>(&mut self, frame: impl Into<ColourFrame<'a>>) -> Update {
-        self.step(frame.into(), |_| {})
+        self.step(frame.into(), self.wrist_travel, |_| {})
     }
 
     /// Like [`watch`](Self::watch), but shows the pose on `hand` the moment that it is decided, before the
-    /// work that can wait.
+    /// work that can wait, and then moves its wrist.
     ///
     /// The second value is what the hand returned. The frame counts even if the hand failed.
     #[cfg(feature = "hands")]
@@ -68,8 +75,9 @@ impl Robot {
         hand: &mut dyn roshambot_hands::RobotHand,
     ) -> (Update, std::io::Result<()>) {
         let mut shown = Ok(());
-        let update = self.step(frame.into(), |command| shown = hand.show(command.pose));
-        (update, shown)
+        let wrist_travel = hand.wrist_travel().or(self.wrist_travel);
+        let update = self.step(frame.into(), wrist_travel, |command| shown = hand.show(command.pose));
+        (update, shown.and(update.wrist.map_or(Ok(()), |to| hand.move_wrist(to))))
     }
 
     /// Judges a round that is still open when the frames end, and starts afresh.
@@ -86,12 +94,21 @@ impl Robot {
         self.replan(|fair| _ = fair.abandon());
     }
 
-    /// [`Robot::play`], for a binding that has no `RobotHand`: `send` gets the command the moment that it is decided.
-    #[doc(hidden)]
-    pub fn step(&mut self, frame: ColourFrame<'_>, send: impl FnMut(&Command)) -> Update {
+    /// `send` gets the command the moment that it is decided.
+    fn step(
+        &mut self,
+        frame: ColourFrame<'_>,
+        wrist_travel: Option<Duration>,
+        send: impl FnMut(&Command),
+    ) -> Update {
+        let millis = |span: Duration| span.as_millis() as f32;
+        let camera_ms = millis(self.camera_delay);
+        self.pipeline
+            .set_wrist(wrist_travel.map(|travel| WristTiming { travel_ms: millis(travel), camera_ms }));
         let step = self.pipeline.step(frame, send);
         self.replan(|fair| _ = fair.follow(step.round, step.command, step.progress.phase));
-        Update::of(&step)
+        let before = std::mem::replace(&mut self.wrist, step.progress.wrist);
+        Update::of(&step, Some(self.wrist).filter(|&to| to != before))
     }
 
     /// In fair mode, lets the choice hear `news` and plays what comes of it.

@@ -1,6 +1,7 @@
 //! The program's robot hands, for the library.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{fmt, io};
 
 use crate::error::Error;
@@ -33,6 +34,10 @@ impl RobotHand for SerialHand {
     /// A pose that the hand cannot take now goes out when it can, so this never fails.
     fn show(&mut self, pose: Pose) -> io::Result<()> {
         self.0.show(pose)
+    }
+
+    fn wrist_travel(&self) -> Option<Duration> {
+        self.0.wrist_travel()
     }
 
     fn move_wrist(&mut self, to: Wrist) -> io::Result<()> {

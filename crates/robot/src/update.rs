@@ -2,6 +2,7 @@
 
 use roshambot_core::event::{Command, PlayerForecast as Forecast, Round};
 use roshambot_core::pipeline::Step;
+use roshambot_core::rules::Wrist;
 
 /// What a frame led to. If it has a round and a command, the round ended first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,12 +12,14 @@ pub struct Update {
     pub round: Option<Round>,
     /// A pose that the hand should take now.
     pub command: Option<Command>,
+    /// Where a wrist should go now, after any command.
+    pub wrist: Option<Wrist>,
     /// What the player's hand is about to do, if it was seen in this frame.
     pub forecast: Option<Forecast>,
 }
 
 impl Update {
-    pub(crate) fn of(step: &Step) -> Self {
-        Self { round: step.round, command: step.command, forecast: step.forecast }
+    pub(crate) fn of(step: &Step, wrist: Option<Wrist>) -> Self {
+        Self { round: step.round, command: step.command, wrist, forecast: step.forecast }
     }
 }

@@ -12,7 +12,7 @@ use crate::time::Timestamp;
 
 /// Longer than a wind-up's last two strokes and the wait for a late player.
 const KEPT_MS: f32 = 3500.0;
-/// A reading or a forecast names a shape from this probability up.
+/// A reading names a shape from this probability up.
 const SURE: f32 = 0.7;
 /// The confidence and the presence of most detections of a real hand.
 const CLEAR: f32 = 0.6;
@@ -22,8 +22,8 @@ const HELD_MS: f32 = 230.0;
 /// A held hand stays within this many of its sizes, and less than this fraction of its square changes.
 const HELD_REACH: f32 = 0.35;
 const STILL: f32 = 0.03;
-/// A shape is judged by what is seen between these times after its landing.
-const SHOWN_MS: std::ops::Range<f32> = 60.0..650.0;
+/// A shape may be changed for this long after its landing, and the hand is then free to go.
+const SHOWN_MS: f32 = 650.0;
 /// A hand that moves only its fingers is still between these times before they arrive.
 const WAITING_MS: std::ops::Range<f32> = 450.0..1000.0;
 /// A hand may finish its part this long before the first throw that was recognised.
@@ -74,14 +74,14 @@ pub(super) struct TrackHistory {
     entries: VecDeque<Entry>,
     /// The throw in progress.
     throw: Option<Throw>,
-    /// When its latest throw landed, once that is final.
-    pub landed: Option<Timestamp>,
+    /// Its latest throw that has landed and is final.
+    pub thrown: Option<Throw>,
 }
 
 impl TrackHistory {
     pub fn new(track: TrackId, time: Timestamp, seen: Observation, forecast: Forecast) -> Self {
         let entries = VecDeque::from([Entry::new(time, seen, forecast)]);
-        Self { track, first_seen: time, entries, throw: None, landed: None }
+        Self { track, first_seen: time, entries, throw: None, thrown: None }
     }
 
     pub fn update(&mut self, time: Timestamp, seen: Observation, forecast: Forecast) {
@@ -90,11 +90,19 @@ impl TrackHistory {
             Some(throw) => throw.update(&forecast, time),
             None => self.throw = Some(Throw::new(&forecast, time)),
         }
-        if forecast.throwing() > LIKELY && self.is_final(time) {
-            self.landed = self.throw.and_then(|throw| throw.first_landing()).or(self.landed);
+        if forecast.throwing() > LIKELY
+            && self.is_final(time)
+            && let Some(landed) = self.throw.and_then(|throw| throw.first_landing())
+            && (self.thrown.is_none() || time.millis_since(landed) < SHOWN_MS)
+        {
+            self.thrown = self.throw;
         }
         self.entries.push_back(Entry::new(time, seen, forecast));
         while self.entries.pop_front_if(|entry| time.millis_since(entry.time) > KEPT_MS).is_some() {}
+    }
+
+    pub fn landed(&self) -> Option<Timestamp> {
+        self.thrown?.first_landing()
     }
 
     pub fn last_seen(&self) -> Timestamp {
@@ -109,7 +117,7 @@ impl TrackHistory {
     /// the beat too, but is found weakly or read vaguely.
     pub fn is_hand(&self) -> bool {
         self.clear_fraction(Timestamp::ZERO) > 0.33
-            || self.landed.is_some_and(|landed| self.clear_fraction(landed) > 0.6)
+            || self.landed().is_some_and(|landed| self.clear_fraction(landed) > 0.6)
     }
 
     /// An unread part, if it was lost while it pumped or threw, and after the last round was `judged`. Such a hand
@@ -117,7 +125,7 @@ impl TrackHistory {
     pub fn lost(&self, now: Timestamp, judged: Timestamp) -> Option<Play> {
         let pumping =
             self.around(self.last_seen()).filter(|entry| entry.time > judged && entry.is_winding_up());
-        let took_part = pumping.count() >= 3 || self.landed.is_some_and(|landed| landed > judged);
+        let took_part = pumping.count() >= 3 || self.landed().is_some_and(|landed| landed > judged);
         let is_lost = now.millis_since(self.last_seen()) > LOST_MS;
         (is_lost && took_part && self.clear_fraction(Timestamp::ZERO) > 0.15).then(|| self.part(None, None))
     }
@@ -166,17 +174,18 @@ impl TrackHistory {
 
     /// Its part in a round whose first throw landed at `first`, if it threw or wound up.
     pub fn play(&self, first: Timestamp) -> Option<Play> {
-        let landed = self.landed.filter(|&landed| first.millis_since(landed) < EARLIEST_MS);
-        match (landed, self.wound_up(first)) {
-            (Some(landed), true) => Some(self.thrown(landed)),
-            (Some(landed), false) => self.reply(first).or_else(|| Some(self.thrown(landed))),
+        let has_thrown = self.landed().is_some_and(|landed| first.millis_since(landed) < EARLIEST_MS);
+        match self.thrown.filter(|_| has_thrown) {
+            Some(throw) => Some(self.part(throw.shape_beyond(LIKELY), throw.landing())),
             // Its landing was not seen. It comes to rest long after that, so it is not timed.
-            (None, true) => Some(self.part(self.held(first).and_then(|play| play.shape), None)),
-            (None, false) => None,
+            None => {
+                self.wound_up(first).then(|| self.part(self.held(first).and_then(|play| play.shape), None))
+            }
         }
     }
 
     /// Its part if it kept still through the others' wind-up, and then moved only its fingers, as a robot does.
+    /// The forecaster has learned to pass over such a hand, since a robot may see its own.
     pub fn reply(&self, first: Timestamp) -> Option<Play> {
         let play = self.held(first)?;
         let landing = play.landing?;
@@ -193,23 +202,6 @@ impl TrackHistory {
 
     fn around(&self, first: Timestamp) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         self.entries.iter().filter(move |entry| first.millis_since(entry.time) < EARLIEST_MS)
-    }
-
-    /// The shape that a throw ended in, and when it landed in that shape.
-    fn thrown(&self, landed: Timestamp) -> Play {
-        let is_shown = |entry: &&Entry| SHOWN_MS.contains(&entry.time.millis_since(landed));
-        let shown = self.entries.iter().filter(is_shown).filter(|entry| entry.forecast.throwing() > LIKELY);
-        let lately = |last: &Entry, entry: &Entry| last.time.millis_since(entry.time) < HELD_MS / 2.0;
-        let shape = shown.clone().next_back().and_then(|last| {
-            let shape = last.forecast.likeliest();
-            let is_sure =
-                |entry: &Entry| entry.forecast.probability(shape) > SURE * entry.forecast.throwing();
-            shown.clone().filter(|entry| lately(last, entry)).all(is_sure).then_some(shape)
-        });
-        let mut others = shown.filter(|entry| entry.shape().is_some_and(|seen| Some(seen) != shape));
-        let changed = others.next_back().filter(|_| shape.is_some() && others.count() >= 2);
-        let next = changed.and_then(|last| self.entries.iter().find(|entry| entry.time > last.time));
-        self.part(shape, Some(next.map_or(landed, |entry| entry.time)))
     }
 
     /// The first shape that it came to rest in during the round, whatever the forecaster made of it.

@@ -47,7 +47,7 @@ impl GroupRound {
         // People who talk with their hands open them together too, but not to a beat.
         let has_beat = self.hands().any(|history| history.wound_up(first));
         self.judged_until = now;
-        self.tracks.iter_mut().for_each(|history| history.landed = None);
+        self.tracks.iter_mut().for_each(|history| history.thrown = None);
         has_beat.then(|| match players.len() {
             2..=MOST_PLAYERS => Call::Verdict(Verdict {
                 time: now,
@@ -68,7 +68,7 @@ impl GroupRound {
     }
 
     fn landing_of(&self, history: &TrackHistory) -> Option<Timestamp> {
-        history.landed.filter(|&landed| landed > self.judged_until)
+        history.landed().filter(|&landed| landed > self.judged_until)
     }
 
     fn first_landing(&self) -> Option<Timestamp> {
