@@ -46,6 +46,8 @@ def test_the_program_forecasts_what_the_trainer_does():
             if forecast := theirs.get((hand, frame)):
                 np.testing.assert_allclose(output[:4].softmax(0)[:3], forecast["shapes"], atol=0.03)
                 assert output[4].sigmoid().item() == pytest.approx(forecast["wind_up"], abs=0.03)
+                next_stroke_ms = 800 - 200 * output[7].item()
+                assert next_stroke_ms == pytest.approx(forecast["next_stroke_in_ms"], abs=20)
                 compared.append(max(forecast["shapes"]))
     assert len(compared) > 40 and max(compared) > 0.9
 
@@ -56,6 +58,9 @@ def test_tracks_are_labelled_with_their_throws(rendered):
     for shape, track in enumerate(players):
         assert set(track.rows[:, tracks.SHAPE]) == {shape, tracks.NOTHING}
         assert set(track.rows[:, tracks.STROKES]) == {0, 1, 2, 3}
+        coming = track.rows[track.rows[:, tracks.NEXT_STROKE] > 0]
+        landings = np.unique((coming[:, tracks.TIME] + coming[:, tracks.NEXT_STROKE]).round())
+        assert len(landings) == 3 and landings[-1] == pytest.approx(track.rows[:, tracks.LANDING].max(), abs=1)
 
 
 def test_training_resumes_and_its_forecaster_plays(rendered, tmp_path):

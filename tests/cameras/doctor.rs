@@ -119,9 +119,9 @@ fn with_no_hand_named_it_answers_for_hobby_servos() {
     };
     let unnamed = budget(&[]);
     assert!(unnamed["verdict"].as_str().unwrap().contains("hobby servos"), "{unnamed}");
-    // Half a stroke of 150 ms, against half of 60.
+    // Half a stroke of 150 ms, against 0.6 of 60.
     let slower_ms = number(&budget(&["--hand", "sim"])["lead_ms"]) - number(&unnamed["lead_ms"]);
-    assert_eq!(slower_ms.round(), 45.0);
+    assert_eq!(slower_ms.round(), 39.0);
 }
 
 #[test]

@@ -12,10 +12,18 @@ fn blank(like: &[u8], grey: u8) -> Vec<u8> {
     [&like[..6], &vec![grey; like.len() - 6]].concat()
 }
 
-/// Commands whole, and rounds without the figures that only a live run has.
+/// Commands and rounds, without the figures that only a live run has.
 fn decisions(run: &Finished) -> Vec<Value> {
     let essence = |round: Value| {
         ["t_ms", "human", "robot", "lead_ms"].map(|field| round[field].clone()).to_vec().into()
     };
-    run.events("command").into_iter().chain(run.events("round").into_iter().map(essence)).collect()
+    let timeless = |mut command: Value| {
+        command.as_object_mut().unwrap().remove("unix_ms");
+        command
+    };
+    run.events("command")
+        .into_iter()
+        .map(timeless)
+        .chain(run.events("round").into_iter().map(essence))
+        .collect()
 }

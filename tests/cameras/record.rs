@@ -88,7 +88,7 @@ fn play_goes_on_when_the_disk_takes_no_more() {
         live.stderr
     );
     let replayed = sandbox.run(&["replay", "kept", "--json"]).ok();
-    assert_eq!(replayed.events("command")[0], live.events("command")[0]);
+    assert_eq!(decisions(&replayed)[0], decisions(&live)[0]);
     assert!(!replayed.stderr.contains("truncated"), "{}", replayed.stderr);
 }
 

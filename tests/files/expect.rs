@@ -8,7 +8,8 @@ use crate::files::throw;
 #[test]
 fn the_first_difference_from_a_stored_run_is_told() {
     let sandbox = Sandbox::new();
-    let events = sandbox.run(&["replay", &throw(), "--json"]).ok().json();
+    let mut events = sandbox.run(&["replay", &throw(), "--json"]).ok().json();
+    events.retain(|event| event["event"] != "wrist");
     let replay = |stored: &[Value], tolerance: &str| {
         sandbox.write("stored", stored.iter().map(|event| format!("{event}\r\n")).collect::<String>());
         sandbox.run(&["replay", &throw(), "--expect", "stored", "--tolerance-ms", tolerance])

@@ -22,7 +22,9 @@ fn a_folder_whose_size_changes_abandons_the_round_and_plays_on() {
             .write(&format!("frames/{index}.pgm"), [header.as_bytes(), &frame[6..6 + 160 * rows]].concat());
     }
     let run = sandbox.run(&["replay", "frames", "--json"]).ok();
-    assert_eq!(run.json()[1]["event"], "relax");
+    assert_eq!(run.json().iter().filter(|event| event["event"] != "wrist").nth(1).unwrap()["event"], "relax");
+    let turns = run.events("wrist");
+    assert!(turns.chunks(2).all(|stroke| stroke[0]["to"] == "up" && stroke[1]["to"] == "down"), "{turns:?}");
     assert_eq!(run.events("round").iter().map(|round| &round["human"]).collect::<Vec<_>>(), ["paper"]);
 }
 

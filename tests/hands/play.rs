@@ -46,7 +46,7 @@ fn a_round_says_when_the_fingers_arrive() {
         let round = sandbox.run(&["replay", &fixture(CLIP), "--json"]).ok().events("round").remove(0);
         round["arrival_ms"].as_f64().unwrap()
     };
-    assert!(arrival(400) > arrival(40) + 170.0);
+    assert!(arrival(400) > arrival(80) + 150.0);
 }
 
 #[test]

@@ -5,8 +5,14 @@ use serde_json::Value;
 
 use crate::common::{Sandbox, fixture};
 
-const CUSTOM: &str =
-    "[hands.custom]\nboot_ms = 0\nrock = 'R'\npaper = 'P'\nscissors = 'S'\nup = 'U'\ndown = 'D'\n";
+const CUSTOM: &str = r#"[hands.custom]
+boot_ms = 0
+rock = "R\n"
+paper = "P\n"
+scissors = "S\n"
+up = "U\n"
+down = "D\n"
+"#;
 
 /// When each stroke lands, for a wrist that takes `travel_ms` one way.
 fn landings(turns: &[Value], travel_ms: f64) -> Vec<f64> {
@@ -46,7 +52,7 @@ fn a_slow_wrist_stays_in_phase_and_its_bytes_are_the_events() {
     let events = run.json();
     let words = events.iter().filter_map(|event| event["to"].as_str().or(event["move"].as_str()));
     let sent = words.filter(|&word| word != "ready" && word != "rest");
-    let bytes: Vec<u8> = sent.map(|word| word.as_bytes()[0].to_ascii_uppercase()).collect();
+    let bytes: Vec<u8> = sent.flat_map(|word| [word.as_bytes()[0].to_ascii_uppercase(), b'\n']).collect();
     until("the bytes", || rig.board().received.len() >= bytes.len());
     assert_eq!(rig.board().received, bytes);
 }

@@ -224,8 +224,8 @@ impl Calibration {
     /// How far the joints close in the ready pose by default. A hand with a wrist winds up as near to a fist as
     /// its speed allows; docs/wrist.md has the simulation.
     pub fn ready_curl(&self) -> f32 {
-        /// Fingers that open in this time cost no throw its timing.
-        const OPENING: Duration = Duration::from_millis(45);
+        /// Fingers that open in this time cost hardly any throw its timing.
+        const OPENING: Duration = Duration::from_millis(36);
         /// Any closer would look like a rock that is thrown too soon.
         const LOOSE_FIST: f32 = 0.75;
         match self.wrist {

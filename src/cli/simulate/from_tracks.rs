@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use roshambot_core::event::Event;
 use roshambot_core::models::Models;
 use roshambot_render::WindUp;
 use serde::Deserialize;
@@ -43,7 +44,8 @@ pub(super) fn run(
         })?;
         // The robot plays one person, so a party's rounds have no score.
         if matches!(clip.cast, Cast::Kind(_)) {
-            let events = tracks::play(samples, models, tuning.over(clip.tuning(lead_in)), &[], |_, _| {});
+            let mut events = tracks::play(samples, models, tuning.over(clip.tuning(lead_in)), &[], |_, _| {});
+            events.retain(|event| !matches!(event, Event::Wrist(_)));
             trials.extend(Trial::split(clip, &wind_ups, &events));
         }
         Ok(())

@@ -3,8 +3,8 @@
 //! Times are those of the scene: a command that is decided on a frame takes effect one camera's delay after it.
 
 use super::plan::Phase;
-use crate::forecaster::Forecast;
-use crate::rules::Wrist;
+use crate::forecaster::{Forecast, LIKELY};
+use crate::rules::{Shape, Wrist};
 use crate::time::Timestamp;
 
 /// A wrist that would have to be down again sooner than this stays down. It is over half of the quickest beat, and
@@ -89,9 +89,7 @@ impl Pump {
                 left_ms.is_none_or(|left_ms| left_ms <= (self.height_ms + later_ms) / 2.0)
             }
             Wrist::Down => {
-                let is_pumping = player.is_none_or(|(_, forecast)| {
-                    phase == Phase::WindUp && forecast.wind_up > WINDING_UP && forecast.sees_a_stroke()
-                });
+                let is_pumping = player.is_none_or(|(_, forecast)| is_pumping(&forecast));
                 let is_time = |left_ms| (SHORTEST_STROKE_MS..2.0 * travel_ms + POISED_MS).contains(&left_ms);
                 self.height_ms <= frame_ms / 2.0 && is_pumping && left_ms.is_some_and(is_time)
             }
@@ -101,6 +99,12 @@ impl Pump {
             self.heading
         })
     }
+}
+
+/// A fist that seemed to be thrown may yet rise again, but a hand that has opened will not.
+fn is_pumping(forecast: &Forecast) -> bool {
+    let opening = forecast.throwing() - forecast.probability(Shape::Rock);
+    forecast.wind_up > WINDING_UP && opening < LIKELY && forecast.sees_a_stroke()
 }
 
 impl CountIn {
@@ -180,6 +184,16 @@ mod tests {
         let poised = |ms| (if (1000.0..2000.0).contains(&ms) { Phase::WindUp } else { Phase::Idle }, 400.0);
         assert_eq!(turns(&mut pump, 50.0, poised), [(1000.0, Wrist::Up), (2000.0, Wrist::Down)]);
         assert_eq!(turns(&mut Pump::default(), 50.0, poised), [], "there is no wrist");
+    }
+
+    #[test]
+    fn it_rises_again_after_a_rock_that_was_one_more_beat_but_not_after_paper() {
+        for (shapes, turn) in [([0.7, 0.0, 0.0], Some(Wrist::Up)), ([0.0, 0.7, 0.0], None)] {
+            let mut pump = Pump { timing: Some(WristTiming::USUAL), ..Pump::default() };
+            let forecast = Forecast { shapes, wind_up: 0.9, next_stroke_in_ms: 400.0, ..Forecast::default() };
+            pump.follow(&forecast, Timestamp::ZERO);
+            assert_eq!(pump.advance(Phase::Commit, Timestamp::ZERO), turn);
+        }
     }
 
     #[test]

@@ -224,8 +224,8 @@ fn an_adapter_that_holds_answers_back_is_measured_and_its_setting_named() {
 #[test]
 fn the_virtual_hand_acknowledges_the_poses_and_arrival_is_wire_plus_travel() {
     let mut hand = Hand::open(&HandSpec::default(), Calibration::preset(HandKind::default())).unwrap();
-    // Fourteen bytes at 500,000 baud, then the rest of a loose fist or a whole stroke.
-    for (pose, micros) in [(Pose::Ready, 0), (Pose::Rock, 15_280), (Pose::Scissors, 60_280)] {
+    // Fourteen bytes at 500,000 baud, then 0.4 of a stroke or a whole one.
+    for (pose, micros) in [(Pose::Ready, 0), (Pose::Rock, 24_280), (Pose::Scissors, 60_280)] {
         hand.send_in_order(pose).unwrap();
         assert_eq!(hand.arrival(), Duration::from_micros(micros));
     }

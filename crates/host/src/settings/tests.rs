@@ -191,8 +191,7 @@ fn a_wrist_is_there_only_where_it_is_set_and_on_the_virtual_hand() {
 fn ready_has_a_default_of_its_own_with_a_wrist_unless_it_is_set() {
     let fingers = "[hands.native]\nindex = { open = 1200, closed = 2200 }\nring.ready = 1500\n";
     let fitted = "wrist = { up = 1700, down = 1300 }";
-    for (wrist, travel_ms, curl) in
-        [("", 60, 0.5), (fitted, 150, 0.5), (fitted, 72, 0.625), (fitted, 20, 0.75)]
+    for (wrist, travel_ms, curl) in [("", 60, 0.5), (fitted, 150, 0.5), (fitted, 60, 0.6), (fitted, 20, 0.75)]
     {
         let ready = parse(&format!("{fingers}travel_ms = {travel_ms}\n{wrist}"))
             .unwrap()
