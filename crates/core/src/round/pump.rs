@@ -11,7 +11,7 @@ use crate::time::Timestamp;
 /// more than a forecast is late by, so that the wrist does not bounce.
 const SHORTEST_STROKE_MS: f32 = 150.0;
 /// How long the wrist may wait at the top. A forecast from so far off is rough, and an early lift does no harm.
-const POISED_MS: f32 = 250.0;
+const POISED_MS: f32 = 120.0;
 /// How likely a wind-up must be for the wrist to rise.
 const WINDING_UP: f32 = 0.8;
 /// A longer gap between two frames is no camera's rate.
