@@ -60,7 +60,9 @@ def test_tracks_are_labelled_with_their_throws(rendered):
         assert set(track.rows[:, tracks.STROKES]) == {0, 1, 2, 3}
         coming = track.rows[track.rows[:, tracks.NEXT_STROKE] > 0]
         landings = np.unique((coming[:, tracks.TIME] + coming[:, tracks.NEXT_STROKE]).round())
-        assert len(landings) == 3 and landings[-1] == pytest.approx(track.rows[:, tracks.LANDING].max(), abs=1)
+        assert len(landings) == 3 and landings[-1] == pytest.approx(
+            track.rows[:, tracks.LANDING].max(), abs=1
+        )
 
 
 def test_training_resumes_and_its_forecaster_plays(rendered, tmp_path):

@@ -69,20 +69,6 @@ def test_fine_tuning_resumes_exactly_and_its_models_load(venue, throws, tmp_path
     assert np.mean([a["shape"] == b["shape"] for a, b in zip(tuned, shipped, strict=True)]) >= 0.75
 
 
-def test_a_tutor_changes_what_the_reader_learns(venue, throws, tmp_path):
-    from transformers import Dinov2Config, Dinov2Model
-
-    tiny = Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, patch_size=14)
-    Dinov2Model(tiny).save_pretrained(tmp_path / "dino")
-    small = ["--data", venue, "--clips", throws, "--batch", 16, "--renders", 4, "--steps", 4]
-    small += ["--pack", tmp_path / "pack.npz", "--pretrained", tmp_path / "dino"]
-    runs = {"tutor": ["tutor"], "alone": ["reader"], "tutored": ["reader", "--tutor", tmp_path / "tutor"]}
-    for name, options in runs.items():
-        done = train(*small, "--out", tmp_path / name, "--only", *options)
-        assert done.returncode == 0, done.stderr
-    assert (tmp_path / "alone/reader.onnx").read_bytes() != (tmp_path / "tutored/reader.onnx").read_bytes()
-
-
 @pytest.mark.parametrize("make", [networks.reader, networks.finder])
 def test_the_shipped_checkpoints_export_to_the_shipped_models(make, tmp_path):
     network = make().eval()

@@ -8,18 +8,16 @@ from pathlib import Path
 import cv2
 import torch
 
-from . import export, finding, forecasting, games, library, networks, preparing, reading, tutor
+from . import finding, forecasting, games, library, networks, preparing, reading
 from .errors import InputError
-from .fit import Helpers, Task, fit
-from .networks import Network
+from .fit import Task, fit
 from .run import Schedule
 from .store import Store
 
 _MODELS = Path(__file__).resolve().parents[1]
 _TASKS = {
-    "finder": Task(finding.Samples, finding.loss, finding.validate, export.write, batch_share=0.25),
-    "reader": Task(reading.Samples, reading.loss, reading.validate, export.write, batch_share=1.0),
-    "tutor": Task(reading.Samples, reading.loss, reading.validate, export.write_weights, batch_share=1.0),
+    "finder": Task(finding.Samples, finding.loss, finding.validate, batch_share=0.25),
+    "reader": Task(reading.Samples, reading.loss, reading.validate, batch_share=1.0),
 }
 _DETECTOR = ("finder", "reader")
 
@@ -51,12 +49,6 @@ def _options() -> argparse.Namespace:
         choices=[*_TASKS, "pack"],
         help="train just one network, or just prepare the data; the shipped ones fill the gaps in --out",
     )
-    add("--tutor", type=Path, help="the --out of `--only tutor`, for the reader to learn from")
-    add(
-        "--pretrained",
-        default=tutor.PRETRAINED,
-        help="the tutor's start, by name or folder (default: %(default)s)",
-    )
     add("--games", type=_positive, help="just render so many games into --out, as --model follows them")
     add("--model", type=Path, default=_MODELS, help="for --games (default: the shipped networks)")
     add(
@@ -80,7 +72,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.games:
         return games.play(options.games, options.seed, options.model, options.data, options.out)
     roles = ["forecaster"] if options.tracks else [options.only] if options.only else list(_DETECTOR)
-    start = None if options.from_scratch or options.only in ("tutor", "pack") else options.start
+    start = None if options.from_scratch or options.only == "pack" else options.start
     for role in roles:
         if start and not (start / f"{role}.pt").is_file():
             raise InputError(f"{start} lacks {role}.pt; correct --start, or use --from-scratch")
@@ -113,22 +105,14 @@ def _train_on_pictures(
     print("hands:", ", ".join(f"{len(hands)} in {name}" for name, hands in counts.items()), file=sys.stderr)
     options.out.mkdir(parents=True, exist_ok=True)
 
-    def made(role: str, *folders: Path) -> Network:
-        """With its weights from the first of the folders that has them."""
-        network = {"finder": networks.finder, "reader": networks.reader}.get(
-            role, lambda: tutor.Tutor(options.pretrained)
-        )()
-        if folders:
-            files = [folder / f"{role}.pt" for folder in folders]
-            network.load_state_dict(torch.load(next(filter(Path.exists, files), files[0])))
-        return network.to(store.device).eval()
-
     for role in roles:
-        helpers = Helpers(
-            made("finder", options.out, _MODELS / "checkpoints"),
-            made("tutor", options.tutor) if options.tutor and role == "reader" else None,
-        )
-        fit(made(role), _TASKS[role], libraries, helpers, schedule, start, options.out)
+        finder = networks.finder()
+        tuned = options.out / "finder.pt"
+        finder.load_state_dict(torch.load(tuned if tuned.exists() else _MODELS / "checkpoints/finder.pt"))
+        network = {"finder": networks.finder, "reader": networks.reader}[role]()
+        for one in (finder, network):
+            one.to(store.device).eval()
+        fit(network, _TASKS[role], libraries, finder, schedule, start, options.out)
 
 
 def main() -> None:

@@ -71,10 +71,6 @@ class _Graph:
         return self.clip(result, -BLOCK_LIMIT, BLOCK_LIMIT)
 
 
-def write_weights(network: Network | Forecaster, folder: Path) -> None:
-    save({name: value.cpu() for name, value in network.state_dict().items()}, folder / f"{network.role}.pt")
-
-
 def write(network: Network, folder: Path) -> None:
     graph = _Graph()
     last = "input"
@@ -123,7 +119,7 @@ def _save(
     notes["id"] = hashlib.sha256(body.SerializeToString()).hexdigest()[:12]
     helper.set_model_props(model, {f"roshambot.{name}": note for name, note in notes.items()})
     onnx.checker.check_model(model)
-    write_weights(network, folder)
+    save({name: value.cpu() for name, value in network.state_dict().items()}, folder / f"{network.role}.pt")
     partial = folder / f"{network.role}.partial"
     partial.write_bytes(model.SerializeToString())
     partial.replace(folder / f"{network.role}.onnx")

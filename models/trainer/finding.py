@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, pasting
-from .fit import Batch, Helpers
+from .fit import Batch
 from .geometry import Views, box_of, pixel_grid, random_turns, square
 from .library import Library
 from .networks import CELL, USUAL_SIZE, Network
@@ -76,7 +76,7 @@ def _targets(shots: Tensor, boxes: Tensor, trust: Tensor) -> Batch:
 class Samples:
     """Every cell of a scene is a sample, so the finder meets its false alarms with no search for them."""
 
-    def __init__(self, library: Library, _helpers: Helpers, count: int) -> None:
+    def __init__(self, library: Library, _finder: Network, count: int) -> None:
         fractions = {name: _FRACTIONS[name] for name in (*library.by_origin(), "anywhere")}
         self.counts = {
             name: -(-count * fraction // sum(fractions.values())) for name, fraction in fractions.items()

@@ -8,6 +8,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from . import export
 from .library import Library
 from .networks import Network
 from .rng import Rng
@@ -18,14 +19,6 @@ Batch = tuple[Tensor, ...]
 # A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
 _BATCHES = 2
 _USES = 2
-
-
-@dataclass
-class Helpers:
-    """The finder that a network will play beside, and the tutor if there is one."""
-
-    finder: Network
-    tutor: Network | None
 
 
 class Samples(Protocol):
@@ -40,11 +33,10 @@ class Samples(Protocol):
 class Task:
     """What a network learns from."""
 
-    # Each draw has at least so many.
-    samples: Callable[[Library, Helpers, int], Samples]
+    # From a library, and the finder that it will play beside. Each draw has at least so many.
+    samples: Callable[[Library, Network, int], Samples]
     loss: Callable[..., Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
-    write: Callable[[Network, Path], None]
     # Its batch, as a fraction of the schedule's.
     batch_share: float
 
@@ -53,7 +45,7 @@ def fit(
     network: Network,
     task: Task,
     libraries: tuple[Library, Library],
-    helpers: Helpers,
+    finder: Network,
     schedule: Schedule,
     start: Path | None,
     out: Path,
@@ -61,9 +53,9 @@ def fit(
     """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
     run = Run(network, schedule, start, out)
-    samples = task.samples(libraries[0], helpers, batch * _BATCHES)
-    # Compiling pays only on a GPU, and for the small layers of the networks that play.
-    learner = torch.compile(network, disable=not (network.head.weight.is_cuda and network.mixers()))
+    samples = task.samples(libraries[0], finder, batch * _BATCHES)
+    # Compiling pays only on a GPU.
+    learner = torch.compile(network, disable=not network.head.weight.is_cuda)
 
     def losses() -> Iterator[Tensor]:
         rng = Rng(f"{schedule.seed} {run.step}", libraries[0].store.device)
@@ -78,6 +70,6 @@ def fit(
 
     run.train(
         losses,
-        lambda result: task.write(result, out),
+        lambda result: export.write(result, out),
         lambda result: task.validate(libraries[1], result.eval()),
     )

@@ -20,7 +20,20 @@ from .errors import InputError
 from .features import features
 from .networks import CPU_TYPE, FEATURES, MEMORY, Forecaster
 from .run import Run, Schedule
-from .tracks import LANDING, NEXT_STROKE, NOTHING, OPENS, SEEN, SHAPE, STROKES, TIME, UNTIL, WIND_UP, Table, Track
+from .tracks import (
+    LANDING,
+    NEXT_STROKE,
+    NOTHING,
+    OPENS,
+    SEEN,
+    SHAPE,
+    STROKES,
+    TIME,
+    UNTIL,
+    WIND_UP,
+    Table,
+    Track,
+)
 
 # The network's unit of time. crates/core uses the same.
 _UNIT_MS = 200
@@ -105,7 +118,7 @@ class Streams:
 
 
 def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
-    """Of naming the throw, knowing a wind-up, counting its strokes, and timing its landing and its next stroke."""
+    """Of naming the throw, knowing a wind-up, counting its strokes, and timing its landing and the next."""
     now = rows[..., TIME]
     is_throw = rows[..., SHAPE] != NOTHING
     since = now - rows[..., LANDING]

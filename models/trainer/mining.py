@@ -90,14 +90,14 @@ class Decoys:
         # The last place takes what is thrown away, so that nothing waits for a count.
         self.kept = scenery(library, Rng("decoys", library.store.device), count + 1)
 
-    def mine(self, reader: Network, judge: Network, rng: Rng, scenes: int) -> None:
+    def mine(self, reader: Network, rng: Rng, scenes: int) -> None:
         store = self.library.store
         (views, scores) = _proposals(self.library, self.finder, rng, scenes)
         inputs = as_input(shots_of(store, views, READER_SIDE))
         output = reader.answer(inputs).flatten(1)
-        doubt, judged = (one[:, :5].softmax(1)[:, NONE] for one in (output, judge.answer(inputs).flatten(1)))
+        doubt = output[:, :5].softmax(1)[:, NONE]
         crops = output[:, CROP].clamp(-1.5, 1.5)
-        is_known = (store.origin[views.frames] >= Origin.RENDER) | (judged > _LEAST_DOUBT)
+        is_known = (store.origin[views.frames] >= Origin.RENDER) | (doubt > _LEAST_DOUBT)
         is_decoy = (scores > _WEAKEST) & (doubt < _MOST_DOUBT) & is_known & is_clear(store, views)
         is_decoy &= is_clear(store, views.then(square(crops[:, :2] / 4, (crops[:, 2] / 2).exp())))
         crops = crops * rng.sometimes(0.5, len(crops), 1)

@@ -5,7 +5,6 @@
 - Photos and video give real skin in real rooms. Hands cut out of them bring it before faces and clutter.
 - Handless crops are mostly the finder's false alarms, as random ones are too easy to teach anything.
 - A sample has a set of allowed labels: a faint or barely opening hand may fairly be several things.
-- A tutor says what it makes of real crops and of blends of them, which no label covers.
 """
 
 from typing import NamedTuple
@@ -15,23 +14,20 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, mining, pasting
-from .fit import Batch, Helpers
+from .fit import Batch
 from .geometry import SPAN, Views, box_of, crop_of, length, random_turns, square
 from .landmarks import NONE, ROCK
 from .library import Library
 from .networks import BOX, CROP, FINGERS, READER_SIDE, Network
 from .pack import Origin
 from .rng import Rng
-from .shot import BEFORE, INSIDE, LIGHT, LUMAS, NOW, as_input, displaced, shots_of, smeared
+from .shot import BEFORE, INSIDE, LIGHT, NOW, as_input, displaced, shots_of, smeared
 from .store import Store
 
 _FRACTIONS = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
 # For each sample that is drawn: scenes searched for false alarms, and false alarms kept.
 _MINED = 0.04
 _KEPT = 4
-# The fraction of real crops that the tutor reads, and how much its probabilities are flattened.
-_TUTORED = 0.3
-_TEMPERATURE = 2.0
 _CHECKED = 2000
 
 
@@ -120,10 +116,9 @@ def _pasted(library: Library, count: int, rng: Rng) -> Crops:
 
 
 class Samples:
-    def __init__(self, library: Library, helpers: Helpers, count: int) -> None:
+    def __init__(self, library: Library, finder: Network, count: int) -> None:
         self.library = library
-        self.tutor = helpers.tutor
-        self.decoys = mining.Decoys(library, helpers.finder, _KEPT * count)
+        self.decoys = mining.Decoys(library, finder, _KEPT * count)
         lacking = {"photos", "video", "renders"} - set(library.by_origin()) | (
             set() if library.cut_outs else {"pasted"}
         )
@@ -144,7 +139,7 @@ class Samples:
 
     def draw(self, network: Network, rng: Rng) -> Batch:
         total = sum(self.counts.values())
-        self.decoys.mine(network, self.tutor or network, rng, round(total * _MINED) + 1)
+        self.decoys.mine(network, rng, round(total * _MINED) + 1)
         parts = [self._crops(name, count, rng) for name, count in self.counts.items()]
         shots, allowed, points, jointed, fingers = map(torch.cat, zip(*parts, strict=True))
         camera.crop_frame(shots, box_of(points), 0.15, rng)
@@ -152,43 +147,26 @@ class Samples:
         reals = total - self.counts.get("renders", 0)
         for part, blurriest in zip(shots.split(reals), (1.2, 0.2), strict=False):
             camera.expose(part, rng, blurriest)
-        inputs = as_input(shots)
-        advice = shots.new_zeros(total, 5)
-        if self.tutor:
-            real = rng.some(1, reals)
-            read = real[: round(_TUTORED * len(real))]
-            blended = read[::2]
-            others = real[-len(read[::2]) :]
-            fraction = rng.uniform(0, 0.5, len(others), 1, 1, 1)
-            shots[blended, LIGHT] = shots[blended, LIGHT].lerp(shots[others, LIGHT], fraction)
-            shots[blended[::3], LUMAS] = shots[blended[::3], NOW]
-            inputs[blended] = as_input(shots[blended])
-            allowed.index_fill_(0, blended, True)
-            jointed.index_fill_(0, blended, False)
-            advice[read] = (self.tutor.answer(inputs[read]).flatten(1)[:, :5] / _TEMPERATURE).softmax(1)
-        return inputs, allowed, points, jointed, fingers, advice
+        return as_input(shots), allowed, points, jointed, fingers
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
-        inputs, allowed, points, jointed, fingers, advice = drawn
+        inputs, allowed, points, jointed, fingers = drawn
         points = geometry.flip_points(points, way)
         box, crop = (
             torch.cat([4 * squares[:, :2], 2 * (squares[:, 2:] * span).log()], 1)
             for squares, span in ((box_of(points), SPAN), (crop_of(points, jointed), 1))
         )
         targets = torch.cat([box, fingers, crop, 4 * points[..., :2].flatten(1)], 1)
-        return geometry.flip_pictures(inputs, way), allowed, targets, jointed, advice
+        return geometry.flip_pictures(inputs, way), allowed, targets, jointed
 
 
 def _surprise(output: Tensor, allowed: Tensor) -> Tensor:
     return -output[:, :5].log_softmax(1).masked_fill(~allowed, -1e4).logsumexp(1)
 
 
-def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor, advice: Tensor) -> Tensor:
+def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> Tensor:
     output = output.flatten(1)
     naming = 0.993 * _surprise(output, allowed) - 0.007 * output[:, :5].log_softmax(1).mean(1)
-    heeding = functional.kl_div((output[:, :5] / _TEMPERATURE).log_softmax(1), advice, reduction="none").sum(
-        1
-    )
     error = functional.pad(
         functional.smooth_l1_loss(output[:, 5:], targets, reduction="none", beta=0.1), (5, 0)
     )
@@ -196,7 +174,7 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor, advi
         error[:, part].mean(1) for part in (BOX, FINGERS, CROP, slice(CROP.stop, None))
     )
     placing = (box + crop) * (0.15 * ~allowed[:, NONE] + 0.65 * jointed)
-    return (naming + _TEMPERATURE**2 * heeding + placing + 1.2 * (fingers + landmarks) * jointed).mean()
+    return (naming + placing + 1.2 * (fingers + landmarks) * jointed).mean()
 
 
 def validate(library: Library, network: Network) -> dict[str, float]:
