@@ -243,3 +243,13 @@ fn react_answers_each_shape_and_ignores_a_flicker() {
     assert_eq!(played.moves(), [Paper, Scissors]);
     assert_eq!(played.results(), [(Seen::Rock, Winner::Robot), (Seen::Paper, Winner::Robot)]);
 }
+
+#[test]
+fn strokes_that_are_counted_after_a_wind_up_has_become_doubtful_make_no_void_round() {
+    let mut passer_by = Person::default().pump(1, 1);
+    let doubtful = Forecast { wind_up: 0.3, strokes: 2.0, ..Forecast::default() };
+    passer_by.0.extend([(Seen::Rock, doubtful); 300]);
+    let passer_by = passer_by.hold(Seen::Rock, 2000);
+    let played = Played::by(&[&passer_by], 30.0, &mut RoundMachine::new(Tuning::default()));
+    assert_eq!((played.poses(), played.results()), (vec![Pose::Ready], vec![]));
+}

@@ -145,7 +145,9 @@ impl ThrowMode {
         let Player { forecast, seen: now, .. } = candidate;
         self.player = Some(candidate);
         let strokes = forecast.strokes.round() as u8;
-        if strokes > self.count.strokes {
+        // The count means nothing of a hand that is neither winding up nor throwing.
+        let is_playing = forecast.wind_up.max(forecast.probability(forecast.likeliest())) > LIKELY;
+        if is_playing && strokes > self.count.strokes {
             self.count.beat_ms = (self.count.strokes > 0).then(|| now.millis_since(self.count.landed));
             self.count.strokes = strokes;
             self.count.landed = now;
