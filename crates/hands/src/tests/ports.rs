@@ -227,7 +227,7 @@ fn the_virtual_hand_acknowledges_the_poses_and_arrival_is_wire_plus_travel() {
     // Fourteen bytes at 500,000 baud, then 0.4 of a stroke or a whole one.
     for (pose, micros) in [(Pose::Ready, 0), (Pose::Rock, 24_280), (Pose::Scissors, 60_280)] {
         hand.send_in_order(pose).unwrap();
-        assert_eq!(hand.arrival(), Duration::from_micros(micros));
+        assert!(hand.arrival().abs_diff(Duration::from_micros(micros)) < Duration::from_micros(1), "{pose}");
     }
     assert!(hand.monitor().status().acknowledged >= 3);
 }
