@@ -11,7 +11,7 @@ use roshambot_core::event::Event;
 use roshambot_core::fair::FairChoice;
 use roshambot_core::forecaster::Forecast;
 use roshambot_core::models::Models;
-use roshambot_core::pipeline::{Pipeline, Step};
+use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::{Plan, WristTiming};
 use roshambot_core::rules::Mode;
 use roshambot_core::sample::Sample;
@@ -142,14 +142,13 @@ pub(crate) fn play(
         if let Some(plan) = fair.as_ref().map(|fair| Plan::Show(fair.shape())).or(recorded) {
             pipeline.set_plan(plan);
         }
-        let Step { round, command, wrist, progress, .. } = pipeline.step_samples(frame, &mut on_forecast);
+        let step = pipeline.step_samples(frame, &mut on_forecast);
         if let Some(fair) = &mut fair {
-            fair.follow(round, command, progress.phase);
+            fair.follow(step.round, step.command, step.progress.phase);
         }
-        events.extend(round.map(Event::Round).into_iter().chain(command.map(Event::Command)));
-        events.extend(wrist.map(Event::Wrist));
+        events.extend(step.events().chain(step.wrist.map(Event::Wrist)));
     }
-    events.extend(pipeline.finish().map(Event::Round));
+    events.extend(pipeline.finish().events());
     events
 }
 

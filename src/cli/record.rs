@@ -159,7 +159,7 @@ impl Session<'_> {
         ending?;
         notices.iter().for_each(say);
         ensure!(is_whole && notices.is_empty(), "the recording in {} is not whole", args.folder.display());
-        pipeline.finish().map_or(Ok(false), report).map(drop)
+        pipeline.finish().round.map_or(Ok(false), report).map(drop)
     }
 
     fn prompt(&mut self) -> anyhow::Result<()> {

@@ -47,7 +47,7 @@ pub(crate) struct Game {
 pub(crate) fn judge_games(throws: &[Truth], events: &[Event], manner: &Manner, fps: f64) -> Vec<Game> {
     let named = events.iter().filter_map(|event| match event {
         Event::Round(round) => round.human.shape(),
-        Event::Command(_) | Event::Wrist(_) => None,
+        Event::Command(_) | Event::Wrist(_) | Event::Missed(_) => None,
     });
     let is_judged = named.eq(throws.iter().map(|throw| throw.shape));
     let moves = moves(events);

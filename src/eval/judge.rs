@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::statistics::median;
-use roshambot_core::event::Event;
+use roshambot_core::event::{Event, Missed, Round, WristCommand};
 use roshambot_core::rules::{Seen, Shape};
 
 /// A move sent later than this after the landing does not count.
@@ -85,8 +85,11 @@ fn split_by_throw(landed_ms: &[f64], events: &[Event]) -> Vec<Vec<Event>> {
             Event::Command(command) => {
                 landed_ms[..last].partition_point(|time| time + LATEST_MS < command.t_ms)
             }
-            Event::Wrist(turn) => landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= turn.t_ms),
-            Event::Round(round) => landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= round.t_ms),
+            Event::Wrist(WristCommand { t_ms, .. })
+            | Event::Round(Round { t_ms, .. })
+            | Event::Missed(Missed { t_ms, .. }) => {
+                landed_ms[1..].partition_point(|time| time - EARLIEST_MS <= *t_ms)
+            }
         };
         parts[owner].push(*event);
     }
@@ -163,7 +166,7 @@ pub(super) fn fraction(values: impl Iterator<Item = bool>) -> Option<f64> {
 mod tests {
     use super::Shape::{Paper, Rock, Scissors};
     use super::*;
-    use roshambot_core::event::{Command, Round};
+    use roshambot_core::event::Command;
     use roshambot_core::rules::Pose;
 
     const THROW: Truth = Truth { shape: Paper, landed_ms: 1000.0, is_throw: true };

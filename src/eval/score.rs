@@ -171,7 +171,7 @@ fn play(label: &Label, truths: &[Truth], fps: Option<f64>, mut pipeline: Pipelin
         fps_so_far = 1000.0 * frame.index.saturating_sub(first_index) as f64 / (end_ms - first_ms).max(1.0);
     }
     clip.warnings().iter().for_each(say);
-    events.extend(pipeline.finish().map(Event::Round));
+    events.extend(pipeline.finish().events());
     let last_ms = truths.last().map_or(0.0, |truth| truth.landed_ms);
     ensure!(
         last_ms <= end_ms + LATEST_MS,
@@ -200,7 +200,7 @@ fn play_held(mut clip: Clip, fps: f64, mut pipeline: Pipeline) -> Result<Vec<Eve
         }
         step(&mut pipeline, delayed(held), after_cut, &mut events);
     }
-    events.extend(pipeline.finish().map(Event::Round));
+    events.extend(pipeline.finish().events());
     Ok(events)
 }
 
@@ -210,8 +210,7 @@ fn step(pipeline: &mut Pipeline, frame: Frame<'_>, after_cut: bool, events: &mut
         pipeline.reset();
     }
     let step = pipeline.step(frame, |_| {});
-    events.extend(step.round.map(Event::Round));
-    events.extend(step.command.map(Event::Command));
+    events.extend(step.events());
     step
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::booth::{Gesture, HandReport, VoidReason};
 use crate::delays::{Stages, Timing, early_or_late, millis, tenths};
-use roshambot_core::event::{Command, PlayerForecast, Round, Winner, WristCommand};
+use roshambot_core::event::{Advice, Command, Missed, PlayerForecast, Round, Winner, WristCommand};
 use roshambot_core::rules::Seen;
 use roshambot_hands::Relaxing;
 
@@ -28,6 +28,8 @@ pub(crate) enum GameEvent {
     Wrist(WristCommand),
     Forecast(PlayerForecast),
     Round(RoundEvent),
+    Missed(Missed),
+    Advice(Advice),
     /// Play was interrupted or has ended, and the hand is told to relax.
     Relax {
         t_ms: f64,
@@ -110,6 +112,13 @@ impl fmt::Display for GameEvent {
                 )
             }
             Self::Round(report) => report.fmt(formatter),
+            Self::Missed(Missed { t_ms, why, .. }) => {
+                let cause = why.name().replace('_', " ");
+                write!(formatter, "{:7.2} s  missed a throw, {cause}: {}", t_ms / 1000.0, why.remedy())
+            }
+            Self::Advice(Advice { t_ms, why, .. }) => {
+                write!(formatter, "{:7.2} s  a hand is held up: {}", t_ms / 1000.0, why.remedy())
+            }
             Self::Relax { t_ms, sent } => {
                 let words = match sent {
                     Some(Relaxing::Relax) => "the hand is told to relax",
@@ -147,23 +156,30 @@ impl fmt::Display for RoundEvent {
 
 /// How the rounds of a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Totals([u64; 4]);
+pub(crate) struct Totals {
+    rounds: [u64; 4],
+    pub(super) missed: u64,
+}
 
 impl Totals {
     pub(super) fn add(&mut self, winner: Winner) {
-        self.0[winner as usize] += 1;
+        self.rounds[winner as usize] += 1;
     }
 }
 
 impl fmt::Display for Totals {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [robot, human, tie, void] = self.0;
-        match self.0.iter().sum::<u64>() {
-            0 => return write!(formatter, "no round was played"),
-            1 => write!(formatter, "1 round")?,
-            rounds => write!(formatter, "{rounds} rounds")?,
+        let [robot, human, tie, void] = self.rounds;
+        let results = format_args!("robot {robot}, human {human}, tie {tie}, void {void}");
+        match self.rounds.iter().sum::<u64>() {
+            0 => write!(formatter, "no round was played")?,
+            1 => write!(formatter, "1 round: {results}")?,
+            rounds => write!(formatter, "{rounds} rounds: {results}")?,
         }
-        write!(formatter, ": robot {robot}, human {human}, tie {tie}, void {void}")
+        match self.missed {
+            0 => Ok(()),
+            missed => write!(formatter, "; {missed} missed"),
+        }
     }
 }
 

@@ -49,6 +49,8 @@ impl Happening {
             GameEvent::Wrist(_)
             | GameEvent::Forecast(_)
             | GameEvent::Relax { .. }
+            | GameEvent::Missed(_)
+            | GameEvent::Advice(_)
             | GameEvent::Gesture(_) => None,
         }
     }

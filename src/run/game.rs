@@ -8,7 +8,7 @@ use crate::booth::{Booth, HandReport, Health, Monitor, Order, Part, VoidReason};
 use crate::console::say;
 use crate::delays::{Camera, Delays, Passage, Receipt, millis};
 use crate::recording::{Cues, Next, Recorder};
-use roshambot_core::event::{Command, Round, WristCommand};
+use roshambot_core::event::{Command, Missed, Round, WristCommand};
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::{Pipeline, Step};
@@ -210,6 +210,8 @@ impl<'a> Game<'a> {
         if let Some((round, report)) = round.zip(report) {
             self.report_round(round, report)?;
         }
+        turn.step.missed.map(|missed| self.report_miss(missed)).transpose()?;
+        turn.step.advice.map(|advice| self.report(GameEvent::Advice(advice))).transpose()?;
         if let Some(command) = turn.step.command {
             self.is_gesturing = false;
             let is_live = self.delivery != Delivery::InOrder;
@@ -249,10 +251,12 @@ impl<'a> Game<'a> {
                 self.set_stopped(true);
             }
         }
-        if let Some((round, report)) = self.pipeline.finish().map(|round| self.confirm(round)) {
+        let last = self.pipeline.finish();
+        if let Some((round, report)) = last.round.map(|round| self.confirm(round)) {
             self.booth.end_round(round, report);
             self.report_round(round, report)?;
         }
+        last.missed.map(|missed| self.report_miss(missed)).transpose()?;
         drop(self.hand);
         if let Some(recorder) = self.recorder {
             recorder.finish().into_iter().for_each(say);
@@ -339,6 +343,11 @@ impl<'a> Game<'a> {
     fn report_round(&mut self, round: Round, report: HandReport) -> anyhow::Result<()> {
         self.totals.add(round.result);
         self.report(GameEvent::Round(RoundEvent::new(round, report, self.dispatch)))
+    }
+
+    fn report_miss(&mut self, missed: Missed) -> anyhow::Result<()> {
+        self.totals.missed += 1;
+        self.report(GameEvent::Missed(missed))
     }
 }
 

@@ -41,10 +41,9 @@ impl Trial {
             animation.pose_robot(hand.curls(now));
             let step = pipeline.step(animation.frame(index), |command| hand.show(command.pose, now));
             keep(pipeline.samples());
-            events.extend(step.round.map(Event::Round));
-            events.extend(step.command.map(Event::Command));
+            events.extend(step.events());
         }
-        events.extend(pipeline.finish().map(Event::Round));
+        events.extend(pipeline.finish().events());
         events
     }
 

@@ -125,6 +125,72 @@ impl Round {
     }
 }
 
+/// Why a throw cannot be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// The hand is too far away.
+    TooSmall,
+    /// There is too little light on it.
+    TooDark,
+    /// It is partly outside the play area.
+    CutOff,
+    /// It could be seen, but held no shape.
+    Unclear,
+}
+
+impl Cause {
+    /// Every cause.
+    pub const ALL: [Self; 4] = [Self::TooSmall, Self::TooDark, Self::CutOff, Self::Unclear];
+
+    /// As in JSON.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::TooSmall => "too_small",
+            Self::TooDark => "too_dark",
+            Self::CutOff => "cut_off",
+            Self::Unclear => "unclear",
+        }
+    }
+
+    /// What the player should do about it, in English.
+    pub const fn remedy(self) -> &'static str {
+        match self {
+            Self::TooSmall => "come closer",
+            Self::TooDark => "more light",
+            Self::CutOff => "move into the picture",
+            Self::Unclear => "hold your shape",
+        }
+    }
+}
+
+/// Someone tried to throw, and got no judged round.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Missed {
+    /// When the try was over, in milliseconds since the first frame.
+    pub t_ms: f64,
+    /// What stood in the way.
+    pub why: Cause,
+}
+
+impl Missed {
+    #[doc(hidden)]
+    pub const fn new(t_ms: f64, why: Cause) -> Self {
+        Self { t_ms, why }
+    }
+}
+
+/// A hand has been held up where a throw would be missed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Advice {
+    /// When that was noticed, in milliseconds since the first frame.
+    pub t_ms: f64,
+    /// What stands in the way.
+    pub why: Cause,
+}
+
 /// One line of `--json` output.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
@@ -132,4 +198,5 @@ pub enum Event {
     Command(Command),
     Wrist(WristCommand),
     Round(Round),
+    Missed(Missed),
 }

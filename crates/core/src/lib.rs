@@ -26,6 +26,7 @@ pub mod resample;
 pub mod round;
 pub mod rules;
 pub mod sample;
+pub mod sight;
 pub mod stopwatch;
 pub mod time;
 pub mod tracker;

@@ -12,13 +12,14 @@ mod tests;
 
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
-use crate::event::{Command, PlayerForecast, Round, WristCommand};
+use crate::event::{Advice, Command, Event, Missed, PlayerForecast, Round, WristCommand};
 use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
 use crate::round::{Plan, Progress, RoundMachine, WristTiming};
 use crate::rules::Pose;
 use crate::sample::{Sample, TrackId};
+use crate::sight::Sight;
 use crate::stopwatch::{Clock, StageTimes};
 use crate::time::Timestamp;
 use crate::tracker::{Samples, Tracker};
@@ -34,6 +35,14 @@ pub struct Step {
     /// To be sent after the `command`.
     pub wrist: Option<WristCommand>,
     pub round: Option<Round>,
+    /// It may come with a void `round`, and never with another.
+    pub missed: Option<Missed>,
+    /// Of the try that the `round` or `missed` ends.
+    pub sight: Option<Sight>,
+    /// Given once; [`Progress::advice`] says for how long it holds.
+    pub advice: Option<Advice>,
+    /// Whether there is a hand that is too small or too dark to have a `classification`.
+    pub glimpsed: bool,
     /// Of the player's hand, or else of the leading one.
     pub classification: Classification,
     /// Of the same hand, if it was seen in this frame.
@@ -42,6 +51,15 @@ pub struct Step {
     /// Whether the finder ran before the decision.
     pub searched: bool,
     pub times: StageTimes,
+}
+
+impl Step {
+    /// The round, the miss and the command, in the order in which they are reported.
+    pub fn events(&self) -> impl Iterator<Item = Event> + use<> {
+        let events =
+            [self.round.map(Event::Round), self.missed.map(Event::Missed), self.command.map(Event::Command)];
+        events.into_iter().flatten()
+    }
 }
 
 pub struct Pipeline {
@@ -210,9 +228,9 @@ impl Pipeline {
         self.round.progress()
     }
 
-    /// Judges a round that is still open when the frames end.
-    pub fn finish(&mut self) -> Option<Round> {
-        self.round.finish()
+    /// Ends a try that is still open when the frames end. The step has no command.
+    pub fn finish(&mut self) -> Step {
+        Step { round: self.round.finish(), ..Step::default() }
     }
 
     /// Forgets all frames so far, and abandons the round in progress without a result.

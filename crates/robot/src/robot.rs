@@ -82,7 +82,7 @@ impl Robot {
 
     /// Judges a round that is still open when the frames end, and starts afresh.
     pub fn finish(&mut self) -> Option<Round> {
-        let round = self.pipeline.finish();
+        let round = self.pipeline.finish().round;
         self.replan(|fair| _ = fair.follow(round, None, Phase::Idle));
         self.pipeline.reset();
         round

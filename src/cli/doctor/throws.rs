@@ -69,7 +69,7 @@ impl Throws {
 
     /// Judges a throw that is still open.
     pub fn finish(&mut self) {
-        let round = self.pipeline.finish();
+        let round = self.pipeline.finish().round;
         self.add(round);
     }
 

@@ -73,6 +73,7 @@ fn describe_miss(trial: &Trial, fault: &str) -> String {
         trial.thrown.map_or("nothing".into(), |thrown| format!("{}@{}", thrown.shape, thrown.landed_ms));
     let events = trial.events.iter().map(|event| match event {
         Event::Command(command) => format!(" {}@{:.0}", command.pose, command.t_ms),
+        Event::Missed(missed) => format!(" [missed {}@{:.0}]", missed.why.name(), missed.t_ms),
         Event::Wrist(_) => String::new(),
         Event::Round(round) => format!(" [judged {}@{:.0}]", round.human, round.t_ms),
     });

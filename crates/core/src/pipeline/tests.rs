@@ -42,7 +42,7 @@ fn a_reset_in_mid_round_leaves_no_trace_and_nor_does_warming_up() {
     assert_eq!(used.pose(), Pose::Scissors);
     used.reset();
     used.warm_up();
-    assert_eq!(used.finish(), None);
+    assert_eq!(used.finish().round, None);
     assert_eq!(commands(&mut used), commands(&mut pipeline()));
 }
 

@@ -138,6 +138,7 @@ impl RoundMachine {
             evidence: forecast.map_or(self.react_mode.evidence, |forecast| forecast.shapes),
             wrist: self.pump.heading(),
             wrist_travel_ms: self.pump.timing.map(|timing| timing.travel_ms),
+            advice: None,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::event::Cause;
 use crate::rules::{Outcome, Shape, Wrist};
 
 /// How far a round has come.
@@ -47,4 +48,6 @@ pub struct Progress {
     pub wrist: Wrist,
     /// How long it takes one way, if there is one.
     pub wrist_travel_ms: Option<f32>,
+    /// What is wrong with the hand that is being held up.
+    pub advice: Option<Cause>,
 }
