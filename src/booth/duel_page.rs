@@ -6,6 +6,7 @@ use super::page::Page;
 use super::page_json::Duellists;
 use super::setup::{Aim, Setup};
 use super::snapshot::{HandReport, Snapshot, Source};
+use super::today::Today;
 use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
@@ -35,6 +36,7 @@ impl DuelPage {
             Some(Duellists { captions, rigs, both_cheat }),
             Monitor::default(),
             None,
+            Today::default(),
         )?;
         page.iter().for_each(|page| page.server.wait_for_viewer(false, || false));
         Ok(page.map(|page| Self { page, snapshot }))
@@ -65,7 +67,7 @@ impl DuelPage {
 
     /// Shows a verdict, whose times are those of side 0.
     pub fn end_round(&mut self, round: Round) {
-        self.snapshot.add(round, HandReport::default());
+        self.snapshot.add(round, HandReport::default(), 1);
         self.page.publish(self.snapshot);
     }
 

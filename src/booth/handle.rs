@@ -16,10 +16,10 @@ use super::snapshot::{HandReport, Snapshot, Source};
 use super::state::{Order, State};
 use super::state_file::{self, Kept};
 use super::stop_file::StopFile;
+use super::today::Today;
 use super::writer::Writer;
 use crate::console::say;
 use crate::folders;
-use roshambot_core::event::Round;
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Progress;
@@ -72,9 +72,9 @@ impl Booth {
         let monitor = Monitor::default();
         let stop_file = (live.is_some() || !hand.kind.make().is_simulated)
             .then(|| StopFile::new(folders::state().join("stops"), hand.clone(), monitor.clone()));
-        // A log that is a device, such as /dev/null, has no state file.
-        let log_file =
-            live.and(log.as_ref()).map(RoundLog::path).filter(|log| log.is_file() || !log.exists());
+        // A log that is a device, such as /dev/null, has no past and no state file.
+        let stored_log = log.as_ref().map(RoundLog::path).filter(|log| log.is_file() || !log.exists());
+        let log_file = live.and(stored_log);
         let stored = log_file.zip(stop_file.as_ref()).map(|(log, stop)| Kept::load(log, stop)).transpose()?;
         let (mut kept, was_stopped) = stored.unwrap_or((Kept::new(Choices::default(), None), false));
         let demonstration_signal = Arc::new(AtomicBool::new(false));
@@ -96,7 +96,9 @@ impl Booth {
         stop_file.iter().filter(|_| args.resume).for_each(StopFile::lift_when_playing);
 
         let first = state.snapshot(Pose::Rest, Progress::default());
-        let page = Page::start(&args.page, first, None, monitor.clone(), stop_file.clone())?;
+        let today = Today::default();
+        let page = Page::start(&args.page, first, None, monitor.clone(), stop_file.clone(), today.clone())?;
+        page.as_ref().and(stored_log).map(|log| today.recall(log)).transpose()?;
         let kept = state.kept();
         let state_file = log_file.map(|log| (state_file::beside(log), kept));
         if let Some(log) = log_file {
@@ -112,7 +114,7 @@ impl Booth {
             say(format_args!("the operator stopped the hand, and it stays stopped; {HOW_TO_RESUME}"));
         }
         let heartbeat = live.map(|(live, _)| live.heartbeat());
-        let writer = Writer::start(log, state_file, stop_file, heartbeat, monitor.clone())?;
+        let writer = Writer::start(log, state_file, stop_file, heartbeat, monitor.clone(), today)?;
         Ok(Self { state, kept, source, writer, page, monitor, started: Instant::now(), demonstration_signal })
     }
 
@@ -167,9 +169,11 @@ impl Booth {
         }
     }
 
-    /// Scores and logs the round of `Pipeline::finish`.
-    pub fn end_round(&mut self, round: Round, report: HandReport) {
-        self.writer.log(self.state.score(round, report));
+    /// Scores and logs the step of `Pipeline::finish`.
+    pub fn end_try(&mut self, step: &Step, report: HandReport) {
+        if let Some(played) = self.state.score(step, report) {
+            self.writer.log(played);
+        }
     }
 
     /// Notes that the round in progress has been dropped.
@@ -215,7 +219,7 @@ mod tests {
 
     use super::*;
     use roshambot_core::detector::Classification;
-    use roshambot_core::event::Command;
+    use roshambot_core::event::{Cause, Command, Missed, Round};
     use roshambot_core::picture::GreyImage;
     use roshambot_core::round::Phase;
     use roshambot_core::rules::{Mode, Seen};
@@ -247,6 +251,7 @@ mod tests {
                 let step = Step {
                     command: (index % 20 == 5).then_some(Command::new(0.0, index, human, Pose::Paper)),
                     round: (index % 20 == 10).then_some(round),
+                    missed: (index % 100 == 15).then_some(Missed::new(0.0, Cause::TooDark)),
                     classification: Classification { seen: human, confidence: 1.0, hand: None },
                     progress: Progress { phase: Phase::Commit, ..Progress::default() },
                     ..Step::default()

@@ -9,20 +9,21 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
+use super::marks::Marks;
 use super::setup::Aim;
 use super::snapshot::{Played, VoidReason};
 use crate::console::say;
 use crate::delays::Timing;
 use crate::folders;
 use crate::outfile::{Kind, start_of, sync_folder};
-use roshambot_core::event::Winner;
+use roshambot_core::event::{Cause, Winner};
 use roshambot_core::rules::{Mode, Seen};
 
 pub(super) const VERSION: u32 = 1;
-/// Rounds held in memory while the disk refuses them: a week of unbroken play, in about 55 MB.
+/// Rounds held in memory while the disk refuses them: a week of unbroken play, in about 60 MB.
 const MAX_WAITING: usize = 120_000;
 
-/// One line of the log.
+/// One line of the log. A miss has every field of a void round, so that any reader of this version can take it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(super) version: u32,
@@ -50,6 +51,16 @@ pub(crate) struct Entry {
     /// Older lines lack it, as do rounds that were not timed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<Timing>,
+    /// These three are the round's `Marks`. Older lines lack them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_time: Option<bool>,
+    /// Set on a miss, which counts as no round.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missed: Option<Cause>,
 }
 
 impl Entry {
@@ -75,7 +86,8 @@ impl Entry {
     }
 
     pub(super) fn new(played: &Played, time: jiff::Timestamp) -> Self {
-        let Played { round, report, setup, score, seal } = *played;
+        let Played { round, report, setup, score, seal, missed, .. } = *played;
+        let Marks { corrected, late, on_time } = Marks::of(played);
         Self {
             version: VERSION,
             time: format!("{time:.3}"),
@@ -93,6 +105,10 @@ impl Entry {
             void_reason: report.void_reason,
             match_round: Some(score.rounds),
             timing: report.timing,
+            corrected,
+            late,
+            on_time,
+            missed,
         }
     }
 }

@@ -12,6 +12,7 @@ use super::page_json::{Duellists, PageJson};
 use super::page_routes;
 use super::snapshot::Snapshot;
 use super::stop_file::StopFile;
+use super::today::Today;
 use crate::web::{LONGEST_SIDE, Published, Server, Still, shrink};
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
@@ -52,6 +53,7 @@ impl Page {
         duel: Option<Duellists>,
         monitor: Monitor,
         stop_file: Option<StopFile>,
+        today: Today,
     ) -> anyhow::Result<Option<Self>> {
         let Some((listener, words)) = args.bind()? else { return Ok(None) };
         let pages = [("scoreboard", "/"), ("operator's view", "/operator")];
@@ -65,7 +67,7 @@ impl Page {
             let _ = spares_in.send(GreyImage::new(LONGEST_SIDE, LONGEST_SIDE));
         }
         let routes = page_routes::routes(duel.is_none().then_some(controls_in), stop_file).merge(words);
-        let mut json = PageJson::new(first, duel, monitor);
+        let mut json = PageJson::new(first, duel, monitor, today);
         let server = listener.serve(routes, move |published: &mut Published, viewers| {
             for note in notes_out.try_iter().take(notes_out.len()) {
                 match note {

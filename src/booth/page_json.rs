@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::health::{Monitor, Part};
 use super::latency_chart::Chart;
 use super::snapshot::{Played, Showing, Snapshot};
+use super::today::Today;
 use crate::web::{Published, RecentStills, Still, json_line};
 use roshambot_core::event::Round;
 use roshambot_core::round::WristTiming;
@@ -29,6 +30,7 @@ pub(super) struct PageJson {
     pub chart: Chart,
     duel: Option<Duellists>,
     monitor: Monitor,
+    today: Today,
     snapshot: Snapshot,
     outage: Option<(Part, String)>,
     stop_sent: Option<String>,
@@ -42,12 +44,13 @@ pub(super) struct PageJson {
 }
 
 impl PageJson {
-    pub fn new(snapshot: Snapshot, duel: Option<Duellists>, monitor: Monitor) -> Self {
+    pub fn new(snapshot: Snapshot, duel: Option<Duellists>, monitor: Monitor, today: Today) -> Self {
         let now = Instant::now();
         Self {
             chart: Chart::new(now),
             duel,
             monitor,
+            today,
             snapshot,
             outage: None,
             stop_sent: None,
@@ -142,6 +145,8 @@ impl PageJson {
             "match": now.score,
             "totals": now.totals,
             "rounds": now.totals.total(),
+            "missed": now.missed,
+            "advice": now.advice,
             "hash": now.seal.map(|seal| seal.hash()),
             "last": now.last.as_ref().map(finished),
             "showing": now.showing,
@@ -152,16 +157,23 @@ impl PageJson {
         let parts = self.monitor.parts().into_iter().map(|(part, health, faults)| {
             json!({"part": part.name(), "level": health.level, "text": health.text, "faults": faults})
         });
-        json!({"parts": parts.collect::<Vec<_>>(), "latency": self.chart.points(), "viewers": viewers})
+        json!({
+            "parts": parts.collect::<Vec<_>>(),
+            "latency": self.chart.points(),
+            "viewers": viewers,
+            "sight": self.snapshot.sights.summary(),
+            "today": self.today.to_json(jiff::Timestamp::now()),
+        })
     }
 }
 
-fn finished(Played { round, report, seal, .. }: &Played) -> Value {
+fn finished(Played { round, report, seal, missed, .. }: &Played) -> Value {
     json!({
         "human": round.human,
         "robot": round.robot,
         "result": round.result,
         "void_reason": report.void_reason,
+        "missed": missed,
         "lead_ms": round.lead_ms,
         "timing": report.timing,
         "seal": seal.map(|seal| json!({"text": seal.text(), "hash": seal.hash()})),

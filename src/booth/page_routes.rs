@@ -16,11 +16,14 @@ const FILES: &[(&str, &str)] = &[
     ("/page/operator.css", include_str!("assets/operator.css")),
     ("/page/scoreboard.js", include_str!("assets/scoreboard.js")),
     ("/page/operator.js", include_str!("assets/operator.js")),
+    ("/page/advice.js", include_str!("assets/advice.js")),
     ("/page/chart.js", include_str!("assets/chart.js")),
     ("/page/cue.js", include_str!("assets/cue.js")),
     ("/page/hand.js", include_str!("assets/hand.js")),
     ("/page/seal.js", include_str!("assets/seal.js")),
+    ("/page/sight.js", include_str!("assets/sight.js")),
     ("/page/slow-motion.js", include_str!("assets/slow-motion.js")),
+    ("/page/today.js", include_str!("assets/today.js")),
 ];
 
 /// A duel has no `controls`.

@@ -6,10 +6,11 @@ use super::gestures::Sequence;
 use super::score::{Counts, Match};
 use super::seal::Seal;
 use super::setup::Setup;
+use super::sights::Sights;
 use crate::delays::Timing;
-use roshambot_core::event::Round;
+use roshambot_core::event::{Cause, Missed, Round};
 use roshambot_core::round::Progress;
-use roshambot_core::rules::{Pose, Wrist};
+use roshambot_core::rules::{Pose, Seen, Wrist};
 
 /// Who the robot is playing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -36,7 +37,7 @@ pub(crate) struct HandReport {
     pub timing: Option<Timing>,
 }
 
-/// A finished round, with the circumstances that the log and the page add to it.
+/// A finished round or a miss, with the circumstances that the log and the page add to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Played {
     pub round: Round,
@@ -45,6 +46,10 @@ pub(super) struct Played {
     /// The match after this round.
     pub score: Match,
     pub seal: Option<Seal>,
+    /// How many shapes went to the hand for this throw.
+    pub shapes_sent: u8,
+    /// With it, `round` is void.
+    pub missed: Option<Cause>,
 }
 
 /// How much of the last round belongs on the screen.
@@ -76,6 +81,11 @@ pub(super) struct Snapshot {
     pub progress: Progress,
     pub score: Match,
     pub totals: Counts,
+    /// Misses, which are not in `totals`.
+    pub missed: u64,
+    /// What the visitor is being told to mend.
+    pub advice: Option<Cause>,
+    pub sights: Sights,
     /// The fair mode's choice for the coming round.
     pub seal: Option<Seal>,
     pub last: Option<Played>,
@@ -97,6 +107,9 @@ impl Snapshot {
             progress: Progress::default(),
             score: Match::new(setup.best_of),
             totals: Counts::default(),
+            missed: 0,
+            advice: None,
+            sights: Sights::default(),
             seal: None,
             last: None,
             showing: Showing::Nothing,
@@ -104,11 +117,26 @@ impl Snapshot {
     }
 
     /// Scores `round`.
-    pub fn add(&mut self, round: Round, report: HandReport) -> Played {
-        self.score.add(round.result);
+    pub fn add(&mut self, round: Round, report: HandReport, shapes_sent: u8) -> Played {
         self.totals.add(round.result);
+        let played = self.end_try(round, report);
+        *self.last.insert(Played { shapes_sent, ..played })
+    }
+
+    /// Counts a miss, and the void `round` that may come with it, as one try.
+    pub fn add_miss(&mut self, missed: Missed, round: Option<Round>, report: HandReport) -> Played {
+        self.missed += 1;
+        let played = self.end_try(round.unwrap_or(Round::new(missed.t_ms, Seen::None, Seen::None)), report);
+        // Only a round ends a seal, and one that still holds must stay shut.
+        let seal = round.and(played.seal);
+        *self.last.insert(Played { seal, missed: Some(missed.why), ..played })
+    }
+
+    fn end_try(&mut self, round: Round, report: HandReport) -> Played {
+        self.score.add(round.result);
         self.showing = Showing::Result;
-        *self.last.insert(Played { round, report, setup: self.setup, score: self.score, seal: self.seal })
+        let Self { setup, score, seal, .. } = *self;
+        Played { round, report, setup, score, seal, shapes_sent: 0, missed: None }
     }
 
     pub fn new_match(&mut self) {

@@ -11,9 +11,9 @@ use super::gestures::{Attract, Gesture, Performance, Sequence};
 use super::presence::Presence;
 use super::seal::Seal;
 use super::setup::{Aim, Setup};
+use super::sights::Sights;
 use super::snapshot::{HandReport, Played, Snapshot, Source};
 use super::state_file::{Kept, end_of_day};
-use roshambot_core::event::Round;
 use roshambot_core::fair::FairChoice;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan, Progress};
@@ -25,7 +25,7 @@ use roshambot_core::tuning::Tuning;
 const MATCH_LAPSES: Duration = Duration::from_secs(45);
 /// And so they have when their hand has been gone for this long.
 const VISITOR_LEAVES: Duration = Duration::from_secs(10);
-/// How long a result stays up. A match's stays longer, until someone holds out a hand.
+/// How long a result, or the advice after a miss, stays up. A match's stays longer, until someone holds out a hand.
 const RESULT_SHOWN: Duration = Duration::from_secs(5);
 
 /// Something that the booth asks of whoever owns the pipeline and the hand.
@@ -73,6 +73,8 @@ pub(super) struct State {
     last_played: Option<Timestamp>,
     last_visited: Timestamp,
     last_judged: Timestamp,
+    /// For the throw in progress.
+    shapes_sent: u8,
 }
 
 impl State {
@@ -92,6 +94,7 @@ impl State {
             last_visited: Timestamp::ZERO,
             last_played: None,
             last_judged: Timestamp::ZERO,
+            shapes_sent: 0,
         };
         state.set_up(usual.with(kept.choices));
         state.replan();
@@ -123,18 +126,21 @@ impl State {
         self.now.stopped || self.sequence() == Some(Sequence::Demonstration)
     }
 
-    /// Follows a step of the pipeline, and scores its round.
+    /// Follows a step of the pipeline, and scores its round or miss.
     pub fn follow(&mut self, time: Timestamp, step: &Step, report: HandReport) -> Option<Played> {
         let phase = step.progress.phase;
-        self.presence.follow(time, step.classification.hand, phase == Phase::WindUp || step.round.is_some());
-        if self.presence.has_visitor() || self.last_played.is_none() || step.round.is_some() {
+        let has_tried = step.round.is_some() || step.missed.is_some();
+        // A hand that needs advice may be too small or too dark to have a box.
+        let needs_advice = step.progress.advice.is_some();
+        self.presence.follow(time, step.classification.hand, phase == Phase::WindUp || has_tried);
+        if self.presence.has_visitor() || self.last_played.is_none() || has_tried || needs_advice {
             self.last_visited = time;
         }
         let quiet = time - *self.last_played.get_or_insert(time);
         let is_under_way = matches!(phase, Phase::WindUp | Phase::Commit);
         let has_been_shown = time - self.last_judged > RESULT_SHOWN;
         let is_won = self.now.score.winner.is_some();
-        let is_awaited = is_under_way || (has_been_shown && self.presence.may_be_a_hand());
+        let is_awaited = is_under_way || (has_been_shown && (self.presence.may_be_a_hand() || needs_advice));
         let is_over = if is_won { is_awaited } else { time - self.last_visited > VISITOR_LEAVES };
         if quiet > MATCH_LAPSES || is_over {
             self.now.new_match();
@@ -142,26 +148,40 @@ impl State {
             self.now.take_result_down();
         }
         self.frame_time = time;
-        if phase != Phase::Idle || step.round.is_some() {
+        if phase != Phase::Idle || has_tried {
             self.busy = true;
             self.last_played = Some(time);
         }
         // A player takes the hand over. Until a pose comes, the gestures run on to their rest.
         self.performance.take_if(|_| step.command.is_some());
-        let played = step.round.map(|round| self.score(round, report));
+        let played = self.score(step, report);
+        let missed = self.now.last.and_then(|last| last.missed);
+        self.now.advice = step.progress.advice.or(missed.filter(|_| time - self.last_judged <= RESULT_SHOWN));
         if self.now.seal.is_some() && self.fair.follow(step.round, step.command, phase) {
             self.replan();
         }
         played
     }
 
-    pub fn score(&mut self, round: Round, report: HandReport) -> Played {
+    /// Scores the try that `step` ends, if it ends one.
+    pub fn score(&mut self, step: &Step, report: HandReport) -> Option<Played> {
+        let is_shape = step.command.is_some_and(|command| command.pose.shape().is_some());
+        let shapes_sent = self.shapes_sent.saturating_add(is_shape.into());
+        let goes_on = matches!(step.progress.phase, Phase::WindUp | Phase::Commit) && step.round.is_none();
+        self.shapes_sent = if goes_on { shapes_sent } else { 0 };
+        self.now.sights.follow(step);
+        let played = match step.missed {
+            Some(missed) => self.now.add_miss(missed, step.round, report),
+            None => self.now.add(step.round?, report, shapes_sent),
+        };
         self.last_judged = self.frame_time;
-        self.now.add(round, report)
+        self.now.advice = played.missed;
+        Some(played)
     }
 
     /// Notes that the round in progress has been dropped.
     pub fn abandoned(&mut self) {
+        self.shapes_sent = 0;
         if self.fair.abandon() {
             self.replan();
         }
@@ -237,7 +257,7 @@ impl State {
             return Some(Order::CountIn { beat_ms });
         }
         // Fingers may be near the robot's, unless the camera shows that nobody is there.
-        let is_clear = self.can_see && !self.presence.may_be_a_hand();
+        let is_clear = self.can_see && !self.presence.may_be_a_hand() && self.now.advice.is_none();
         if !is_clear && self.sequence() == Some(Sequence::Attract) {
             self.performance.iter_mut().for_each(Performance::cut_short);
         }
@@ -262,6 +282,9 @@ impl State {
         let changes = setup.unlike(std::mem::replace(&mut self.now.setup, setup));
         if changes.mode.is_some() || changes.best_of.is_some() {
             self.now.new_match();
+        }
+        if changes.play_area.is_some() {
+            self.now.sights = Sights::default();
         }
         self.owed.retune |= changes.mode.is_some() || changes.play_area.is_some();
         if changes.mode.is_some() || changes.play_area.is_some() || changes.outcome.is_some() {

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::hour::Hour;
 use super::leads::{Fingers, Leads, Percentiles};
 use super::log::Entry;
 use super::score::Counts;
 use super::setup::Aim;
+use super::tally::Tally;
 use roshambot_core::rules::Mode;
 
 /// Totals over any number of rounds, in bounded memory.
 #[derive(Default)]
 pub(crate) struct Summary {
     span: Option<(String, String)>,
+    tally: Tally,
     rounds: Counts,
     honest_matches: Counts,
     staged_matches: Counts,
@@ -25,6 +28,12 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn add(&mut self, entry: Entry, is_staged_match: bool) {
+        let first = self.span.take().map_or_else(|| entry.time.clone(), |(first, _)| first);
+        self.span = Some((first, entry.time.clone()));
+        self.tally.add(&entry);
+        if entry.missed.is_some() {
+            return;
+        }
         self.rounds.add(entry.result);
         let matches = if is_staged_match { &mut self.staged_matches } else { &mut self.honest_matches };
         entry.match_winner.into_iter().for_each(|winner| matches.add(winner));
@@ -42,8 +51,22 @@ impl Summary {
             self.leads.add(lead);
             self.fingers.add(entry.human, entry.timing);
         }
-        let first = self.span.take().map_or_else(|| entry.time.clone(), |(first, _)| first);
-        self.span = Some((first, entry.time));
+    }
+
+    /// The line above the rows of [`Self::row`].
+    pub fn header() -> String {
+        row("hour", ["rounds", "robot", "human", "on time", "late", "corrected"].map(String::from), "missed")
+    }
+
+    /// The summary of an hour, on one line.
+    pub fn row(&self, hour: Hour) -> String {
+        let Self { tally, rounds, .. } = self;
+        let [total, robot, human] = [tally.rounds, rounds.robot, rounds.human].map(|count| count.to_string());
+        let marks = tally.on_time_fraction().map(|fraction| {
+            [format!("{:.0}%", 100.0 * fraction), tally.late.to_string(), tally.corrected.to_string()]
+        });
+        let [on_time, late, corrected] = marks.unwrap_or_else(|| ["-"; 3].map(String::from));
+        row(&hour.name(), [total, robot, human, on_time, late, corrected], tally.missed)
     }
 
     /// The summary as an event of the command line.
@@ -52,9 +75,14 @@ impl Summary {
         let honest = self.honest_matches;
         let staged = self.staged_matches;
         let wins = |robot, human| serde_json::json!({"robot": robot, "human": human});
+        let Tally { marked, on_time, late, corrected, missed, .. } = self.tally;
         serde_json::json!({
             "event": "stats",
             "rounds": self.rounds.total(),
+            "missed": missed.total(),
+            "missed_by_cause": missed,
+            "on_time": self.tally.on_time_fraction(),
+            "marks": {"marked": marked, "on_time": on_time, "late": late, "corrected": corrected},
             "first": self.span.as_ref().map(|span| &span.0),
             "last": self.span.as_ref().map(|span| &span.1),
             "results": self.rounds,
@@ -67,6 +95,10 @@ impl Summary {
             "timing": self.fingers.to_json(),
         })
     }
+}
+
+fn row(name: &str, cells: [String; 6], missed: impl fmt::Display) -> String {
+    format!("{name:<23}{}  {missed}\n", cells.map(|cell| format!("{cell:>10}")).concat())
 }
 
 impl fmt::Display for Summary {
@@ -88,13 +120,15 @@ impl fmt::Display for Summary {
         }
         let honest = self.honest_matches;
         let staged = self.staged_matches;
-        writeln!(out, "\nMatches won: robot {}, humans {}", honest.robot, honest.human)?;
+        write!(out, "\n{}", self.tally)?;
+        writeln!(out, "Matches won: robot {}, humans {}", honest.robot, honest.human)?;
         if staged.total() > 0 {
             writeln!(out, "Staged matches, counted apart: robot {}, humans {}", staged.robot, staged.human)?;
         }
-        let shown = self.human_shapes.iter().sum::<u64>().max(1) as f64;
-        let [rock, paper, scissors] = self.human_shapes.map(|count| 100.0 * count as f64 / shown);
-        writeln!(out, "Humans threw: rock {rock:.0}%, paper {paper:.0}%, scissors {scissors:.0}%")?;
+        if let shown @ 1.. = self.human_shapes.iter().sum::<u64>() {
+            let [rock, paper, scissors] = self.human_shapes.map(|count| 100.0 * count as f64 / shown as f64);
+            writeln!(out, "Humans threw: rock {rock:.0}%, paper {paper:.0}%, scissors {scissors:.0}%")?;
+        }
         if let Some(Percentiles { p10, p50, p90 }) = self.leads.percentiles() {
             writeln!(
                 out,

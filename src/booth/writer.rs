@@ -1,4 +1,4 @@
-//! The thread that writes: rounds to the log, the operator's choices to the state file, a stop that the disk
+//! The thread that writes: rounds and misses to the log, the operator's choices to the state file, a stop that the disk
 //! refused, and faults and a heartbeat to standard error.
 
 use std::collections::VecDeque;
@@ -17,6 +17,7 @@ use super::log::{Entry, RoundLog};
 use super::snapshot::Played;
 use super::state_file::Kept;
 use super::stop_file::StopFile;
+use super::today::Today;
 use crate::console::say;
 
 /// How soon a fault is printed, and a refused write is tried again.
@@ -47,6 +48,7 @@ impl Writer {
         stop_file: Option<StopFile>,
         heartbeat: Option<Duration>,
         monitor: Monitor,
+        today: Today,
     ) -> anyhow::Result<Self> {
         if let Some(log) = log.as_mut().filter(|_| heartbeat.is_none()) {
             log.flush().with_context(|| format!("cannot write the round log {}", log.path().display()))?;
@@ -57,6 +59,7 @@ impl Writer {
             state_file,
             stop_file,
             monitor,
+            today,
             heartbeat,
             frames: Arc::clone(&frames),
             frames_at_beat: 0,
@@ -112,6 +115,7 @@ struct Worker {
     state_file: Option<(PathBuf, Kept)>,
     stop_file: Option<StopFile>,
     monitor: Monitor,
+    today: Today,
     /// Set in live play.
     heartbeat: Option<Duration>,
     frames: Arc<AtomicU64>,
@@ -131,9 +135,11 @@ impl Worker {
                 match record {
                     Record::State(kept) => unsaved = Some(kept),
                     Record::Round(played, time) => {
-                        self.rounds += 1;
+                        let entry = Entry::new(&played, time);
+                        self.rounds += u64::from(played.missed.is_none());
+                        self.today.add(&entry, time);
+                        self.log.iter_mut().for_each(|log| log.push(&entry));
                         written = false;
-                        self.log.iter_mut().for_each(|log| log.push(&Entry::new(&played, time)));
                     }
                 }
             }
@@ -234,7 +240,9 @@ mod tests {
         std::fs::write(&obstacle, "").unwrap();
         let monitor = Monitor::default();
         let log = RoundLog::new(path.clone(), None);
-        let mut writer = Writer::start(Some(log), None, None, Some(Duration::MAX), monitor.clone()).unwrap();
+        let mut writer =
+            Writer::start(Some(log), None, None, Some(Duration::MAX), monitor.clone(), Today::default())
+                .unwrap();
         let mut snapshot =
             Snapshot::new(Source::Live, Setup { tuning: Tuning::default(), aim: Aim::Win, best_of: 3 });
         for number in 0..5000 {
@@ -242,7 +250,7 @@ mod tests {
             let robot = Seen::Paper;
             let lead_ms = Some(f64::from(number));
             let round = Round::new(0.0, human, robot).timed(None, lead_ms);
-            writer.log(snapshot.add(round, Default::default()));
+            writer.log(snapshot.add(round, Default::default(), 1));
         }
         while monitor.parts().is_empty() {
             thread::sleep(Duration::from_millis(10));

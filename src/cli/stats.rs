@@ -8,7 +8,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 
 use super::output;
-use crate::booth::{Entry, Staging, Summary, default_log_path, older_half, read_log};
+use crate::booth::{Entry, Hour, Staging, Summary, default_log_path, older_half, read_log};
 use crate::delays::{Span, Timing};
 use crate::outfile::{Force, Kind, Outputs, start_of};
 use crate::usage_error::UsageError;
@@ -26,6 +26,22 @@ const TIMING_COLUMNS: [&str; 8] = [
     "hand_ms",
     "hand_basis",
 ];
+/// And these end a row.
+const MARK_COLUMNS: [&str; 4] = ["corrected", "late", "on_time", "missed"];
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum By {
+    Day,
+    Hour,
+}
+
+/// What one summary covers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Period {
+    All,
+    Day(Date),
+    Hour(Hour),
+}
 
 const EXPORT: Kind = Kind {
     name: "an export from `stats`",
@@ -43,16 +59,16 @@ pub struct Args {
     /// The same, as `play` spells it
     #[arg(long, value_name = "LOG", conflicts_with = "path")]
     log: Option<PathBuf>,
-    /// Sum up each local day apart
-    #[arg(long, value_name = "day", value_parser = ["day"], ignore_case = true, conflicts_with = "csv")]
-    by: Option<String>,
+    /// Sum up each local day or hour apart
+    #[arg(long, value_enum, value_name = "PERIOD", ignore_case = true, conflicts_with = "csv")]
+    by: Option<By>,
     /// Leave out rounds before this local day or time, such as 2026-03-01 or "2026-03-01 14:00"
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, false))]
     since: Option<DateTime>,
     /// Leave out rounds after this local day, or from this local time on
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| moment(text, true))]
     until: Option<DateTime>,
-    /// Export every round as CSV, to FILE or to standard output
+    /// Export every round and miss as CSV, to FILE or to standard output
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     csv: Option<PathBuf>,
     /// Print each summary as one JSON object
@@ -91,60 +107,81 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-/// Visits each chosen round with its local time and whether its match is staged. Gives the damaged lines.
+/// Visits each chosen line with its hour, its local time and whether its match is staged. Gives the damaged lines.
 fn each_round(
     args: &Args,
     log: &Path,
-    mut visit: impl FnMut(Entry, DateTime, bool) -> anyhow::Result<()>,
+    mut visit: impl FnMut(Entry, Hour, DateTime, bool) -> anyhow::Result<()>,
 ) -> anyhow::Result<u64> {
     let zone = TimeZone::system();
     let mut staging = Staging::default();
     let mut choose = |(entry, is_staged): (Entry, bool)| {
-        let local = entry.time().map(|time| zone.to_datetime(time)).filter(|&local| {
-            args.since.is_none_or(|since| local >= since) && args.until.is_none_or(|until| local < until)
-        });
-        local.map_or(Ok(()), |local| visit(entry, local, is_staged))
+        let Some(time) = entry.time() else { return Ok(()) };
+        let local = zone.to_datetime(time);
+        let is_chosen =
+            args.since.is_none_or(|since| local >= since) && args.until.is_none_or(|until| local < until);
+        if is_chosen { visit(entry, Hour::of(time, &zone), local, is_staged) } else { Ok(()) }
     };
     let damaged = read_log(log, |entry| staging.follow(Some(entry)).try_for_each(&mut choose))?;
     staging.follow(None).try_for_each(choose).map(|()| damaged)
 }
 
 fn summarise(args: &Args, log: &Path) -> anyhow::Result<u64> {
-    let mut summaries = BTreeMap::<Option<Date>, Summary>::new();
-    let damaged = each_round(args, log, |entry, local, is_staged| {
-        summaries.entry(args.by.as_ref().map(|_| local.date())).or_default().add(entry, is_staged);
+    let mut summaries = BTreeMap::<Period, Summary>::new();
+    let damaged = each_round(args, log, |entry, hour, local, is_staged| {
+        let period = match args.by {
+            None => Period::All,
+            Some(By::Day) => Period::Day(local.date()),
+            Some(By::Hour) => Period::Hour(hour),
+        };
+        summaries.entry(period).or_default().add(entry, is_staged);
         Ok(())
     })?;
     if summaries.is_empty() && !args.json && (args.since.is_some() || args.until.is_some()) {
         return output::line("No rounds in this range.").map(|()| damaged);
     }
     if summaries.is_empty() && !(args.json && args.by.is_some()) {
-        summaries.insert(None, Summary::default());
+        summaries.insert(Period::All, Summary::default());
     }
-    let texts = summaries.into_iter().map(|(day, summary)| match (day, args.json) {
-        (None, true) => format!("{}\n", summary.to_json()),
-        (None, false) => summary.to_string(),
-        (Some(day), true) => {
-            let mut event = summary.to_json();
-            event["day"] = day.to_string().into();
-            format!("{event}\n")
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for (place, (period, summary)) in summaries.into_iter().enumerate() {
+        match period {
+            _ if args.json => writeln!(out, "{}", event(period, &summary))?,
+            Period::All => write!(out, "{summary}")?,
+            Period::Day(day) => writeln!(out, "== {} ==\n{summary}", day.strftime("%A %Y-%m-%d"))?,
+            Period::Hour(hour) if place == 0 => write!(out, "{}{}", Summary::header(), summary.row(hour))?,
+            Period::Hour(hour) => write!(out, "{}", summary.row(hour))?,
         }
-        (Some(day), false) => format!("== {} ==\n{summary}\n", day.strftime("%A %Y-%m-%d")),
-    });
-    io::stdout().write_all(texts.collect::<String>().as_bytes())?;
+    }
+    out.flush()?;
     Ok(damaged)
+}
+
+fn event(period: Period, summary: &Summary) -> serde_json::Value {
+    let mut event = summary.to_json();
+    match period {
+        Period::All => {}
+        Period::Day(day) => event["day"] = day.to_string().into(),
+        Period::Hour(hour) => {
+            event["day"] = hour.local().date().to_string().into();
+            event["hour"] = hour.to_string().into();
+        }
+    }
+    event
 }
 
 fn export(args: &Args, log: &Path, sink: impl Write) -> anyhow::Result<u64> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(sink);
     // The header waits for the log to prove readable, so that a failure prints nothing.
-    let mut header = Some(Entry::COLUMNS.into_iter().chain(MORE_COLUMNS).chain(TIMING_COLUMNS));
-    let damaged = each_round(args, log, |mut entry, local, is_staged| {
+    let mut header =
+        Some(Entry::COLUMNS.into_iter().chain(MORE_COLUMNS).chain(TIMING_COLUMNS).chain(MARK_COLUMNS));
+    let damaged = each_round(args, log, |mut entry, _, local, is_staged| {
         let more = (local.strftime("%Y-%m-%d %H:%M:%S").to_string(), is_staged, entry.void_reason.take());
         let timing = timing_cells(entry.timing.take());
+        let marks = (entry.corrected.take(), entry.late.take(), entry.on_time.take(), entry.missed.take());
         entry.match_round = None;
         let written = header.take().map_or(Ok(()), |header| table.write_record(header));
-        written.and_then(|()| table.serialize((entry, more, timing))).map_err(|error| {
+        written.and_then(|()| table.serialize((entry, more, timing, marks))).map_err(|error| {
             match error.into_kind() {
                 csv::ErrorKind::Io(error) => error.into(),
                 other => anyhow::anyhow!("cannot write a row: {other:?}"),

@@ -8,7 +8,7 @@ use crate::booth::{Booth, HandReport, Health, Monitor, Order, Part, VoidReason};
 use crate::console::say;
 use crate::delays::{Camera, Delays, Passage, Receipt, millis};
 use crate::recording::{Cues, Next, Recorder};
-use roshambot_core::event::{Command, Missed, Round, WristCommand};
+use roshambot_core::event::{Command, Round, WristCommand};
 use roshambot_core::frame::Frame;
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::{Pipeline, Step};
@@ -168,7 +168,6 @@ impl<'a> Game<'a> {
             return Ok(None);
         }
         let repeat = (self.delivery == Delivery::EveryFrame).then(|| self.pipeline.pose());
-        self.time_wrist(receipt);
         let mut decided = receipt.captured;
         let mut written = Ok(None);
         let step = step(&mut self.pipeline, &mut |command| {
@@ -182,11 +181,11 @@ impl<'a> Game<'a> {
         Ok(Some(turn))
     }
 
-    /// A hand with no wrist has one on the scoreboard.
-    fn time_wrist(&mut self, receipt: Receipt) {
+    /// For the next frame, which is taken to be as old as this one. A hand with no wrist has one on the scoreboard.
+    fn time_wrist(&mut self, receipt: Receipt, decided: Instant) {
         let travel = self.hand.wrist_travel();
         let travel_ms = travel.map_or(WristTiming::USUAL.travel_ms, |travel| millis(travel).round() as f32);
-        let camera_ms = millis(self.delays.scene_age(receipt, Instant::now())) as f32;
+        let camera_ms = millis(self.delays.scene_age(receipt, decided)) as f32;
         self.pipeline.set_wrist(Some(WristTiming { travel_ms, camera_ms }));
     }
 
@@ -199,18 +198,16 @@ impl<'a> Game<'a> {
         self.index = frame.index;
         self.unix_ms = (self.delivery != Delivery::InOrder).then(|| unix_ms(receipt.captured));
         self.delays.follow(frame.index, frame.time);
+        self.time_wrist(receipt, turn.decided);
         self.hand.set_in_round(matches!(turn.step.progress.phase, Phase::WindUp | Phase::Commit));
-        let (round, report) = turn.step.round.map(|round| self.confirm(round)).unzip();
-        self.booth.observe(&frame, &Step { round, ..turn.step }, latency, report.unwrap_or_default());
+        let (confirmed, report) = self.confirm(turn.step);
+        self.booth.observe(&frame, &confirmed, latency, report);
         self.publish();
         let next = self.recorder.as_mut().map(|recorder| recorder.record(frame, &turn.step));
         if let Some(forecast) = turn.step.forecast.filter(|_| self.forecasts) {
             self.report(GameEvent::Forecast(forecast))?;
         }
-        if let Some((round, report)) = round.zip(report) {
-            self.report_round(round, report)?;
-        }
-        turn.step.missed.map(|missed| self.report_miss(missed)).transpose()?;
+        self.report_try(&confirmed, report)?;
         turn.step.advice.map(|advice| self.report(GameEvent::Advice(advice))).transpose()?;
         if let Some(command) = turn.step.command {
             self.is_gesturing = false;
@@ -243,7 +240,7 @@ impl<'a> Game<'a> {
         (self.sink)(relax)
     }
 
-    /// Judges a round that is still open, relaxes the hand, and writes out the recording and the log.
+    /// Ends a try that is still open, relaxes the hand, and writes out the recording and the log.
     pub fn finish(mut self) -> anyhow::Result<Totals> {
         // A stop that came with the last frame spares the hand the move that opens it.
         while let Some(order) = self.booth.next_order() {
@@ -252,11 +249,9 @@ impl<'a> Game<'a> {
             }
         }
         let last = self.pipeline.finish();
-        if let Some((round, report)) = last.round.map(|round| self.confirm(round)) {
-            self.booth.end_round(round, report);
-            self.report_round(round, report)?;
-        }
-        last.missed.map(|missed| self.report_miss(missed)).transpose()?;
+        let (last, report) = self.confirm(last);
+        self.booth.end_try(&last, report);
+        self.report_try(&last, report)?;
         drop(self.hand);
         if let Some(recorder) = self.recorder {
             recorder.finish().into_iter().for_each(say);
@@ -328,26 +323,28 @@ impl<'a> Game<'a> {
             .map(drop)
     }
 
-    /// The round as it really went: the robot showed nothing if its move never reached the hand.
-    fn confirm(&self, round: Round) -> (Round, HandReport) {
+    /// With its round as it really went: the robot showed nothing if its move never reached the hand.
+    fn confirm(&self, step: Step) -> (Step, HandReport) {
+        let Some(round) = step.round else { return (step, HandReport::default()) };
         let has_moved = round.robot.shape().is_some();
         if has_moved && self.hand.has_missed_shape(Instant::now()) {
             let report = HandReport { void_reason: Some(VoidReason::MoveNotDelivered), timing: None };
-            return (Round::new(round.t_ms, round.human, Seen::None), report);
+            return (Step { round: Some(Round::new(round.t_ms, round.human, Seen::None)), ..step }, report);
         }
         let timed = round.lead_ms.zip(self.dispatch).filter(|_| has_moved);
         let timing = timed.map(|(lead_ms, dispatch)| dispatch.stages.timing(lead_ms));
-        (round, HandReport { void_reason: None, timing })
+        (step, HandReport { void_reason: None, timing })
     }
 
-    fn report_round(&mut self, round: Round, report: HandReport) -> anyhow::Result<()> {
-        self.totals.add(round.result);
-        self.report(GameEvent::Round(RoundEvent::new(round, report, self.dispatch)))
-    }
-
-    fn report_miss(&mut self, missed: Missed) -> anyhow::Result<()> {
-        self.totals.missed += 1;
-        self.report(GameEvent::Missed(missed))
+    /// A miss and its void round are both reported, but count as one miss.
+    fn report_try(&mut self, step: &Step, report: HandReport) -> anyhow::Result<()> {
+        match (step.missed, step.round) {
+            (Some(_), _) => self.totals.missed += 1,
+            (None, Some(round)) => self.totals.add(round.result),
+            (None, None) => {}
+        }
+        let round = step.round.map(|round| GameEvent::Round(RoundEvent::new(round, report, self.dispatch)));
+        round.into_iter().chain(step.missed.map(GameEvent::Missed)).try_for_each(|event| self.report(event))
     }
 }
 

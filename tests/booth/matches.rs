@@ -26,6 +26,7 @@ fn a_replay_logs_its_match_only_when_asked() {
     let logged = entries(&sandbox, "rounds.jsonl");
     assert_eq!(column(&logged, "robot_score"), json!([1, 2, 3, 1]));
     assert_eq!(column(&logged, "match_round"), json!([1, 2, 3, 1]));
+    assert_eq!(column(&logged, "on_time"), json!([true, true, true, true]));
     assert_eq!(column(&logged, "match_winner"), json!([null, null, "robot", null]));
 }
 

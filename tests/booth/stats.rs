@@ -8,6 +8,10 @@ fn sample() -> String {
     std::fs::read_to_string(fixture("formats/rounds-v1.jsonl")).unwrap()
 }
 
+fn marked_sample() -> String {
+    std::fs::read_to_string(fixture("formats/rounds-v1-marked.jsonl")).unwrap()
+}
+
 #[test]
 fn it_sums_up_the_sample() {
     let sandbox = Sandbox::new();
@@ -40,7 +44,60 @@ fn the_fingers_are_summed_up_where_the_log_knows_their_delays() {
     let text = sandbox.run(&["stats", "log"]).ok().stdout;
     assert!(text.contains("camera: measured in 1, partly measured in 1, modelled in 1\n"), "{text}");
     let table = sandbox.run(&["stats", "log", "--csv"]).ok().stdout;
-    assert!(table.ends_with(",false,,-85.7,late,62.0,measured,0.4,measured,90.0,measured\n"), "{table}");
+    assert!(table.ends_with(",false,,-85.7,late,62.0,measured,0.4,measured,90.0,measured,,,,\n"), "{table}");
+}
+
+#[test]
+fn misses_are_no_rounds_and_only_marked_rounds_can_be_on_time() {
+    let sandbox = Sandbox::new();
+    let stats = |flags: &[&str]| sandbox.run(&[&["stats", "log"], flags].concat()).ok();
+    sandbox.write("log", sample());
+    let old = stats(&["--json"]).json().remove(0);
+    assert_eq!(json!([old["missed"], old["on_time"], old["marks"]["late"]]), json!([0, null, 0]));
+
+    sandbox.write("log", sample() + &marked_sample());
+    let both = stats(&["--json"]).json().remove(0);
+    assert_eq!(json!([both["rounds"], both["results"]["void"], both["missed"]]), json!([11, 1, 3]));
+    assert_eq!(both["missed_by_cause"], json!({"too_small": 2, "too_dark": 0, "cut_off": 1, "unclear": 0}));
+    assert_eq!(both["on_time"], 0.5);
+    assert_eq!(both["marks"], json!({"marked": 4, "on_time": 2, "late": 1, "corrected": 1}));
+    assert_eq!(both["honest_matches"]["robot"], 2);
+    let text = stats(&[]).stdout;
+    assert!(
+        text.contains("Missed throws: 3 (too small 2, cut off 1)\nOn time: 50%, or 2 of the 4 "),
+        "{text}"
+    );
+    let table = stats(&["--csv"]).stdout;
+    assert!(table.contains(",,,,cut_off\n") && table.contains(",false,true,false,\n"), "{table}");
+}
+
+#[test]
+fn the_hour_that_repeats_when_the_clocks_go_back_is_two_hours() {
+    let sandbox = Sandbox::new();
+    let at = |time: &str| marked_sample().replace("2026-12-01T12:00", time);
+    let times =
+        ["2026-03-29T00:59", "2026-03-29T01:00", "2026-10-25T00:10", "2026-10-25T00:50", "2026-10-25T01:10"];
+    sandbox.write("log", times.map(at).concat());
+    let run = |zone: &str, flags: &[&str]| {
+        let mut command = sandbox.command(&[&["stats", "log", "--by", "hour"], flags].concat());
+        command.env("TZ", zone);
+        Running::start(command).finish().ok()
+    };
+    let berlin = "CET-1CEST,M3.5.0,M10.5.0/3";
+    let hours = run(berlin, &["--json"]).json();
+    let hours =
+        Vec::from_iter(hours.iter().map(|hour| json!([hour["hour"], hour["rounds"], hour["missed"]])));
+    let wanted = [
+        json!(["2026-03-29T01:00:00+01:00", 4, 3]),
+        json!(["2026-03-29T03:00:00+02:00", 4, 3]),
+        json!(["2026-10-25T02:00:00+02:00", 8, 6]),
+        json!(["2026-10-25T02:00:00+01:00", 4, 3]),
+    ];
+    assert_eq!(hours, wanted);
+    let text = run(berlin, &[]).stdout;
+    let row = Vec::from_iter(text.lines().last().unwrap().split_whitespace()).join(" ");
+    assert_eq!(row, "2026-10-25 02:00 +01:00 4 4 0 50% 1 1 3 (too small 2, cut off 1)");
+    assert_eq!(run("IST-5:30", &["--json"]).json()[0]["hour"], "2026-03-29T06:00:00+05:30");
 }
 
 #[test]
@@ -54,7 +111,7 @@ fn the_csv_has_the_fields_of_each_line() {
         rows[0],
         "version,time,mode,outcome,human,robot,result,lead_ms,best_of,robot_score,human_score,match_winner,seal,\
          local_time,staged_match,void_reason,timing_lead_ms,timing_verdict,camera_ms,camera_basis,computing_ms,\
-         computing_basis,hand_ms,hand_basis"
+         computing_basis,hand_ms,hand_basis,corrected,late,on_time,missed"
     );
     assert!(
         rows[3].starts_with("1,2026-12-01T10:02:00.000Z,throw,win,paper,scissors,robot,133.3,3,2,0,robot,,")

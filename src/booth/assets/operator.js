@@ -1,8 +1,10 @@
-// The operator's view: health, latency and the controls.
+// The operator's view: health, aim, the day's counts, latency and the controls.
 
 import { showChart } from "./chart.js";
-import { $, bindKeys, control, follow, get, hasToken, setToken, write } from "./link.js";
+import { $, bindKeys, control, element, follow, get, hasToken, setToken, write } from "./link.js";
 import { LivePicture } from "./picture.js";
+import { showSight } from "./sight.js";
+import { showToday } from "./today.js";
 
 const LEVELS = { good: "working", warning: "needs a look", fault: "not working" };
 const STAGED = { lose: "Losing on purpose", tie: "Tying on purpose" };
@@ -66,7 +68,8 @@ function status(isOverdue) {
   const [broken, troubled] = ["fault", "warning"].map((level) => parts.find((part) => part.level === level));
   if (broken) return ["fault", `Check the ${broken.part}`, broken.text];
   if (state.routine) return ["good", state.routine === "attract" ? "Attract move" : "Demonstration", "It does not count."];
-  const detail = troubled ? troubled.text : `${state.hand_in_view ? "A" : "No"} hand is in view.`;
+  const view = state.advice ? `A hand cannot be read: ${state.advice.replace("_", " ")}.` : `${state.hand_in_view ? "A" : "No"} hand is in view.`;
+  const detail = troubled ? troubled.text : view;
   const staged = STAGED[state.operator.outcome];
   if (staged || troubled) return ["warning", staged ?? `Playing; see the ${troubled.part}`, detail];
   return ["good", { live: "Ready", demo: "Demo", replay: "Replay" }[state.source], detail];
@@ -80,7 +83,7 @@ function draggedArea() {
 function showTiming(last) {
   const timing = last?.timing;
   if (!timing) {
-    write("verdict", last ? "Its fingers were not timed." : "None yet.");
+    write("verdict", last?.missed ? `It was missed: ${last.missed.replace("_", " ")}.` : last ? "Its fingers were not timed." : "None yet.");
     return write("delays", "");
   }
   const whole = (ms) => Math.round(Math.abs(ms));
@@ -130,7 +133,6 @@ async function pollHealth() {
   const health = !$("panels").hidden && (await get("health").catch(() => null));
   setTimeout(pollHealth, health ? 500 : 200);
   parts = health?.parts ?? [];
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   const items = parts.map(({ part, level, text, faults }) => {
     const item = element("li", "");
     item.dataset.level = level;
@@ -143,6 +145,8 @@ async function pollHealth() {
   if (!health) return;
   write("viewers", `Pages open: ${health.viewers}`);
   showChart(health.latency);
+  showSight(health.sight);
+  showToday(health.today);
 }
 
 function corner(event) {

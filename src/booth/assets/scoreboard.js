@@ -1,5 +1,6 @@
 // The page that visitors see. It draws the program's state, and remembers nothing of the game itself.
 
+import { advice } from "./advice.js";
 import { Cue, isSoundOn, play, toggleSound } from "./cue.js";
 import { RobotHand } from "./hand.js";
 import { $, bindKeys, control, follow, hasToken, write } from "./link.js";
@@ -28,6 +29,7 @@ let mirrored = localStorage.getItem("mirrored") !== "false";
 const name = (side) => say(NAMES[state?.source ?? "live"][SIDES.indexOf(side)]);
 const isLive = () => state?.source === "live";
 const hasResult = () => state?.showing === "result" && !obstacle() && !cue.counting;
+const canCountIn = () => !obstacle() && !state.over && !advice(state) && state.mode !== "react";
 const lastOfMatch = () => (state && state.showing !== "nothing" ? state.last : null);
 
 // A banner is [tone, headline, detail]. This one says what keeps a round from being played.
@@ -46,7 +48,7 @@ function obstacle() {
 function ending() {
   const { robot, human } = state.totals;
   const detail = say(state.both_cheat && robot + human < state.totals.tie ? "two_cheats" : "over");
-  if (!state.rounds) return ["", say("over_empty"), ""];
+  if (!state.rounds) return ["", say("over_empty"), advice(state)?.[1] ?? ""];
   if (robot === human) return ["", say("over_draw"), detail];
   const [side, won, lost] = robot > human ? ["robot", robot, human] : ["human", human, robot];
   return [side, say("over_wins", { name: name(side), won, lost }), detail];
@@ -72,7 +74,7 @@ function invitation() {
 
 function banner() {
   if (state?.over) return ending();
-  return obstacle() ?? (hasResult() ? verdict(state.last) : invitation());
+  return obstacle() ?? advice(state) ?? (hasResult() ? verdict(state.last) : invitation());
 }
 
 function showBanner() {
@@ -81,7 +83,7 @@ function showBanner() {
   write("headline", headline);
   write("detail", detail);
   write("sound", say(isSoundOn() ? "sound_off" : "sound_on"));
-  $("beats").hidden = Boolean(obstacle()) || state.over || state.mode === "react" || Boolean(state.duel);
+  $("beats").hidden = !canCountIn() || Boolean(state.duel);
   // The end is about all rounds, so the last one's shapes stay only if they tell the same story.
   const last = hasResult() && (!state.over || state.last.result === tone) ? state.last : null;
   SIDES.forEach((side, index) => {
@@ -164,7 +166,7 @@ function showLastThrow() {
   showLead(last);
   $("replay").hidden = !state?.operator;
   write("replay-title", state?.duel ? say("seen_by", { name: human, other: robot }) : say("slow_motion"));
-  slowMotion.show(last && state.operator ? state.rounds : null, {
+  slowMotion.show(last && !last.missed && state.operator ? state.rounds : null, {
     knew: say(last?.seal || state?.duel ? "threw_here" : "knew_here", { name: robot }),
     landed: say(isLive() ? "your_shape_here" : "shape_here", { name: human }),
     empty: say("slow_motion_empty"),
@@ -182,7 +184,7 @@ function show() {
 follow((next) => {
   // A demo, a replay or a duel that has ended leaves its result up.
   if (!next && state?.over) return;
-  if (next?.rounds > state?.rounds) play(next.last.result);
+  if (next?.rounds > state?.rounds || next?.missed > state?.missed) play(next.last.result);
   state = next;
   show();
 }, loadWords);
@@ -190,7 +192,7 @@ follow((next) => {
 requestAnimationFrame(function draw(now) {
   requestAnimationFrame(draw);
   if (!state) return hands.forEach((hand) => hand.draw(now, 1));
-  cue.update(now, state, !obstacle() && !state.over && state.mode !== "react");
+  cue.update(now, state, canCountIn());
   showBanner();
   hands.forEach((hand) => hand.draw(now, state.wrist_travel_ms));
   slowMotion.draw(now, mirrored && !state.duel);

@@ -19,7 +19,8 @@ fn numbers_in(path: &Path) -> Vec<usize> {
 #[test]
 fn lines_are_written_as_in_the_stored_sample() {
     let timed = include_str!("../../../fixtures/formats/rounds-v1-timed.jsonl");
-    for line in SAMPLE.lines().chain(timed.lines()) {
+    let marked = include_str!("../../../fixtures/formats/rounds-v1-marked.jsonl");
+    for line in SAMPLE.lines().chain(timed.lines()).chain(marked.lines()) {
         assert_eq!(serde_json::to_string(&serde_json::from_str::<Entry>(line).unwrap()).unwrap(), line);
     }
 }

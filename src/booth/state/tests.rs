@@ -1,8 +1,9 @@
 use super::*;
+use crate::booth::marks::Marks;
 use crate::booth::setup::Choices;
 use crate::booth::snapshot::Showing;
 use roshambot_core::detector::Classification;
-use roshambot_core::event::Command;
+use roshambot_core::event::{Cause, Command, Missed, Round, Winner};
 use roshambot_core::geometry::Rect;
 use roshambot_core::rules::{Seen, Shape};
 
@@ -238,4 +239,92 @@ fn nothing_moves_a_stopped_hand() {
     assert!(state.is_paused());
     state.control(Control::Resume, NOW);
     assert!(!state.is_paused());
+}
+
+fn miss(round: Option<Round>) -> Step {
+    Step { round, missed: Some(Missed::new(0.0, Cause::TooSmall)), ..Step::default() }
+}
+
+fn held_up_in_the_dark() -> Step {
+    Step { progress: Progress { advice: Some(Cause::TooDark), ..Progress::default() }, ..Step::default() }
+}
+
+#[test]
+fn a_miss_counts_once_and_scores_nothing_with_or_without_a_void_round() {
+    for round in [None, Some(Round::new(0.0, Seen::None, Seen::Paper))] {
+        let mut state = booth(Mode::Throw, None);
+        play(&mut state, 0, Shape::Paper, Some(Shape::Rock));
+        let played = follow(&mut state, 2, miss(round)).unwrap();
+        assert_eq!((played.missed, played.round.result), (Some(Cause::TooSmall), Winner::Void));
+        assert_eq!((state.now.missed, state.now.totals.total()), (1, 1));
+        assert_eq!((state.now.score.robot, state.now.score.human), (1, 0));
+    }
+}
+
+#[test]
+fn advice_lasts_while_a_hand_needs_it_and_after_a_miss_until_a_round_or_five_seconds() {
+    let mut state = booth(Mode::Throw, None);
+    let judged = Step { round: Some(Round::new(0.0, Seen::Rock, Seen::Paper)), ..step(Phase::Result, None) };
+    let [small, dark] = [Cause::TooSmall, Cause::TooDark].map(Some);
+    for (second, step, advice) in [
+        (0, held_up_in_the_dark(), dark),
+        (1, Step::default(), None),
+        (2, miss(None), small),
+        (7, step(Phase::WindUp, None), small),
+        (8, Step::default(), None),
+        (9, miss(None), small),
+        (10, judged, None),
+        (11, Step::default(), None),
+    ] {
+        follow(&mut state, second, step);
+        assert_eq!(state.now.advice, advice, "at {second} s");
+    }
+}
+
+#[test]
+fn a_hand_that_needs_advice_ends_an_attract_move_and_clears_the_last_winner() {
+    let mut state = booth(Mode::Throw, Some(Attract::new(Duration::from_secs(10), None)));
+    (0..2).for_each(|_| _ = play(&mut state, 0, Shape::Paper, Some(Shape::Rock)));
+    assert_eq!(gestures(&mut state, 0..11), [(10, Pose::Paper)]);
+    follow(&mut state, 11, held_up_in_the_dark());
+    assert_eq!(gestures(&mut state, 11..60), [(11, Pose::Rest)]);
+    assert_eq!(state.now.score.winner, None);
+}
+
+#[test]
+fn a_miss_never_opens_a_seal_that_still_holds() {
+    let mut state = booth(Mode::Fair, None);
+    let promised = state.now.seal;
+    assert_eq!(follow(&mut state, 0, miss(None)).unwrap().seal, None);
+    assert_eq!(state.now.seal, promised);
+    let void = Round::new(0.0, Seen::None, Seen::None);
+    assert_eq!(follow(&mut state, 0, miss(Some(void))).unwrap().seal, promised);
+    assert_ne!(state.now.seal, promised);
+}
+
+#[test]
+fn a_round_is_on_time_if_its_one_move_won_within_400_ms_before_the_landing() {
+    let mut state = booth(Mode::Throw, None);
+    // A move that is taken back, in a wind-up that lapses, belongs to no round.
+    follow(&mut state, 0, step(Phase::Commit, Some(Pose::Rock)));
+    follow(&mut state, 0, step(Phase::Idle, None));
+    let [yes, no] = [true, false].map(Some);
+    for (poses, lead_ms, wanted) in [
+        (&[Pose::Ready, Pose::Paper][..], Some(400.0), [no, no, yes]),
+        (&[Pose::Paper], Some(-1.0), [no, no, yes]),
+        (&[Pose::Paper], Some(-2.0), [no, yes, no]),
+        (&[Pose::Paper], Some(401.0), [no, no, no]),
+        (&[Pose::Paper], None, [no, None, None]),
+        (&[Pose::Rock], Some(100.0), [no, no, no]),
+        (&[Pose::Rock, Pose::Paper], Some(100.0), [yes, no, no]),
+        (&[Pose::Paper, Pose::Ready, Pose::Paper], Some(-50.0), [yes, yes, no]),
+        (&[Pose::Ready], None, [None; 3]),
+    ] {
+        poses.iter().for_each(|&pose| _ = follow(&mut state, 0, step(Phase::Commit, Some(pose))));
+        let robot = poses.last().unwrap().shape().into();
+        let round = Some(Round::new(0.0, Seen::Rock, robot).timed(None, lead_ms));
+        let played = follow(&mut state, 0, Step { round, ..step(Phase::Result, None) }).unwrap();
+        let Marks { corrected, late, on_time } = Marks::of(&played);
+        assert_eq!([corrected, late, on_time], wanted, "{poses:?}, {lead_ms:?}");
+    }
 }

@@ -1,5 +1,6 @@
 //! `roshambot doctor`: checks the rig part by part, and adds up its delays.
 
+mod aim;
 mod budget;
 mod camera;
 mod comparison;
@@ -17,7 +18,7 @@ use self::finding::{Finding, Status};
 use self::hand::CheckedHand;
 use self::throws::Throws;
 use super::options::GameOptions;
-use super::output::Output;
+use super::output::{self, Output};
 use crate::camera::{CameraArgs, list_devices};
 use crate::delays::{Delays, HandSetup, stored_loops};
 use crate::run::Stop;
@@ -74,7 +75,8 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         Err(error) => report(Finding::problem("camera", format!("{error:#}"))).map(|()| None)?,
     };
     if let Some(watched) = &watched {
-        watched.findings().into_iter().chain([throws.finding()]).try_for_each(&mut report)?;
+        let of_throws = throws.tries.finding().into_iter().chain([throws.finding()]);
+        watched.findings().into_iter().chain(of_throws).try_for_each(&mut report)?;
     }
     hand.findings.into_iter().chain(computer::findings()).try_for_each(&mut report)?;
 
@@ -88,6 +90,9 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     output.print(&comparison, format_args!("\n{comparison}\n"))?;
     for throw in &throws.seen {
         output.print(throw, throw)?;
+    }
+    if output.json {
+        throws.tries.events().try_for_each(|event| output::json(&event))?;
     }
     let (answers, camera) =
         match watched.filter(|watched| !(may_be_lacking && watched.is_slower_than_asked())) {

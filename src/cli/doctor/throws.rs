@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use super::aim::Tries;
 use super::finding::Finding;
 use crate::camera::LiveFrame;
 use crate::console::say;
 use crate::delays::{Delays, Passage, Stages, Timing, early_or_late};
 use roshambot_core::event::{Round, Winner};
-use roshambot_core::pipeline::Pipeline;
+use roshambot_core::pipeline::{Pipeline, Step};
 use roshambot_core::rules::{Pose, Seen, Shape};
 
 /// A throw that was answered.
@@ -40,11 +41,12 @@ pub(super) struct Throws {
     /// Of the last shape that was decided.
     last_move: Option<Stages>,
     pub seen: Vec<Throw>,
+    pub tries: Tries,
 }
 
 impl Throws {
     pub fn new(pipeline: Pipeline, delays: Delays) -> Self {
-        Self { pipeline, delays, last_move: None, seen: Vec::new() }
+        Self { pipeline, delays, last_move: None, seen: Vec::new(), tries: Tries::default() }
     }
 
     pub fn play(&mut self, live: &LiveFrame<'_>) {
@@ -58,7 +60,7 @@ impl Throws {
         let mut decided = live.arrived;
         let step = self.pipeline.step(live.frame, |_| decided = Instant::now());
         self.delays.follow(live.frame.index, live.frame.time);
-        self.add(step.round);
+        self.add(&step);
         if let Some(command) = step.command {
             let stages = self.delays.send(command.pose, live.receipt().until(decided));
             if command.pose.shape().is_some() {
@@ -69,12 +71,13 @@ impl Throws {
 
     /// Judges a throw that is still open.
     pub fn finish(&mut self) {
-        let round = self.pipeline.finish().round;
-        self.add(round);
+        let step = self.pipeline.finish();
+        self.add(&step);
     }
 
-    fn add(&mut self, round: Option<Round>) {
-        let Some(Round { human, robot, result, lead_ms: Some(lead_ms), .. }) = round else { return };
+    fn add(&mut self, step: &Step) {
+        self.tries.follow(step);
+        let Some(Round { human, robot, result, lead_ms: Some(lead_ms), .. }) = step.round else { return };
         let Some(stages) = self.last_move.filter(|_| result != Winner::Void) else { return };
         say(format_args!("saw {human}"));
         self.seen.push(Throw { human, robot, result, lead_ms, timing: stages.timing(lead_ms), stages });
@@ -93,6 +96,13 @@ impl Throws {
         let count = self.seen.len();
         let won = self.seen.iter().filter(|throw| throw.result == Winner::Robot).count();
         let fix = match [true, false].map(|of_rock| self.median(of_rock).is_some()) {
+            [false, false] if !self.tries.missed.is_empty() => {
+                return Finding::new(
+                    "throws",
+                    "none could be timed",
+                    Some("see to the aim, and run it again"),
+                );
+            }
             [false, false] => {
                 let fix = "throw a few times while it watches, to be judged by your own throws";
                 return Finding::new("throws", "none was seen", Some(fix));

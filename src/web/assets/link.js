@@ -7,6 +7,7 @@ const RETRY_MS = 1000;
 const CONTROL_MS = 2000;
 
 export const $ = (id) => document.getElementById(id);
+export const element = (tag, textContent = "") => Object.assign(document.createElement(tag), { textContent });
 
 // Sets text only when it changes, so that screen readers announce it once.
 export function write(id, text) {
