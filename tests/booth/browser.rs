@@ -124,6 +124,12 @@ impl Browser {
         result
     }
 
+    pub fn choose_language(&mut self, code: &str) {
+        self.evaluate(&format!(
+            "($('language').value = '{code}', $('language').dispatchEvent(new Event('change')))"
+        ));
+    }
+
     pub fn click(&mut self, selector: &str) {
         self.drag(selector, 0, 0);
     }

@@ -5,6 +5,7 @@
 mod browser;
 mod drivers;
 mod matches;
+mod misses;
 mod operator;
 mod pages;
 mod referee;

@@ -2,7 +2,7 @@
 
 use crate::booth::browser::{Browser, Visit};
 use crate::booth::drivers::Make;
-use crate::booth::{operator, referee, scoreboard};
+use crate::booth::{misses, operator, referee, scoreboard};
 use crate::common::Sandbox;
 
 fn visit_all(make: Make, visits: &[&[Visit]]) {
@@ -24,7 +24,12 @@ fn the_operators_and_the_referees_pages_work_in_chromium() {
 }
 
 #[test]
+fn missed_throws_are_explained_in_chromium() {
+    visit_all(Make::Chromium, &[misses::VISITS]);
+}
+
+#[test]
 #[ignore = "run by scripts/test-firefox"]
 fn every_page_works_in_firefox() {
-    visit_all(Make::Firefox, &[operator::VISITS, scoreboard::VISITS, referee::VISITS]);
+    visit_all(Make::Firefox, &[operator::VISITS, scoreboard::VISITS, misses::VISITS, referee::VISITS]);
 }

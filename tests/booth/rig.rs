@@ -17,6 +17,9 @@ const FRAME_GAP: Duration = Duration::from_millis(11);
 /// Between scenes the camera repeats a frame this often, which is slow but no stall.
 const HELD_FRAME_GAP: Duration = Duration::from_millis(100);
 
+/// YUV4MPEG2: the header, and each frame with its marker.
+pub type Clip = (Vec<u8>, Vec<Vec<u8>>);
+
 /// Writes `throws.y4m`, in which paper is thrown `count` times.
 pub fn write_throws(sandbox: &Sandbox, count: usize) -> &'static str {
     let (header, frames) = paper_throw();
@@ -32,18 +35,6 @@ pub fn write_long_pause(sandbox: &Sandbox) -> &'static str {
         [header, frames.concat(), still_hand().repeat(48 * 30), frames.concat()].concat(),
     );
     "pause.y4m"
-}
-
-/// Throws paper again and again, until the program ends.
-fn keep_throwing(mut camera: ChildStdin) {
-    let (header, frames) = paper_throw();
-    thread::spawn(move || {
-        camera.write_all(&header)?;
-        frames.iter().cycle().try_for_each(|frame| {
-            thread::sleep(FRAME_GAP);
-            camera.write_all(frame)
-        })
-    });
 }
 
 /// A camera that sends what it is told to, and in between holds its last frame.
@@ -162,8 +153,20 @@ impl Booth {
     /// Live play, against someone who keeps throwing paper.
     pub fn with_player(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut booth = Self::play(sandbox, args);
-        keep_throwing(booth.process.take_stdin());
+        booth.keep_showing(paper_throw());
         booth
+    }
+
+    /// Shows a clip again and again, until the program ends.
+    pub fn keep_showing(&mut self, (header, frames): Clip) {
+        let mut camera = self.process.take_stdin();
+        thread::spawn(move || {
+            camera.write_all(&header)?;
+            frames.iter().cycle().try_for_each(|frame| {
+                thread::sleep(FRAME_GAP);
+                camera.write_all(frame)
+            })
+        });
     }
 
     pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> ureq::http::Response<ureq::Body> {

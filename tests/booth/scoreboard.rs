@@ -144,9 +144,7 @@ fn a_replay_in_each_language(sandbox: &Sandbox, browser: &mut Browser) {
     );
     browser.check("text('totals').includes('<img src=x>{') && !document.images.length");
     for (code, scissors) in [("ja", "チョキ"), ("de", "Schere"), ("es", "tijera")] {
-        browser.evaluate(&format!(
-            "($('language').value = '{code}', $('language').dispatchEvent(new Event('change')))"
-        ));
+        browser.choose_language(code);
         browser.wait_until(&format!(
             "text('robot-shape') === '{scissors}' && !/camera|^$/.test(text('lead-delays'))"
         ));
@@ -190,6 +188,6 @@ fn a_duel(sandbox: &Sandbox, browser: &mut Browser) {
     browser.wait_until("text('detail').startsWith('Two cheats')");
     // A verdict goes when the fists close for the next round.
     browser.wait_until("/[1-9]/.test(text('totals')) && text('headline') === 'Robot against robot'");
-    browser.evaluate("($('language').value = 'ja', $('language').dispatchEvent(new Event('change')))");
+    browser.choose_language("ja");
     browser.wait_until("text('robot-pips') === '先読み、15 fps、遅延10 ms、指60 ms'");
 }
