@@ -3,8 +3,4 @@
 import { say } from "./words.js";
 
 // A banner, or null. `state.advice` holds while a hand is held up badly, and for a while after a miss.
-export function advice({ advice: cause, phase, last }) {
-  // A verdict has its moment first, whatever the hand does next.
-  const isJudged = phase === "result" && last && !last.missed;
-  return cause && !isJudged ? ["advice", say(cause), say(`${cause}_how`)] : null;
-}
+export const advice = ({ advice: cause }) => (cause ? ["advice", say(cause), say(`${cause}_how`)] : null);
