@@ -19,7 +19,7 @@ struct Flaw {
 }
 
 const SMALL: Flaw = Flaw {
-    filter: "scale=48:36,pad=320:240:-1:-1:gray",
+    filter: "scale=32:24,pad=320:240:-1:-1:gray",
     why: "too_small",
     to_the_visitor: "Come closer",
     to_the_operator: "move the camera closer",
