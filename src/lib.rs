@@ -44,7 +44,7 @@ use roshambot_robot::models;
 
 pub use api::camera::{Camera, CameraEvent};
 pub use roshambot_robot::{
-    ColourFrame, ColourImage, ColourView, Command, Error, Forecast, Frame, GreyView, Mode, Options, Outcome,
-    Pose, Robot, RobotHand, Round, Seen, SerialHand, Shape, Sighting, Timestamp, Update, Vision, Winner,
-    Wrist, resolve,
+    Cause, ColourFrame, ColourImage, ColourView, Command, Error, Forecast, Frame, GreyView, Missed, Mode,
+    Options, Outcome, Pose, Robot, RobotHand, Round, Seen, SerialHand, Shape, Sighting, Timestamp, Update,
+    Vision, Winner, Wrist, resolve,
 };

@@ -1,9 +1,10 @@
 """A robot that wins rock-paper-scissors: it reads the throw in mid-air, and answers before it lands."""
 
 from roshambot._native import Robot, SerialHand, Vision, __version__, resolve
-from roshambot._results import Forecast, Move, Round, Seen, Shape, Sighting, Update
+from roshambot._results import Cause, Forecast, Move, Round, Seen, Shape, Sighting, Update
 
 __all__ = [
+    "Cause",
     "Forecast",
     "Move",
     "Robot",

@@ -6,6 +6,7 @@ from typing import Literal
 Shape = Literal["rock", "paper", "scissors"]
 Move = Literal[Shape, "ready", "rest"]
 Seen = Literal[Shape, "other", "none"]
+Cause = Literal["too_small", "too_dark", "cut_off", "unclear"]
 
 
 @dataclass(slots=True)
@@ -58,6 +59,10 @@ class Update:
     """A round that has just been judged."""
     forecast: Forecast | None
     """There is one whenever the player's hand is seen."""
+    missed: Cause | None
+    """Why a try has just ended with no judged round. It may come with a void one."""
+    advice: Cause | None
+    """What is wrong with the hand that is being held up, for as long as it is."""
 
 
 @dataclass(slots=True)

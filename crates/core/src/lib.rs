@@ -31,3 +31,4 @@ pub mod stopwatch;
 pub mod time;
 pub mod tracker;
 pub mod tuning;
+mod witness;

@@ -9,6 +9,10 @@ use crate::time::Timestamp;
 /// The stages look at everything once in this time, which is every frame up to 41 fps. Frame differences are taken
 /// over it too, so that motion looks the same to the networks at 30 and at 1,000 fps.
 pub const STEP_MS: f32 = 24.0;
+/// The [`Observation::margin`] of a hand whose box just touches the edge.
+pub const WHOLE_MARGIN: f32 = 0.5;
+/// A box is square and a hand is not, so down to this margin all of the hand may still be inside.
+pub const OVERHANG: f32 = 0.36;
 /// How many hands are tracked at once, counting those that are out of sight for the moment.
 pub const MOST_TRACKS: usize = 6;
 

@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+/// The mean luma below which a hand, or a room, is dark.
+pub(crate) const DARK: f32 = 40.0;
+
 /// Of one try, from its wind-up until it was judged or missed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Sight {
@@ -11,7 +14,7 @@ pub struct Sight {
     pub size_px: f32,
     /// The fraction of the try's frames in which the whole hand was in the play area.
     pub inside: f32,
-    /// The fraction of its detail at rest that the hand lost at its fastest. `None` unless it was seen doing both.
+    /// Roughly how much of its contrast along its path a fist lost in its strokes, from 0 to 1. `None` if none was seen.
     pub blur: Option<f32>,
     /// The mean luma of its box, from 0 to 255.
     pub brightness: f32,
@@ -32,13 +35,13 @@ impl Flaw {
 }
 
 impl Sight {
-    /// How bad a flaw is: it starts to cost throws above 1, and costs most of them at 2.
+    /// How bad a flaw is: it starts to cost throws at about 1.
     pub fn severity(&self, flaw: Flaw) -> f32 {
         match flaw {
-            Flaw::Small => (0.12 / self.size).max(40.0 / self.size_px),
-            Flaw::Outside => (1.0 - self.inside) / 0.35,
+            Flaw::Small => (0.11 / self.size).max(28.0 / self.size_px),
+            Flaw::Outside => (1.0 - self.inside) / 0.45,
             Flaw::Blurred => self.blur.unwrap_or(0.0) / 0.5,
-            Flaw::Dark => 40.0 / self.brightness.max(1.0),
+            Flaw::Dark => DARK / self.brightness.max(1.0),
         }
     }
 

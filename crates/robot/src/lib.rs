@@ -23,7 +23,7 @@ pub use frame::Frame;
 pub use options::Options;
 pub use robot::Robot;
 pub use roshambot_core::colour::{ColourImage, ColourView};
-pub use roshambot_core::event::{Command, PlayerForecast as Forecast, Round, Winner};
+pub use roshambot_core::event::{Cause, Command, Missed, PlayerForecast as Forecast, Round, Winner};
 pub use roshambot_core::frame::Frame as ColourFrame;
 pub use roshambot_core::picture::GreyView;
 pub use roshambot_core::rules::{Mode, Outcome, Pose, Seen, Shape, Wrist, resolve};

@@ -1,6 +1,6 @@
 //! What a robot makes of one frame.
 
-use roshambot_core::event::{Command, PlayerForecast as Forecast, Round};
+use roshambot_core::event::{Cause, Command, Missed, PlayerForecast as Forecast, Round};
 use roshambot_core::pipeline::Step;
 use roshambot_core::rules::Wrist;
 
@@ -10,6 +10,10 @@ use roshambot_core::rules::Wrist;
 pub struct Update {
     /// A round that has just been judged.
     pub round: Option<Round>,
+    /// A try that has just ended with no judged round. It may come with a void one.
+    pub missed: Option<Missed>,
+    /// What is wrong with the hand that is being held up, for as long as it is.
+    pub advice: Option<Cause>,
     /// A pose that the hand should take now.
     pub command: Option<Command>,
     /// Where a wrist should go now, after any command.
@@ -20,6 +24,13 @@ pub struct Update {
 
 impl Update {
     pub(crate) fn of(step: &Step, wrist: Option<Wrist>) -> Self {
-        Self { round: step.round, command: step.command, wrist, forecast: step.forecast }
+        Self {
+            round: step.round,
+            missed: step.missed,
+            advice: step.progress.advice,
+            command: step.command,
+            wrist,
+            forecast: step.forecast,
+        }
     }
 }

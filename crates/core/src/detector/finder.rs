@@ -19,12 +19,15 @@ const CELL: usize = 8;
 /// As in training.
 const USUAL_SIZE: f32 = 32.0;
 /// The network knows hands of 11 to 76 pixels. At this size that starts at a twentieth of a frame's width.
-pub(super) const VIDEO_PIXELS: f32 = 192.0 * 144.0;
+pub(crate) const VIDEO_PIXELS: f32 = 192.0 * 144.0;
 /// Larger hands are found in a copy this many times smaller.
 const COARSER: f32 = 2.6;
 /// A place that scores less is not worth reading.
 const WEAKEST_SCORE: f32 = 0.18;
 pub(super) const MOST_PROPOSALS: usize = 6;
+/// Luma changes by this much where nothing moves. The smallest moving hand adds this much to that, over its pixels.
+const NOISE: u8 = 6;
+const LEAST_CHANGE: u32 = 20;
 
 /// A place that may hold a hand.
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +133,30 @@ impl Finder {
         self.changed_fraction(&Filled::whole(&self.levels[0].patch.now))
     }
 
+    /// The mean luma of the area.
+    pub fn brightness(&self) -> f32 {
+        let now = &self.levels[0].patch.now;
+        Levels::of(now, &Filled::whole(now)).mean
+    }
+
+    /// The middle of what changed the most just before the last search, if anything did.
+    pub fn busiest_place(&self) -> Option<Point> {
+        let Patch { now, before, .. } = &self.levels[0].patch;
+        let change_in = |x: usize, y: usize, side: usize| -> u32 {
+            let rows =
+                (y..(y + side).min(now.height())).map(|y| [now, before].map(|copy| &copy.view().row(y)[x..]));
+            let pixels = rows.flat_map(|[now, before]| now.iter().zip(before).take(side));
+            pixels.map(|(now, before)| u32::from(now.abs_diff(*before).saturating_sub(NOISE))).sum()
+        };
+        let cells = |length: usize| (0..length).step_by(CELL);
+        let corners = cells(now.height()).flat_map(|y| cells(now.width()).map(move |x| (x, y)));
+        let (change, x, y) = corners.map(|(x, y)| (change_in(x, y, 2 * CELL), x, y)).max()?;
+        (change >= LEAST_CHANGE).then(|| Point {
+            x: self.area.x0 + (x + CELL) as f32 * self.area.width() / now.width() as f32,
+            y: self.area.y0 + (y + CELL) as f32 * self.area.height() / now.height() as f32,
+        })
+    }
+
     fn changed_fraction(&self, part: &Filled) -> f32 {
         let Patch { now, before, .. } = &self.levels[0].patch;
         let marked = ((0.3 / Levels::of(now, part).gain) as i32).max(4);
@@ -149,15 +176,10 @@ impl Finder {
 impl Level {
     /// The fine one, and the coarse one.
     fn both(network: &Arc<Network>, area: Rect, pixels: f32) -> [Self; 2] {
-        let aspect = (area.width().max(1.0) / area.height().max(1.0)).clamp(0.2, 5.0);
         [1.0, COARSER].map(|shrink| {
-            let [width, height] =
-                [aspect, 1.0 / aspect].map(|ratio| ((pixels * ratio).sqrt() / shrink).round() as usize);
-            let runner = Runner::new(network.clone(), padded(height), padded(width));
-            Self {
-                runner: runner.expect("the finder takes any small multiple of its cell"),
-                patch: Patch::new(width, height),
-            }
+            let patch = Patch::of_proportions(area, pixels / (shrink * shrink));
+            let runner = Runner::new(network.clone(), padded(patch.now.height()), padded(patch.now.width()));
+            Self { runner: runner.expect("the finder takes any small multiple of its cell"), patch }
         })
     }
 

@@ -17,7 +17,8 @@ const COLOUR_FLOOR: f32 = 32.0;
 /// The brightness and contrast of a picture, which the networks never see.
 #[derive(Clone, Copy)]
 pub(super) struct Levels {
-    mean: f32,
+    pub mean: f32,
+    spread: f32,
     pub gain: f32,
 }
 
@@ -33,12 +34,12 @@ impl Levels {
         let count = (filled.rows.len() * filled.columns.len()).max(1) as f64;
         let mean = sum as f64 / count;
         let spread = (squares as f64 / count - mean * mean).max(0.0).sqrt() as f32;
-        Self { mean: mean as f32, gain: 1.0 / (spread + CONTRAST_FLOOR) }
+        Self { mean: mean as f32, spread, gain: 1.0 / (spread + CONTRAST_FLOOR) }
     }
 }
 
 /// A part of a picture at a network's size, with chroma at half of that, and the same part a moment before.
-pub(super) struct Patch {
+pub(crate) struct Patch {
     pub now: GreyImage,
     pub before: GreyImage,
     chroma: [GreyImage; 2],
@@ -50,6 +51,13 @@ impl Patch {
         let now = GreyImage::new(width, height);
         let chroma = [(); 2].map(|()| GreyImage::new(width.div_ceil(2), height.div_ceil(2)));
         Self { before: now.clone(), filled: Filled::whole(&now), now, chroma }
+    }
+
+    /// One of about this many pixels, shaped like `area` unless that is a sliver.
+    pub fn of_proportions(area: Rect, pixels: f32) -> Self {
+        let aspect = (area.width().max(1.0) / area.height().max(1.0)).clamp(0.2, 5.0);
+        let [width, height] = [aspect, 1.0 / aspect].map(|ratio| (pixels * ratio).sqrt().round() as usize);
+        Self::new(width, height)
     }
 
     pub fn view(&self) -> ColourView<'_> {
@@ -68,6 +76,15 @@ impl Patch {
         }
     }
 
+    /// Stretches its luma as the networks' input is stretched, but without a floor, and drops its colour.
+    pub fn brighten(&mut self) {
+        let Levels { mean, spread, .. } = Levels::of(&self.now, &self.filled);
+        let gain = 48.0 / spread.max(1.0);
+        let stretched: [u8; 256] = std::array::from_fn(|level| (128.0 + (level as f32 - mean) * gain) as u8);
+        self.now.pixels_mut().iter_mut().for_each(|pixel| *pixel = stretched[usize::from(*pixel)]);
+        self.chroma.iter_mut().for_each(|plane| plane.pixels_mut().fill(NEUTRAL));
+    }
+
     /// Makes it show no motion, as in a photo.
     pub fn hold_still(&mut self) {
         self.before.copy_from(self.now.view());
@@ -75,7 +92,7 @@ impl Patch {
 
     /// Writes what lay within the picture into rows of `width` pixels. All else becomes 0. The network clamps it.
     pub fn write(&self, input: &mut [f32], width: usize) {
-        let Levels { mean, gain } = Levels::of(&self.now, &self.filled);
+        let Levels { mean, gain, .. } = Levels::of(&self.now, &self.filled);
         let columns = self.filled.columns.clone();
         let tint = COLOUR_GAIN / (mean + COLOUR_FLOOR);
         let gains = [gain, gain * MOTION_GAIN, tint, tint];

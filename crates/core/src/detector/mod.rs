@@ -13,6 +13,7 @@ mod tests;
 
 pub use classification::Classification;
 pub use classifier::Classifier;
-pub(crate) use finder::Proposal;
+pub(crate) use finder::{Proposal, VIDEO_PIXELS};
+pub(crate) use input::Patch;
 pub(crate) use reader::Effort;
 pub(crate) use search::Detector;

@@ -6,7 +6,7 @@ use super::finder::{Finder, MOST_PROPOSALS, Proposal, Proposals, VIDEO_PIXELS};
 use super::reader::{Effort, Pictures, Reader};
 use crate::detection::Detection;
 use crate::frame::Frame;
-use crate::geometry::{FractionRect, Rect, Square};
+use crate::geometry::{FractionRect, Point, Rect, Square};
 use crate::models::Models;
 use crate::picture::GreyImage;
 use crate::sample::{MOST_TRACKS, STEP_MS};
@@ -141,6 +141,21 @@ impl Detector {
     /// The fraction of the play area that changed just before the last search.
     pub fn motion_energy(&self) -> f32 {
         self.finder.motion_energy()
+    }
+
+    /// The play area, in pixels.
+    pub fn area(&self) -> Rect {
+        self.finder.area()
+    }
+
+    /// Its mean luma at the last search.
+    pub fn brightness(&self) -> f32 {
+        self.finder.brightness()
+    }
+
+    /// Where it changed the most just before the last search, if anywhere.
+    pub fn busiest_place(&self) -> Option<Point> {
+        self.finder.busiest_place()
     }
 
     /// Keeps a searched frame to compare later ones with. It copies the picture, so it waits for the command.

@@ -8,7 +8,7 @@ use super::throw_mode::ThrowMode;
 use crate::event::{Command, Round, WristCommand};
 use crate::forecaster::{Forecast, Hints};
 use crate::rules::{Mode, Pose, Seen};
-use crate::sample::{Sample, TrackId};
+use crate::sample::{STEP_MS, Sample, TrackId};
 use crate::time::Timestamp;
 use crate::tuning::Tuning;
 
@@ -19,7 +19,8 @@ pub(crate) struct RoundMachine {
     react_mode: ReactMode,
     pump: Pump,
     last_command: Option<Command>,
-    /// What the leading hand last showed.
+    /// The leading hand, and what it last showed.
+    leading: Option<TrackId>,
     seen: Seen,
     now: Timestamp,
 }
@@ -33,6 +34,7 @@ impl RoundMachine {
             react_mode: ReactMode::default(),
             pump: Pump::default(),
             last_command: None,
+            leading: None,
             seen: Seen::None,
             now: Timestamp::ZERO,
         }
@@ -69,10 +71,19 @@ impl RoundMachine {
         self.throw_mode.player.filter(|_| self.state.phase != Phase::Idle).map(|player| player.track)
     }
 
+    /// The hand whose shape is being judged, if that has landed.
+    pub fn landed(&self) -> Option<TrackId> {
+        let player = self.throw_mode.player.filter(|player| player.forecast.landing_in_ms < STEP_MS);
+        let track =
+            if self.tuning.mode == Mode::React { self.leading } else { player.map(|player| player.track) };
+        track.filter(|_| self.state.phase == Phase::Commit)
+    }
+
     /// Takes the next sample of any hand, with its forecast. Gives the round that this ends. [`Self::command`] must follow.
     pub fn update(&mut self, sample: &Sample, forecast: &Forecast) -> Option<Round> {
         self.now = sample.time;
         if sample.leading {
+            self.leading = Some(sample.track);
             self.seen = sample.seen.map_or(Seen::None, |seen| seen.reading.likeliest());
         }
         let round = match self.tuning.mode {

@@ -1,26 +1,15 @@
-//! The one step that live play, replay, the duel and the library all run:
-//!
-//! ```text
-//! frame -> detector -> detections -> tracker -> samples -> forecaster -> forecasts -> round -> command
-//! ```
-//!
-//! The player's hand goes through first, and alone. The search for every other hand follows, and can still give the
-//! frame's command.
+//! The four stages, joined. The player's hand goes through first, and alone. The search for every other hand follows,
+//! and can still give the frame's command.
 
-#[cfg(test)]
-mod tests;
-
+use super::step::Step;
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
-use crate::event::{Advice, Command, Event, Missed, PlayerForecast, Round, WristCommand};
+use crate::event::Command;
 use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
 use crate::models::Models;
-use crate::round::{Plan, Progress, RoundMachine, WristTiming};
-use crate::rules::Pose;
+use crate::round::RoundMachine;
 use crate::sample::{Sample, TrackId};
-use crate::sight::Sight;
-use crate::stopwatch::{Clock, StageTimes};
 use crate::time::Timestamp;
 use crate::tracker::{Samples, Tracker};
 use crate::tuning::Tuning;
@@ -28,47 +17,13 @@ use crate::tuning::Tuning;
 /// What the log of the finder's score counts for, beside a proposal's place.
 const SCORE_WEIGHT: f32 = 3.0;
 
-/// The result of one frame. A `round` is reported before a `command` of the same step.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Step {
-    pub command: Option<Command>,
-    /// To be sent after the `command`.
-    pub wrist: Option<WristCommand>,
-    pub round: Option<Round>,
-    /// It may come with a void `round`, and never with another.
-    pub missed: Option<Missed>,
-    /// Of the try that the `round` or `missed` ends.
-    pub sight: Option<Sight>,
-    /// Given once; [`Progress::advice`] says for how long it holds.
-    pub advice: Option<Advice>,
-    /// Whether there is a hand that is too small or too dark to have a `classification`.
-    pub glimpsed: bool,
-    /// Of the player's hand, or else of the leading one.
-    pub classification: Classification,
-    /// Of the same hand, if it was seen in this frame.
-    pub forecast: Option<PlayerForecast>,
-    pub progress: Progress,
-    /// Whether the finder ran before the decision.
-    pub searched: bool,
-    pub times: StageTimes,
-}
-
-impl Step {
-    /// The round, the miss and the command, in the order in which they are reported.
-    pub fn events(&self) -> impl Iterator<Item = Event> + use<> {
-        let events =
-            [self.round.map(Event::Round), self.missed.map(Event::Missed), self.command.map(Event::Command)];
-        events.into_iter().flatten()
-    }
-}
-
-pub struct Pipeline {
-    detector: Detector,
-    tracker: Tracker,
-    forecaster: Forecaster,
-    round: RoundMachine,
-    tuning: Tuning,
-    samples: Samples,
+pub(super) struct Stages {
+    pub detector: Detector,
+    pub tracker: Tracker,
+    pub forecaster: Forecaster,
+    pub round: RoundMachine,
+    /// Those of the last step.
+    pub samples: Samples,
 }
 
 /// The player's hand, read ahead of the search.
@@ -80,33 +35,27 @@ struct FirstLook {
     sample: Option<Sample>,
 }
 
-impl Pipeline {
-    pub fn new(models: &Models, tuning: Tuning) -> Self {
+impl Stages {
+    /// `detail` is the detector's.
+    pub fn new(models: &Models, tuning: Tuning, detail: f32) -> Self {
         Self {
-            detector: Detector::new(models, tuning.play_area, 1.0),
+            detector: Detector::new(models, tuning.play_area, detail),
             tracker: Tracker::default(),
             forecaster: Forecaster::new(models),
             round: RoundMachine::new(tuning),
-            tuning,
             samples: Samples::new(),
         }
     }
 
-    /// Makes each [`Step`] say how long its stages took.
-    pub fn timed_by(mut self, clock: Clock) -> Self {
-        self.detector.stopwatch.clock = Some(clock);
-        self
+    pub fn reset(&mut self, tuning: Tuning) {
+        self.detector.reset(tuning.play_area);
+        self.tracker.reset();
+        self.forecaster.reset();
+        self.round.reset(tuning);
     }
 
-    /// Runs one frame. `send` gets the command the moment that it is decided; whatever can wait is
-    /// done after it returns. Allocates only when the picture's size changes.
-    pub fn step(&mut self, frame: Frame<'_>, mut send: impl FnMut(&Command)) -> Step {
-        self.step_with(frame, |command| command.map_or((), &mut send))
-    }
-
-    /// As [`Self::step`], but `decided` is also called when the decision is to do nothing. The search may
-    /// follow that with a command.
-    pub fn step_with(&mut self, frame: Frame<'_>, mut decided: impl FnMut(Option<&Command>)) -> Step {
+    /// Calls `decided` when the player's hand has been through, and again if the search changes the decision.
+    pub fn step(&mut self, frame: Frame<'_>, mut decided: impl FnMut(Option<&Command>)) -> Step {
         let mut step = Step::default();
         self.samples.clear();
         self.tracker.set_area(self.detector.begin(frame));
@@ -205,61 +154,5 @@ impl Pipeline {
     fn pump(&mut self, frame: u64, now: Timestamp, step: &mut Step) {
         step.wrist = self.round.wrist_command(frame, now);
         step.progress = self.round.progress();
-    }
-
-    /// Runs a few microseconds of the networks, and changes no result. Call it over and over while a frame is
-    /// awaited: after only 2 ms of other work, cold caches and idle vector units make the reader 70% slower.
-    pub fn warm_up(&mut self) {
-        self.detector.warm_up();
-        self.forecaster.warm_up();
-    }
-
-    /// What the last step added to the tracks.
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
-    }
-
-    /// The pose of the last command.
-    pub fn pose(&self) -> Pose {
-        self.round.pose()
-    }
-
-    pub fn progress(&self) -> Progress {
-        self.round.progress()
-    }
-
-    /// Ends a try that is still open when the frames end. The step has no command.
-    pub fn finish(&mut self) -> Step {
-        Step { round: self.round.finish(), ..Step::default() }
-    }
-
-    /// Forgets all frames so far, and abandons the round in progress without a result.
-    pub fn reset(&mut self) {
-        self.detector.reset(self.tuning.play_area);
-        self.tracker.reset();
-        self.forecaster.reset();
-        self.round.reset(self.tuning);
-    }
-
-    /// Sets what to play. A round that has already committed keeps its plan.
-    pub fn set_plan(&mut self, plan: Plan) {
-        self.round.set_plan(plan);
-    }
-
-    /// Says how slow the wrist is, or that there is none, as at first. No pose depends on it.
-    pub fn set_wrist(&mut self, timing: Option<WristTiming>) {
-        self.round.set_wrist(timing);
-    }
-
-    /// Says that the player is being counted in, with the first stroke one beat from now. The wrist keeps that
-    /// beat until the player sets one.
-    pub fn count_in(&mut self, beat_ms: f32) {
-        self.round.count_in(beat_ms);
-    }
-
-    /// Changes the tuning, and resets.
-    pub fn retune(&mut self, tuning: Tuning) {
-        self.tuning = tuning;
-        self.reset();
     }
 }
