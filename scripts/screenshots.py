@@ -70,7 +70,7 @@ def write_gif(frames: list[tuple[float, bytes]], folder: Path, gif: Path) -> Non
 
 def shoot(page: Page, robot: "subprocess.Popen[str]", link: str, images: Path) -> None:
     visit(page, f"{link}operator", 1100, 1090)
-    wait_until(page, "text('latency')?.includes('typically') && text('status') === 'Demo'")
+    wait_until(page, "text('latency')?.includes('typically') && text('status') === 'Demo' && text('tries')")
     page.screenshot(path=images / "operator.png", full_page=True)
 
     visit(page, link, 1280, 720)
