@@ -95,8 +95,10 @@ impl Run {
         let outline = |round: &Value| ["human", "robot", "result"].map(|key| round[key].to_string());
         let log = std::fs::read_to_string(log).unwrap();
         let logged = log.lines().map(|line| outline(&serde_json::from_str(line).unwrap()));
+        // A miss is logged as void, whether or not a round came with it.
+        let is_judged = |[_, _, result]: &[String; 3]| result != "\"void\"";
         assert!(
-            logged.eq(rounds.iter().map(outline)),
+            logged.filter(is_judged).eq(rounds.iter().map(outline).filter(is_judged)),
             "the log differs from the {} rounds played",
             rounds.len()
         );
