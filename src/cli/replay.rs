@@ -12,7 +12,7 @@ use crate::console::say;
 use crate::delays::Delays;
 use crate::eval::{Annotator, GameNotes};
 use crate::footage::{Clip, Slowness};
-use crate::run::{self, Expected, Parts, Report, Stop};
+use crate::run::{self, Agreement, Expected, Parts, Report, Stop};
 use roshambot_hands::Hand;
 
 /// A clip that is over sooner shows no progress bar.
@@ -28,12 +28,15 @@ pub struct Args {
     /// Also write a video with the box, the evidence and the moment of commitment drawn in
     #[arg(long, value_name = "OUT.mp4")]
     annotate: Option<PathBuf>,
-    /// Compare the moves and rounds with a run stored from --json; the first difference gives status 1
+    /// Compare the moves, rounds and misses with a run stored from --json; the first difference gives status 1
     #[arg(long, value_name = "FILE")]
     expect: Option<PathBuf>,
     /// How far a time may be from the stored one
     #[arg(long, value_name = "MS", default_value_t = 0.0, requires = "expect", value_parser = milliseconds)]
     tolerance_ms: f64,
+    /// Compare only each round's shapes and result, as suits a clip that has been re-encoded
+    #[arg(long, requires = "expect", conflicts_with = "tolerance_ms")]
+    rounds_only: bool,
     /// Also print the forecast for the player's hand, for each frame in which it is seen
     #[arg(long)]
     forecasts: bool,
@@ -49,8 +52,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (models, settings) = args.game.load()?;
     let tuning = settings.tuning;
     let mut clip = Clip::open(&args.source, args.fps)?;
-    let mut expected =
-        args.expect.as_deref().map(|path| Expected::load(path, args.tolerance_ms)).transpose()?;
+    let agreement = if args.rounds_only {
+        Agreement::Rounds
+    } else {
+        Agreement::Events { tolerance_ms: args.tolerance_ms }
+    };
+    let mut expected = args.expect.as_deref().map(|path| Expected::load(path, agreement)).transpose()?;
     let mut inputs = args.game.inputs(Some(&args.source));
     inputs.extend(args.expect.clone());
     let mut outputs = args.booth.outputs(false, inputs)?;

@@ -22,9 +22,9 @@ mod watch;
 
 pub(crate) use demo_camera::DemoCamera;
 pub(crate) use events::{GameEvent, Report};
-pub(crate) use expect::Expected;
 #[cfg(fuzzing)]
 pub(crate) use expect::fuzz as fuzz_expected;
+pub(crate) use expect::{Agreement, Expected};
 pub(crate) use game::{Delivery, Game, Parts, Turn};
 pub(crate) use live::{Advance, Journey, Live, play};
 pub(crate) use pace::Pace;

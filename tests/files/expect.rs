@@ -31,6 +31,31 @@ fn the_first_difference_from_a_stored_run_is_told() {
 }
 
 #[test]
+#[cfg(feature = "opencv")]
+fn a_re_encoded_clip_has_the_same_rounds_at_other_times() {
+    let sandbox = Sandbox::new();
+    let clip = crate::common::fixture("paper-30.mp4");
+    let stored = sandbox.run(&["replay", &clip, "--json"]).ok().stdout;
+    sandbox.write("stored", &stored);
+    let mut ffmpeg = sandbox.command_of("ffmpeg", &["-v", "error", "-i", &clip]);
+    assert!(ffmpeg.args("-r 25 -c:v mpeg4 -q:v 5 again.avi".split(' ')).status().unwrap().success());
+    sandbox.run(&["replay", "again.avi", "--expect", "stored"]).fails(1, "differs from stored at event");
+    let rounds_only = |stored: &str| {
+        sandbox.write("stored", stored);
+        sandbox.run(&["replay", "again.avi", "--expect", "stored", "--rounds-only"])
+    };
+    rounds_only(&format!("{stored}{}", json!({"event": "missed", "t_ms": 1, "why": "unclear"}))).ok();
+    for (field, right, wrong) in
+        [("human", "paper", "rock"), ("robot", "scissors", "rock"), ("result", "robot", "tie")]
+    {
+        let changed = stored.replace(&format!(r#""{field}":"{right}""#), &format!(r#""{field}":"{wrong}""#));
+        rounds_only(&changed).fails(1, "differs from stored at round 1");
+    }
+    rounds_only(&stored.repeat(2)).fails(1, "at round 2");
+    rounds_only("").fails(1, "at round 1");
+}
+
+#[test]
 fn what_is_no_stored_run_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.run(&["replay", &throw(), "--expect", "absent"]).fails(1, "cannot read absent");
