@@ -42,7 +42,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
     let stop = Stop::on_signals()?;
     let flags = Choices::of_flags(args.game.tuning.mode, args.game.tuning.players.play_area);
     let booth = Booth::start(&args.booth, Some((&args.unattended, flags)), tuning, &settings.hand)?;
-    let recorder = Some(Recorder::start(&args.record, tuning)?);
+    let recorder = Some(Recorder::start(&args.record, &settings)?);
     let calibration = settings.for_opening(&settings.hand)?.reached_by(&settings.hand);
     if !calibration.calibrated && calibration.make.cautious_travel.is_some() {
         say("the hand is not calibrated, so it moves slowly; run `roshambot hand calibrate`");

@@ -11,11 +11,11 @@ use super::output::Output;
 use crate::camera::{Arrival, CameraArgs, Capture, LiveFrame};
 use crate::console::say;
 use crate::outfile::Force;
-use crate::recording::{Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
-use crate::run::{POLL, Stop};
-use roshambot_core::event::{Event, Round};
+use crate::recording::{Keep, LabelledSet, Limits, Next, PromptedThrow, Recorder};
+use crate::run::{GameEvent, POLL, Stop};
+use roshambot_core::event::Event;
 use roshambot_core::frame::Frame;
-use roshambot_core::pipeline::Pipeline;
+use roshambot_core::pipeline::{Pipeline, Step};
 use roshambot_core::rules::{Mode, Shape};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Ask for each shape in turn, and label the throws for eval and the trainer
-    #[arg(long)]
+    #[arg(long, conflicts_with = "record_max_age")]
     prompt: bool,
     /// Stop after this many rounds [default: 15 with --prompt, else no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = "player", requires = "prompt")]
     person: String,
     #[command(flatten)]
-    cap: SizeCap,
+    limits: Limits,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
@@ -62,6 +62,11 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> anyhow::Result<()> {
     let settings = args.settings.load()?;
+    args.limits = args.limits.over(&settings);
+    if args.prompt {
+        // Labels and stills would outlive their clips.
+        args.limits.record_max_age = None;
+    }
     args.camera.camera = args.camera.camera.or(settings.camera);
     let mut tuning = args.tuning.over(settings.tuning);
     // Labels describe throws, and a fair game needs an opponent, which `play --record` has.
@@ -69,7 +74,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         tuning.mode = Mode::Throw;
     }
     let pipeline = Pipeline::new(&args.model.load()?, tuning);
-    let recorder = Recorder::open(&args.folder, args.cap, tuning, Keep::Eventful)?;
+    let recorder = Recorder::open(&args.folder, args.limits, tuning, Keep::Tries)?;
     let frames = Frames { stop: Stop::on_signals()?, capture: Capture::open(&args.camera)? };
     let mut session = Session { args: &args, tuning, pipeline, frames, rounds: 0 };
     if args.prompt {
@@ -125,13 +130,22 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// Records rounds as they come.
+    /// Records tries as they come.
     fn watch(&mut self, mut recorder: Recorder) -> anyhow::Result<()> {
         let Self { args, tuning, pipeline, frames, rounds } = self;
-        let mut report = |round: Round| {
-            *rounds += 1;
-            let text = format!("round {rounds}: {}", round.human);
-            args.output.print(&Event::Round(round), text).map(|()| Some(*rounds) == args.rounds)
+        let mut report = |step: &Step| {
+            for event in step.events() {
+                match event {
+                    Event::Round(round) => {
+                        *rounds += 1;
+                        args.output.print(&event, format_args!("round {rounds}: {}", round.human))?;
+                    }
+                    Event::Missed(missed) => args.output.print(&event, GameEvent::Missed(missed))?,
+                    _ if args.output.json => super::output::json(&event)?,
+                    _ => {}
+                }
+            }
+            anyhow::Ok(Some(*rounds) == args.rounds)
         };
         let mut next = Next::Continue;
         let mut is_whole = true;
@@ -149,17 +163,15 @@ impl Session<'_> {
                 is_whole = false;
                 say(gap);
             }
-            let enough = step.round.map_or(Ok(false), &mut report)?;
-            if let Some(command) = step.command.filter(|_| args.output.json) {
-                super::output::json(&Event::Command(command))?;
-            }
-            Ok(enough)
+            report(&step)
         });
+        let last = pipeline.finish();
+        recorder.record_end(&last);
         let notices = recorder.finish();
         ending?;
         notices.iter().for_each(say);
         ensure!(is_whole && notices.is_empty(), "the recording in {} is not whole", args.folder.display());
-        pipeline.finish().round.map_or(Ok(false), report).map(drop)
+        report(&last).map(drop)
     }
 
     fn prompt(&mut self) -> anyhow::Result<()> {
@@ -199,7 +211,7 @@ impl Session<'_> {
         let length = THROW + STROKE * u32::from(tuning.strokes.saturating_sub(3));
         let mut throw = PromptedThrow::new(shape, length);
         let before = set.newest_clip();
-        let mut recorder = Recorder::open(&args.folder, args.cap, *tuning, Keep::All)?;
+        let mut recorder = Recorder::open(&args.folder, args.limits, *tuning, Keep::All)?;
         let mut start = None;
         let mut whole = false;
         pipeline.reset();

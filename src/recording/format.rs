@@ -1,18 +1,15 @@
 //! The bytes of a stretch. docs/recording.md specifies them.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use crc::{CRC_32_ISO_HDLC, Crc, Table};
-use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
-use image::{ColorType, ImageDecoder, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
-use roshambot_core::colour::{ColourImage, ColourView};
-use roshambot_core::event::Event;
-use roshambot_core::picture::{GreyImage, GreyView};
+use super::frames::{Coding, MAX_SIDE, Planes};
+use super::job::Job;
 use roshambot_core::round::Plan;
 use roshambot_core::rules::{Mode, Outcome, Shape};
 use roshambot_core::time::Timestamp;
@@ -21,19 +18,19 @@ use roshambot_core::tuning::Tuning;
 const MAGIC: &[u8; 8] = b"ROSHREC\n";
 const VERSION: u32 = 2;
 
-const MAX_SIDE: u32 = 16_384;
-const MAX_RECORD_BYTES: u32 = 3 * MAX_SIDE * MAX_SIDE + 64;
+const MAX_RECORD_BYTES: u64 = 4 * (MAX_SIDE * MAX_SIDE) as u64;
 
 static CHECKSUM: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 
 const TUNING: u8 = b'T';
 const PLAN: u8 = b'L';
 const EVENT: u8 = b'E';
+const FRAME: u8 = b'F';
+const BLANK_FRAME: u8 = b'B';
+/// Version 1 has these two instead.
 const RAW_FRAME: u8 = b'R';
 const PNG_FRAME: u8 = b'P';
-const RAW_COLOUR_FRAME: u8 = b'C';
-const PNG_COLOUR_FRAME: u8 = b'Z';
-const FRAMES: [u8; 4] = [RAW_FRAME, PNG_FRAME, RAW_COLOUR_FRAME, PNG_COLOUR_FRAME];
+const FRAMES: [u8; 4] = [FRAME, BLANK_FRAME, RAW_FRAME, PNG_FRAME];
 
 /// Plans are stored as their place in this list.
 pub(crate) const PLANS: [Plan; 6] = [
@@ -89,44 +86,28 @@ impl Encoder {
         self.record(TUNING, |body| Ok(serde_json::to_writer(body, &StoredTuning::of(tuning))?))
     }
 
-    pub fn plan(&mut self, plan: Plan) -> io::Result<()> {
-        self.record(PLAN, |body| {
-            body.extend(PLANS.iter().position(|&known| known == plan).map(|place| place as u8));
-            Ok(())
-        })
-    }
-
-    pub fn event(&mut self, event: Event) -> io::Result<()> {
-        self.record(EVENT, |body| Ok(serde_json::to_writer(body, &event)?))
-    }
-
-    /// Both forms are lossless. Packing takes about half the room and many times the work.
-    pub fn frame(
+    /// Adds the plan, and the job's frame and events. The frame is blank unless there are `planes` for it to follow.
+    pub fn job(
         &mut self,
-        index: u64,
-        time: Timestamp,
-        picture: &ColourImage,
-        pack: bool,
+        plan: Option<Plan>,
+        job: &Job,
+        planes: Option<(&mut Planes, Coding)>,
     ) -> io::Result<()> {
-        let luma = picture.view().luma();
-        let chroma = picture.view().chroma();
-        let kind = match (chroma, pack) {
-            (None, false) => RAW_FRAME,
-            (None, true) => PNG_FRAME,
-            (Some(_), false) => RAW_COLOUR_FRAME,
-            (Some(_), true) => PNG_COLOUR_FRAME,
-        };
-        self.record(kind, |body| {
-            body.extend([index, time.as_micros()].map(u64::to_le_bytes).as_flattened());
-            for plane in chroma.into_iter().flatten() {
-                let start = body.len();
-                body.extend([0; 4]);
-                encode_plane(plane, pack, body)?;
-                let length = (body.len() - start - 4) as u32;
-                body[start..][..4].copy_from_slice(&length.to_le_bytes());
-            }
-            encode_plane(luma, pack, body)
-        })
+        if let Some(place) = PLANS.iter().position(|&known| Some(known) == plan) {
+            self.record(PLAN, |body| body.write_all(&[place as u8]))?;
+        }
+        if let Some(frame) = &job.frame {
+            self.record(if planes.is_some() { FRAME } else { BLANK_FRAME }, |body| {
+                body.extend([frame.index, frame.time.as_micros()].map(u64::to_le_bytes).as_flattened());
+                if let Some((planes, coding)) = planes {
+                    planes.encode(&frame.picture, coding, body);
+                }
+                Ok(())
+            })?;
+        }
+        job.events
+            .iter()
+            .try_for_each(|event| self.record(EVENT, |body| Ok(serde_json::to_writer(body, event)?)))
     }
 
     fn record(&mut self, kind: u8, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
@@ -140,26 +121,11 @@ impl Encoder {
     }
 }
 
-/// Appends the size and the pixels of a plane that has no padding.
-fn encode_plane(plane: GreyView<'_>, pack: bool, body: &mut Vec<u8>) -> io::Result<()> {
-    let pixels = plane.array().to_slice().ok_or(io::ErrorKind::InvalidInput)?;
-    let width = plane.width() as u32;
-    let height = plane.height() as u32;
-    body.extend([width, height].map(u32::to_le_bytes).as_flattened());
-    if !pack {
-        body.extend_from_slice(pixels);
-        return Ok(());
-    }
-    PngEncoder::new_with_quality(body, CompressionType::Fast, FilterType::Up)
-        .write_image(pixels, width, height, ColorType::L8.into())
-        .map_err(io::Error::other)
-}
-
 #[derive(Debug, PartialEq)]
 pub(super) enum Record {
     Tuning(Tuning),
     Plan(Plan),
-    /// The pixels are in the picture that was passed in.
+    /// The pixels are in the planes that were passed in.
     Frame {
         index: u64,
         time: Timestamp,
@@ -195,7 +161,7 @@ impl<R: Read> Decoder<R> {
     }
 
     /// The next record that matters to a replay.
-    pub fn next(&mut self, picture: &mut ColourImage) -> anyhow::Result<Record> {
+    pub fn next(&mut self, planes: &mut Planes) -> anyhow::Result<Record> {
         const DAMAGED: &str = "the recording is damaged";
         loop {
             if !self.take(8)? {
@@ -203,7 +169,7 @@ impl<R: Read> Decoder<R> {
             }
             let length = little_endian(&self.bytes[..4]);
             let checksum = little_endian(&self.bytes[4..]);
-            ensure!(length <= MAX_RECORD_BYTES.into(), DAMAGED);
+            ensure!(length <= MAX_RECORD_BYTES, DAMAGED);
             // After a power cut, some file systems show zeros for what was never written.
             if length == 0 || !self.take(length)? {
                 return Ok(Record::Torn);
@@ -212,7 +178,7 @@ impl<R: Read> Decoder<R> {
             let record = match *self.bytes.as_slice() {
                 [TUNING, ref body @ ..] => decode_tuning(body).map(Record::Tuning),
                 [PLAN, place] => PLANS.get(usize::from(place)).copied().map(Record::Plan),
-                [kind, ref body @ ..] if FRAMES.contains(&kind) => decode_frame(kind, body, picture),
+                [kind, ref body @ ..] if FRAMES.contains(&kind) => decode_frame(kind, body, planes),
                 [EVENT, ..] => continue,
                 _ => None,
             };
@@ -229,54 +195,27 @@ fn decode_tuning(body: &[u8]) -> Option<Tuning> {
     serde_json::from_slice::<StoredTuning>(body).ok()?.checked()
 }
 
-fn decode_frame(kind: u8, body: &[u8], picture: &mut ColourImage) -> Option<Record> {
-    let (head, mut planes) = body.split_at_checked(16)?;
-    let is_packed = matches!(kind, PNG_FRAME | PNG_COLOUR_FRAME);
-    if matches!(kind, RAW_COLOUR_FRAME | PNG_COLOUR_FRAME) {
-        for plane in picture.chroma_mut(1, 1) {
-            let length = little_endian(planes.split_off(..4)?) as usize;
-            decode_plane(planes.split_off(..length)?, is_packed, plane)?;
-        }
-    } else if picture.view().chroma().is_some() {
-        *picture = GreyImage::new(1, 1).into();
-    }
-    decode_plane(planes, is_packed, picture.luma_mut())?;
-    if let Some([cb, cr]) = picture.view().chroma() {
-        ColourView::new(picture.view().luma(), cb, cr)?;
+fn decode_frame(kind: u8, body: &[u8], planes: &mut Planes) -> Option<Record> {
+    let (head, pixels) = body.split_at_checked(16)?;
+    match kind {
+        FRAME => planes.decode(pixels)?,
+        BLANK_FRAME => planes.blank(),
+        _ => planes.decode_version_1(pixels, kind == PNG_FRAME)?,
     }
     let time = Timestamp::from_micros(little_endian(&head[8..]));
     Some(Record::Frame { index: little_endian(&head[..8]), time })
 }
 
-fn decode_plane(bytes: &[u8], is_packed: bool, plane: &mut GreyImage) -> Option<()> {
-    let (size, pixels) = bytes.split_at_checked(8)?;
-    let width = little_endian(&size[..4]) as u32;
-    let height = little_endian(&size[4..]) as u32;
-    if width.min(height) == 0 || width.max(height) > MAX_SIDE {
-        return None;
-    }
-    if !is_packed {
-        return GreyView::new(pixels, width as usize, height as usize).map(|view| plane.copy_from(view));
-    }
-    let png = PngDecoder::new(Cursor::new(pixels)).ok()?;
-    if png.dimensions() != (width, height) || png.color_type() != ColorType::L8 {
-        return None;
-    }
-    plane.reshape(width as usize, height as usize);
-    png.read_image(plane.pixels_mut()).ok()
-}
-
 #[cfg(any(test, fuzzing))]
 pub(crate) fn fuzz(data: &[u8]) {
-    let mut picture = GreyImage::new(1, 1).into();
     // Random bytes seldom pass the checksum, so the bodies are also tried alone.
     decode_tuning(data);
     for kind in FRAMES {
-        decode_frame(kind, data, &mut picture);
+        decode_frame(kind, data, &mut Planes::default());
     }
     let Ok(mut decoder) = Decoder::new(data) else { return };
-    while decoder.next(&mut picture).is_ok_and(|record| !matches!(record, Record::End | Record::Torn)) {
-        let view = picture.view();
-        assert!(view.chroma().is_none_or(|[cb, cr]| ColourView::new(view.luma(), cb, cr).is_some()));
+    let mut planes = Planes::default();
+    while decoder.next(&mut planes).is_ok_and(|record| !matches!(record, Record::End | Record::Torn)) {
+        assert!(planes.view().is_some());
     }
 }

@@ -1,6 +1,6 @@
 //! A folder of prompted throws, laid out for `eval` and for the trainer.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -12,9 +12,11 @@ use serde_json::json;
 use super::jpeg;
 use super::prompted::{Landing, PromptedThrow, Still};
 use super::stretches::{stretch_name, stretches_in};
-use crate::outfile::{self, Force, Kind, Outputs};
+use crate::outfile::{Force, Kind, Outputs};
 use roshambot_core::colour::ColourView;
 use roshambot_core::rules::{Seen, Shape};
+use roshambot_host::outfile::replace_privately;
+use roshambot_host::private;
 
 /// The trainer balances its sets by the folder that a photo is in.
 const SET: &str = "venue";
@@ -113,7 +115,7 @@ impl LabelledSet {
 
 fn save_jpeg(path: &Path, picture: ColourView<'_>) -> anyhow::Result<()> {
     let bytes = jpeg::encode(picture)?;
-    outfile::replace(path, &bytes).with_context(|| format!("cannot write {}", path.display()))
+    replace_privately(path, &bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Adds a whole line or nothing, even after an editor has dropped the last line end.
@@ -121,7 +123,7 @@ fn append(path: &Path, row: &impl Serialize) -> anyhow::Result<()> {
     let before = fs::read(path).unwrap_or_default();
     let start = if before.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
     let line = format!("{start}{}\n", serde_json::to_string(row)?);
-    let appended = OpenOptions::new().append(true).create(true).open(path).and_then(|mut file| {
+    let appended = private::file_options().append(true).create(true).open(path).and_then(|mut file| {
         let length = file.metadata()?.len();
         file.write_all(line.as_bytes()).inspect_err(|_| drop(file.set_len(length)))
     });

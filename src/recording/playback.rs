@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::format::{Decoder, FIRST_PLAN, Record};
+use super::frames::Planes;
 use super::stretches::stretches_in;
-use roshambot_core::colour::ColourImage;
 use roshambot_core::frame::Frame;
-use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::round::Plan;
 use roshambot_core::tuning::Tuning;
@@ -38,7 +37,7 @@ impl Cues {
 pub(crate) struct Playback {
     remaining: std::vec::IntoIter<PathBuf>,
     current: Option<(PathBuf, Decoder<BufReader<File>>)>,
-    picture: ColourImage,
+    planes: Planes,
     plan: Plan,
     warnings: Vec<String>,
 }
@@ -53,7 +52,7 @@ impl Playback {
         Ok(Self {
             remaining: stretches.into_iter(),
             current: None,
-            picture: GreyImage::new(1, 1).into(),
+            planes: Planes::default(),
             plan: FIRST_PLAN,
             warnings: Vec::new(),
         })
@@ -69,14 +68,16 @@ impl Playback {
                 self.current = Some((path.clone(), decoder.with_context(|| name_of(&path))?));
                 continue;
             };
-            match decoder.next(&mut self.picture).with_context(|| name_of(path))? {
+            match decoder.next(&mut self.planes).with_context(|| name_of(path))? {
                 Record::Tuning(tuning) => {
                     restart = Some(tuning);
                     self.plan = FIRST_PLAN;
+                    self.planes = Planes::default();
                 }
                 Record::Plan(plan) => self.plan = plan,
                 Record::Frame { index, time } => {
-                    let frame = Frame { picture: self.picture.view(), index, time };
+                    let picture = self.planes.view().context("a frame's planes differ in size")?;
+                    let frame = Frame { picture, index, time };
                     return Ok(Some((frame, Cues { restart, plan: self.plan })));
                 }
                 Record::End => self.current = None,

@@ -6,11 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::format::FIRST_PLAN;
-use super::writer::{Job, Keep, Writer};
+use super::job::{BACKLOG_FRAMES, Job, QueuedFrame, longest_backlog};
+use super::limits::Limits;
+use super::writer::{Keep, Writer};
+use crate::settings::Settings;
+use crate::usage_error::UsageError;
 use roshambot_core::colour::ColourImage;
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
@@ -20,33 +24,26 @@ use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 
-/// Frames waiting for the disk: a second of 640x480 YUYV at 100 fps.
-const BACKLOG_BYTES: usize = 64 << 20;
-const BACKLOG_FRAMES: usize = 2048;
-
 /// With the robot at rest and no hand for this long, nobody is about to throw, and a reset costs nothing.
 const EMPTY_FOR: Duration = Duration::from_secs(3);
 /// A hand that rests in view may throw at any moment, so after this long its stretch ends with no reset.
 const IDLE_FOR: Duration = Duration::from_secs(20);
+/// A hand that is hard to see starts no wind-up, so the cut waits until it has gone. It may be a picture on the wall,
+/// so not for longer than this.
+const HARD_TO_SEE_FOR: Duration = Duration::from_secs(60);
+/// A hand that is lost for less may still be there, and so may its track.
+const GONE_AFTER: Duration = Duration::from_secs(1);
 
 /// How long the end of a run waits for a disk that has hung.
 const FINISHING: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct RecordArgs {
-    /// Keep each round's frames and events in this folder, for `roshambot replay`
+    /// Keep the frames and events of each try at a throw in this folder, for `roshambot replay`
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
     #[command(flatten)]
-    pub cap: SizeCap,
-}
-
-#[derive(Clone, Copy, Debug, clap::Args)]
-#[command(about = None, long_about = None)]
-pub(crate) struct SizeCap {
-    /// Stop recording when the folder's recordings take this many megabytes
-    #[arg(long, value_name = "MB", default_value_t = 4000, value_parser = clap::value_parser!(u32).range(1..))]
-    pub record_max_mb: u32,
+    pub limits: Limits,
 }
 
 /// What the caller must do before the next frame. It follows from the steps alone, never from the disk.
@@ -56,6 +53,44 @@ pub(crate) enum Next {
     Continue,
     /// Reset the pipeline, and call `Recorder::restart`.
     Restart,
+}
+
+/// When each of these last held.
+#[derive(Clone, Copy)]
+struct LastSeen {
+    /// A hand was in view, however poorly.
+    hand: Timestamp,
+    /// It was only glimpsed, or was being given advice.
+    poor_hand: Option<Timestamp>,
+    /// The game was under way, or a stretch was cut.
+    play: Timestamp,
+    /// Someone was there, by any sign.
+    anyone: Timestamp,
+}
+
+impl LastSeen {
+    fn follow(&mut self, now: Timestamp, step: &Step) {
+        let was_told = step.missed.is_some() || step.advice.is_some();
+        let is_poor = was_told || step.glimpsed || step.progress.advice.is_some();
+        let has_hand = is_poor || step.classification.hand.is_some();
+        let is_playing = was_told || !is_idle(step);
+        if is_poor {
+            self.poor_hand = Some(now);
+        }
+        if has_hand {
+            self.hand = now;
+        }
+        if is_playing || step.command.is_some() {
+            self.play = now;
+        }
+        if has_hand || is_playing || step.command.is_some_and(|command| command.pose != Pose::Rest) {
+            self.anyone = now;
+        }
+    }
+}
+
+fn is_idle(step: &Step) -> bool {
+    step.progress.phase == Phase::Idle && step.round.is_none()
 }
 
 pub(crate) struct Recorder {
@@ -78,26 +113,31 @@ pub(crate) struct Recorder {
     newest: u64,
     troubled_at: Option<u64>,
     last_round: Arc<AtomicU64>,
-    /// When a hand was last in view, and when the game was last under way.
-    quiet_since: Option<(Timestamp, Timestamp)>,
+    /// `None` until the first frame after a reset.
+    last: Option<LastSeen>,
 }
 
 impl Recorder {
-    /// Starts to record the rounds of a pipeline that has had no frame yet. Without `--record` it keeps
+    /// Starts to record the tries of a pipeline that has had no frame yet. Without `--record` it keeps
     /// nothing but asks for the same resets, so that the flag changes no command.
-    pub fn start(args: &RecordArgs, tuning: Tuning) -> anyhow::Result<Self> {
+    pub fn start(args: &RecordArgs, settings: &Settings) -> anyhow::Result<Self> {
+        ensure!(
+            args.record.is_some() || args.limits.record_max_age.is_none(),
+            UsageError("--record-max-days deletes nothing without --record DIR; give both".into())
+        );
+        let tuning = settings.tuning;
         match &args.record {
-            Some(folder) => Self::open(folder, args.cap, tuning, Keep::Eventful),
+            Some(folder) => Self::open(folder, args.limits.over(settings), tuning, Keep::Tries),
             None => Ok(Self::with_channels(None, bounded(0).1, bounded(0).1, tuning)),
         }
     }
 
     /// Adds to the stretches that `folder` holds.
-    pub fn open(folder: &Path, cap: SizeCap, tuning: Tuning, keep: Keep) -> anyhow::Result<Self> {
+    pub fn open(folder: &Path, limits: Limits, tuning: Tuning, keep: Keep) -> anyhow::Result<Self> {
         let (jobs, queue) = bounded(BACKLOG_FRAMES);
         let (returns, spares) = bounded(BACKLOG_FRAMES);
         let (announce, notices) = bounded(16);
-        let writer = Writer::new(folder, u64::from(cap.record_max_mb) * 1_000_000, keep, announce)
+        let writer = Writer::new(folder, limits, keep, announce)
             .with_context(|| format!("cannot record in {}; choose another folder", folder.display()))?;
         let last_round = Arc::clone(&writer.last_round);
         let thread = thread::Builder::new().name("recorder".into());
@@ -125,7 +165,7 @@ impl Recorder {
             newest: 0,
             troubled_at: None,
             last_round: Arc::default(),
-            quiet_since: None,
+            last: None,
         }
     }
 
@@ -133,7 +173,7 @@ impl Recorder {
     pub fn restart(&mut self, tuning: Tuning) {
         self.tuning = tuning;
         self.pose = Pose::Rest;
-        self.quiet_since = None;
+        self.last = None;
         self.starts_stretch = true;
         self.broken = false;
     }
@@ -146,54 +186,58 @@ impl Recorder {
     /// Copies a frame that the pipeline has used. It allocates only when the backlog reaches a new height.
     pub fn record(&mut self, frame: Frame<'_>, step: &Step) -> Next {
         self.newest = frame.index;
-        if self.jobs.is_some() && !self.broken && self.queue(frame, step).is_none() {
+        let now = frame.time;
+        let mut last = self.last.unwrap_or(LastSeen { hand: now, poor_hand: None, play: now, anyone: now });
+        last.follow(now, step);
+        if self.jobs.is_some()
+            && !self.broken
+            && self.queue(frame, step, now - last.anyone >= GONE_AFTER).is_none()
+        {
             self.broken = true;
             self.fell_behind = true;
         }
-        let (hand_seen, playing) = self.quiet_since.get_or_insert((frame.time, frame.time));
-        let is_idle = step.progress.phase == Phase::Idle && step.round.is_none();
         self.pose = step.command.map_or(self.pose, |command| command.pose);
-        if !is_idle || step.command.is_some() {
-            *playing = frame.time;
-        }
-        if step.classification.hand.is_some() {
-            *hand_seen = frame.time;
-        }
-        if is_idle && self.pose == Pose::Rest && frame.time - *hand_seen >= EMPTY_FOR {
-            return Next::Restart;
-        }
-        // Until a broken stretch is ended, nothing at all is recorded.
-        let patience = if self.broken { Duration::from_millis(250) } else { IDLE_FOR };
-        if frame.time - *playing >= patience {
-            *playing = frame.time;
+        if now - last.play >= self.patience(now, last) {
+            last.play = now;
             self.starts_stretch = true;
             self.broken = false;
         }
-        Next::Continue
+        self.last = Some(last);
+        let is_over = is_idle(step) && self.pose == Pose::Rest && now - last.hand >= EMPTY_FOR;
+        if is_over { Next::Restart } else { Next::Continue }
     }
 
-    fn queue(&mut self, frame: Frame<'_>, step: &Step) -> Option<()> {
-        let width = frame.picture.width();
-        let height = frame.picture.height();
+    /// How long a stretch goes on with no play.
+    fn patience(&self, now: Timestamp, last: LastSeen) -> Duration {
+        if self.broken {
+            // Until it is ended, nothing at all is recorded.
+            Duration::from_millis(250)
+        } else if last.poor_hand.is_some_and(|time| now - time < EMPTY_FOR) {
+            HARD_TO_SEE_FOR
+        } else {
+            IDLE_FOR
+        }
+    }
+
+    /// Adds the step that `Pipeline::finish` gave.
+    pub fn record_end(&mut self, step: &Step) {
+        let job = Job::new(None, step, false);
+        if let Some(jobs) = self.jobs.as_ref().filter(|_| job.has_try && !self.broken) {
+            self.fell_behind |= jobs.try_send(job).is_err();
+        }
+    }
+
+    fn queue(&mut self, frame: Frame<'_>, step: &Step, is_empty: bool) -> Option<()> {
         let mut picture = self.spares.try_recv().ok().or_else(|| {
-            let chroma_bytes = frame.picture.chroma().map_or(0, |[cb, _]| 2 * cb.width() * cb.height());
-            let allowed = (BACKLOG_BYTES / (width * height + chroma_bytes)).clamp(2, BACKLOG_FRAMES);
-            (self.pictures < allowed).then(|| {
+            (self.pictures < longest_backlog(frame.picture)).then(|| {
                 self.pictures += 1;
-                GreyImage::new(width, height).into()
+                GreyImage::new(frame.picture.width(), frame.picture.height()).into()
             })
         })?;
         picture.copy_from(frame.picture);
-        let job = Job {
-            restart: std::mem::take(&mut self.starts_stretch).then_some(self.tuning),
-            plan: self.plan,
-            index: frame.index,
-            time: frame.time,
-            picture,
-            round: step.round,
-            command: step.command,
-        };
-        self.jobs.as_ref()?.try_send(job).ok()
+        let restart = std::mem::take(&mut self.starts_stretch).then_some(self.tuning);
+        let frame = QueuedFrame { restart, plan: self.plan, index: frame.index, time: frame.time, picture };
+        self.jobs.as_ref()?.try_send(Job::new(Some(frame), step, is_empty)).ok()
     }
 
     /// Something to tell the operator, such as a full disk. Play goes on.
@@ -210,7 +254,7 @@ impl Recorder {
         self.troubled_at.take_if(|index| self.last_round.load(Ordering::Relaxed) > *index).is_some()
     }
 
-    /// The notice, if it is of a write that failed or that the cap forbade.
+    /// The notice, if it is of a write or a deletion that failed, or of the cap.
     pub fn failure(&mut self) -> Option<String> {
         self.notices.try_recv().ok()
     }

@@ -1,7 +1,9 @@
 //! The files of a recording.
 
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::format;
 
@@ -32,4 +34,12 @@ pub(super) fn stretches_in(folder: &Path) -> io::Result<Vec<(u64, PathBuf)>> {
 
 pub(super) fn stretch_name(number: u64) -> String {
     format!("{number:06}.{EXTENSION}")
+}
+
+/// Whether `path` is a stretch, not a link to one or another program's file, and was last written `age` ago or more.
+pub(super) fn has_expired(path: &Path, age: Duration) -> bool {
+    let written =
+        path.symlink_metadata().ok().filter(Metadata::is_file).and_then(|file| file.modified().ok());
+    written.and_then(|time| time.elapsed().ok()).is_some_and(|elapsed| elapsed >= age)
+        && format::has_magic(path)
 }

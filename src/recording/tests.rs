@@ -1,17 +1,19 @@
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crossbeam_channel::{bounded, never, unbounded};
 
 use super::format::{self, Encoder, FIRST_PLAN};
+use super::frames::{Coding, Planes};
+use super::job::{Job, QueuedFrame};
 use super::stretches::stretches_in;
-use super::{Cues, Keep, LabelledSet, Next, PromptedThrow, Recorder, SizeCap};
+use super::{Cues, Keep, LabelledSet, Limits, Next, PromptedThrow, Recorder};
 use crate::footage::tests::{assert_hues, drawn, hues, mangled, owned_colour};
 use crate::footage::{Clip, StoredFrame};
-use roshambot_core::colour::{ColourImage, ColourView};
+use roshambot_core::colour::{ColourImage, ColourView, NEUTRAL};
 use roshambot_core::detector::Classification;
-use roshambot_core::event::{Command, Event, Round};
+use roshambot_core::event::{Cause, Command, Missed, Round};
 use roshambot_core::frame::Frame;
 use roshambot_core::geometry::{FractionRect, Rect};
 use roshambot_core::picture::GreyImage;
@@ -60,22 +62,54 @@ fn noise(side: usize, seed: u64) -> GreyImage {
     picture
 }
 
-/// Records frames of noise as a live loop does, with a move at each of `throws` and a rest 3 s later.
-/// Returns the notices.
-fn record(folder: &Path, cap_mb: u32, side: usize, frames: u64, throws: &[u64]) -> Vec<String> {
-    let mut recorder =
-        Recorder::open(folder, SizeCap { record_max_mb: cap_mb }, TUNING, Keep::Eventful).unwrap();
+fn cap(megabytes: u32) -> Limits {
+    Limits { record_max_mb: Some(megabytes), record_max_age: None }
+}
+
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
+    assert!(tries.any(|_| is_done()));
+}
+
+/// Records frames of noise as a live loop does, with the step that `script` gives for each index.
+fn feed(recorder: &mut Recorder, side: usize, frames: u64, script: impl Fn(u64) -> Step) {
     for index in 0..frames {
-        let phase = if throws.contains(&index) { Phase::Commit } else { Phase::Idle };
-        let mut step = step(phase);
-        if throws.contains(&index.wrapping_sub(30)) {
-            step.command = Some(Command::new(0.0, index, Seen::None, Pose::Rest));
-        }
-        if recorder.record(frame(&noise(side, index), index), &step) == Next::Restart {
+        if recorder.record(frame(&noise(side, index), index), &script(index)) == Next::Restart {
             recorder.restart(TUNING);
         }
     }
+}
+
+/// A move at each of `throws`, and a rest 3 s later.
+fn moves(throws: &[u64]) -> impl Fn(u64) -> Step {
+    |index| {
+        let mut step = step(if throws.contains(&index) { Phase::Commit } else { Phase::Idle });
+        if throws.contains(&index.wrapping_sub(30)) {
+            step.command = Some(Command::new(0.0, index, Seen::None, Pose::Rest));
+        }
+        step
+    }
+}
+
+/// Returns the notices.
+fn record(folder: &Path, cap_mb: u32, side: usize, frames: u64, throws: &[u64]) -> Vec<String> {
+    let mut recorder = Recorder::open(folder, cap(cap_mb), TUNING, Keep::Tries).unwrap();
+    feed(&mut recorder, side, frames, moves(throws));
     recorder.finish()
+}
+
+/// The frames that are kept of `script`, followed by the step `last`.
+fn kept(frames: u64, script: impl Fn(u64) -> Step, last: Step) -> Vec<Played> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut recorder = Recorder::open(folder.path(), cap(10), TUNING, Keep::Tries).unwrap();
+    feed(&mut recorder, 8, frames, script);
+    recorder.record_end(&last);
+    assert_eq!(recorder.finish(), [""; 0]);
+    if stretches_in(folder.path()).unwrap().is_empty() { Vec::new() } else { play(folder.path()).unwrap().0 }
+}
+
+fn blank(side: usize) -> ColourImage {
+    drawn(side, side, |_, _| NEUTRAL).into()
 }
 
 type Played = (u64, u64, ColourImage, Cues);
@@ -99,7 +133,9 @@ fn rounds_are_kept_from_the_reset_before_them_and_idle_stretches_are_not() {
     let indexes: Vec<u64> = played.iter().map(|frame| frame.0).collect();
     assert_eq!(indexes, (93..=130).chain(286..=330).collect::<Vec<_>>());
     for (index, micros, picture, cues) in played {
-        assert_eq!((micros, picture), (index * 100_000, noise(8, index).into()));
+        let is_after_the_try = (110..=130).contains(&index) || index >= 310;
+        let wanted = if is_after_the_try { blank(8) } else { noise(8, index).into() };
+        assert_eq!((micros, picture), (index * 100_000, wanted));
         assert_eq!(cues.restart, [93, 286].contains(&index).then_some(TUNING));
     }
     record(folder.path(), 10, 8, 5, &[1]);
@@ -107,22 +143,79 @@ fn rounds_are_kept_from_the_reset_before_them_and_idle_stretches_are_not() {
 }
 
 #[test]
-fn a_hand_that_waits_in_view_ends_stretches_but_draws_no_reset() {
-    let (jobs, queue) = unbounded();
-    let mut recorder = Recorder::with_channels(Some(jobs), never(), never(), TUNING);
-    let picture = noise(2, 0);
+fn an_empty_scene_keeps_its_pixels_if_a_hand_follows_it() {
+    let script = |index| if index == 25 { in_view(Phase::Idle) } else { moves(&[1])(index) };
+    let played = kept(100, script, Step::default());
+    let blanks = played.iter().filter(|frame| frame.2 == blank(8)).map(|frame| frame.0);
+    assert_eq!(Vec::from_iter(blanks), Vec::from_iter(35..=55));
+}
+
+#[test]
+fn a_try_with_no_command_is_kept_whole_and_a_passer_by_is_not() {
+    let missed = Step { missed: Some(Missed::new(0.0, Cause::TooSmall)), ..Step::default() };
+    let advice = serde_json::from_str(r#"{"t_ms": 0, "why": "too_dark"}"#).ok();
+    let ending_in = |last: Step| {
+        move |index| match index {
+            40..300 => Step { glimpsed: true, ..Step::default() },
+            300 => last,
+            _ => Step::default(),
+        }
+    };
+    for last in [missed, Step { advice, ..Step::default() }] {
+        let played = kept(400, ending_in(last), Step::default());
+        assert!(played.iter().map(|frame| frame.0).eq(31..=330));
+        assert_eq!(played.iter().filter(|frame| frame.3.restart.is_some()).count(), 1);
+    }
+    assert_eq!(kept(400, ending_in(Step::default()), Step::default()), []);
+    assert_eq!(kept(400, |_| in_view(Phase::Idle), Step::default()), []);
     assert!(
-        (0..500)
-            .all(|index| recorder.record(frame(&picture, index), &in_view(Phase::Idle)) == Next::Continue)
+        kept(50, ending_in(missed), missed).iter().map(|frame| frame.0).eq(31..50),
+        "the frames end first"
     );
-    assert!(queue.try_iter().filter(|job| job.restart.is_some()).map(|job| job.index).eq([0, 201, 401]));
+}
+
+#[test]
+fn a_hand_that_waits_in_view_ends_stretches_but_draws_no_reset() {
+    let glimpsed = Step { glimpsed: true, ..Step::default() };
+    for (step, frames, starts) in
+        [(in_view(Phase::Idle), 500, [0, 201, 401]), (glimpsed, 1300, [0, 601, 1201])]
+    {
+        let (jobs, queue) = unbounded();
+        let mut recorder = Recorder::with_channels(Some(jobs), never(), never(), TUNING);
+        let picture = noise(2, 0);
+        assert!((0..frames).all(|index| recorder.record(frame(&picture, index), &step) == Next::Continue));
+        let queued = queue.try_iter().filter_map(|job| job.frame);
+        assert!(queued.filter(|frame| frame.restart.is_some()).map(|frame| frame.index).eq(starts));
+    }
+}
+
+#[test]
+fn only_old_stretches_are_deleted_and_that_frees_their_room() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let sample = fs::read(SAMPLE).unwrap();
+    let large = [sample.clone(), vec![0; 1_000_000]].concat();
+    let old = [("000001.rec", &large[..]), ("000002.rec", b"another program's"), ("best.rec", &sample)];
+    for (name, bytes) in old {
+        fs::write(path(name), bytes).unwrap();
+        let file = fs::File::options().append(true).open(path(name)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_hours(25)).unwrap();
+    }
+    fs::write(path("000003.rec"), &sample).unwrap();
+    assert_eq!(record(folder.path(), 1, 8, 5, &[1]).len(), 1, "with no age, the folder stays full");
+    let limits = Limits { record_max_age: Some(Duration::from_hours(24)), ..cap(1) };
+    let mut recorder = Recorder::open(folder.path(), limits, TUNING, Keep::Tries).unwrap();
+    feed(&mut recorder, 8, 5, moves(&[1]));
+    assert_eq!(recorder.finish(), [""; 0]);
+    let names = ["000001.rec", "000002.rec", "best.rec", "000003.rec", "000004.rec"];
+    assert_eq!(names.map(|name| path(name).exists()), [false, true, true, true, true]);
 }
 
 #[test]
 fn the_cap_holds_across_runs_and_is_reported_once() {
     let folder = tempfile::tempdir().unwrap();
     for _ in 0..2 {
-        let notices = record(folder.path(), 1, 100, 600, &[1, 100, 200, 300, 400, 500]);
+        let notices = record(folder.path(), 1, 140, 600, &[1, 100, 200, 300, 400, 500]);
         assert!(matches!(&notices[..], [notice] if notice.contains("--record-max-mb")), "{notices:?}");
         let sizes =
             stretches_in(folder.path()).unwrap().into_iter().map(|(_, path)| path.metadata().unwrap().len());
@@ -133,13 +226,8 @@ fn the_cap_holds_across_runs_and_is_reported_once() {
 
 #[test]
 fn trouble_clears_when_a_later_round_is_on_the_disk_and_is_told_again_when_it_returns() {
-    fn wait_until(mut is_done: impl FnMut() -> bool) {
-        let mut tries = (0..60_000).inspect(|_| std::thread::sleep(Duration::from_millis(1)));
-        assert!(tries.any(|_| is_done()));
-    }
     let folder = tempfile::tempdir().unwrap();
-    let mut recorder =
-        Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::Eventful).unwrap();
+    let mut recorder = Recorder::open(folder.path(), cap(1), TUNING, Keep::Tries).unwrap();
     let over_the_cap = noise(1100, 0);
     let small = noise(8, 0);
     let round = Step { round: Some(Round::new(0.0, Seen::Rock, Seen::Paper)), ..step(Phase::Idle) };
@@ -166,7 +254,7 @@ fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
     }
     assert_eq!(queue.len(), 16);
     assert!(recorder.notice().unwrap().contains("too slow"));
-    queue.try_iter().for_each(|job| returns.send(job.picture).unwrap());
+    queue.try_iter().for_each(|job| returns.send(job.frame.unwrap().picture).unwrap());
     for index in 40..43 {
         assert_eq!(
             (recorder.record(frame(&picture, index), &in_view(Phase::Idle)), queue.len()),
@@ -176,15 +264,7 @@ fn a_hung_disk_costs_bounded_memory_and_never_leaves_a_hole_in_a_stretch() {
     let allocations = allocation_counter::measure(|| {
         assert_eq!(recorder.record(frame(&picture, 43), &in_view(Phase::Idle)), Next::Continue)
     });
-    assert_eq!((allocations.count_total, queue.recv().unwrap().restart), (0, Some(TUNING)));
-}
-
-/// A square of noise whose chroma has `chroma_side`.
-fn colour_noise(side: usize, chroma_side: usize) -> ColourImage {
-    let luma = noise(side, 0);
-    let cb = noise(chroma_side, 1);
-    let cr = noise(chroma_side, 2);
-    owned_colour(ColourView::new(luma.view(), cb.view(), cr.view()).unwrap())
+    assert_eq!((allocations.count_total, queue.recv().unwrap().frame.unwrap().restart), (0, Some(TUNING)));
 }
 
 fn grey_sample_frames() -> Vec<Played> {
@@ -195,16 +275,44 @@ fn grey_sample_frames() -> Vec<Played> {
     ]
 }
 
-/// Colour and grey take turns. The first two are raw, and the others packed.
+/// Colour that comes raw, changes in four ways that suit the four predictors, gives way to grey, and ends blank.
 fn sample_frames() -> Vec<Played> {
-    let plane = |width, first| drawn(width, 2, |x, y| (first + x + 10 * y) as u8);
-    let luma = plane(4, 0);
-    let cb = plane(2, 100);
-    let cr = plane(2, 200);
-    let colour = ColourView::new(luma.view(), cb.view(), cr.view()).unwrap();
-    let pictures = [colour, luma.view().into()].map(owned_colour).into_iter().cycle();
+    let plane = |width, index: usize| {
+        drawn(width, 11, move |x, y| {
+            let grain = (x * x * 31 + y * y * y * 17 + x * y * 7) % 61;
+            let noise = (x * 7 + y * y * 5 + index * x * y * 3 + index) % (3 + 8 * (y / 8));
+            [grain, (x + 2 * y) * index, grain + index * (x + y), 90 + noise][x / 16] as u8
+        })
+    };
+    let picture = |index| match index {
+        7..10 => {
+            let [luma, cb, cr] =
+                [(60, index), (30, index + 1), (30, 2 * index)].map(|(width, at)| plane(width, at));
+            owned_colour(ColourView::new(luma.view(), cb.view(), cr.view()).unwrap())
+        }
+        10 => plane(5, index).into(),
+        _ => drawn(5, 11, |_, _| NEUTRAL).into(),
+    };
     let cues = |index| Cues { restart: (index == 7).then_some(TUNING), plan: FIRST_PLAN };
-    (7..11).zip(pictures).map(|(index, picture)| (index, index * 33_333, picture, cues(index))).collect()
+    (7..12).map(|index| (index, index * 33_333, picture(index as usize), cues(index))).collect()
+}
+
+fn sample_bytes() -> Vec<u8> {
+    let mut encoder = Encoder::default();
+    let mut planes = Planes::default();
+    encoder.start(TUNING).unwrap();
+    for (index, micros, picture, Cues { restart, plan }) in sample_frames() {
+        let frame = QueuedFrame { restart, plan, index, time: Timestamp::from_micros(micros), picture };
+        let missed = (index == 10).then_some(Missed::new(333.3, Cause::CutOff));
+        let job = Job::new(
+            Some(frame),
+            &Step { missed, command: restart.map(|_| COMMAND), ..Step::default() },
+            false,
+        );
+        let coding = if index == 7 { Coding::Raw } else { Coding::Predicted };
+        encoder.job(restart.map(|_| plan), &job, (index < 11).then_some((&mut planes, coding))).unwrap();
+    }
+    encoder.bytes
 }
 
 #[test]
@@ -215,14 +323,7 @@ fn a_version_1_recording_opens_whole() {
 #[test]
 fn the_stored_sample_opens_and_is_what_is_written_today() {
     assert_eq!(play(Path::new(SAMPLE)).unwrap(), (sample_frames(), Vec::new()));
-    let mut encoder = Encoder::default();
-    encoder.start(TUNING).unwrap();
-    encoder.plan(FIRST_PLAN).unwrap();
-    for (index, micros, picture, _) in &sample_frames()[..2] {
-        encoder.frame(*index, Timestamp::from_micros(*micros), picture, false).unwrap();
-    }
-    encoder.event(Event::Command(COMMAND)).unwrap();
-    assert!(fs::read(SAMPLE).unwrap().starts_with(&encoder.bytes));
+    assert!(fs::read(SAMPLE).unwrap() == sample_bytes());
 }
 
 #[test]
@@ -230,8 +331,7 @@ fn interleaved_colour_is_recorded_without_loss() {
     let folder = tempfile::tempdir().unwrap();
     let bytes = noise(16, 3);
     let picture = ColourView::from_yuyv(bytes.pixels(), 6, 16, 16).unwrap();
-    let mut recorder =
-        Recorder::open(folder.path(), SizeCap { record_max_mb: 1 }, TUNING, Keep::All).unwrap();
+    let mut recorder = Recorder::open(folder.path(), cap(1), TUNING, Keep::All).unwrap();
     let _ = recorder.record(Frame { picture, index: 0, time: Timestamp::ZERO }, &step(Phase::Idle));
     assert_eq!(recorder.finish(), [""; 0]);
     assert_eq!(play(folder.path()).unwrap().0[0].2, owned_colour(picture));
@@ -254,7 +354,8 @@ fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretche
     let folder = tempfile::tempdir().unwrap();
     let whole = fs::read(SAMPLE).unwrap();
     fs::write(folder.path().join("000002.rec"), &whole).unwrap();
-    for length in 0..whole.len() {
+    // The samples of the raw frame are all alike in this.
+    for length in (0..200).chain(1400..whole.len()) {
         fs::write(folder.path().join("000001.rec"), &whole[..length]).unwrap();
         let (played, warnings) = play(folder.path()).unwrap();
         assert!(played.ends_with(&sample_frames()), "{length}");
@@ -271,16 +372,17 @@ fn a_stretch_torn_at_any_byte_spoils_neither_its_whole_frames_nor_later_stretche
 fn damage_and_newer_versions_are_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let whole = fs::read(SAMPLE).unwrap();
-    for (at, named) in [(8, "version 3 recording"), (whole.len() - 20, "damaged")] {
+    for (at, named) in [(8, "version 3 recording"), (whole.len() - 2, "damaged")] {
         let mut bytes = whole.clone();
         bytes[at] = bytes[at].wrapping_add(1);
         fs::write(&file, bytes).unwrap();
         assert!(format!("{:#}", play(file.path()).unwrap_err()).contains(named));
     }
     mangled(&whole, 2000).for_each(|bytes| format::fuzz(&bytes));
-    let mut encoder = Encoder::default();
-    encoder.frame(0, Timestamp::ZERO, &colour_noise(4, 2), true).unwrap();
-    mangled(&encoder.bytes[9..], 2000).for_each(|body| format::fuzz(&body));
+    mangled(&fs::read(SAMPLE_V1).unwrap(), 2000).for_each(|bytes| format::fuzz(&bytes));
+    let mut body = vec![0; 16];
+    Planes::default().encode(&sample_frames()[0].2, Coding::Predicted, &mut body);
+    mangled(&body, 2000).for_each(|body| format::fuzz(&body));
 }
 
 /// A four-second throw of a block that swings until frame `lands`.

@@ -1,166 +1,165 @@
-//! The recorder's thread: it packs frames and appends them to stretches, under the size cap.
+//! The recorder's thread: it appends frames to stretches, and keeps the folder within its limits.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::collections::BTreeSet;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
-use super::format::Encoder;
-use super::stretches::{stretch_name, stretches_in};
+use super::frames::Coding;
+use super::job::{Job, longest_backlog};
+use super::limits::Limits;
+use super::open_stretch::OpenStretch;
+use super::stretches::{has_expired, stretch_name, stretches_in};
 use roshambot_core::colour::ColourImage;
-use roshambot_core::event::{Command, Event, Round};
-use roshambot_core::round::Plan;
-use roshambot_core::time::Timestamp;
-use roshambot_core::tuning::Tuning;
+use roshambot_core::event::Event;
+use roshambot_host::private;
 
-/// With more frames than this waiting, they are written unpacked to catch up.
-const PACK_BELOW: usize = 8;
+/// How often the folder is looked through, unless its stretches expire sooner than that.
+const SWEEP_EVERY: Duration = Duration::from_secs(10);
 
-/// A frame, with what came before and after its step.
-pub(super) struct Job {
-    /// Begins a new stretch.
-    pub restart: Option<Tuning>,
-    pub plan: Plan,
-    pub index: u64,
-    pub time: Timestamp,
-    pub picture: ColourImage,
-    pub round: Option<Round>,
-    pub command: Option<Command>,
-}
-
-/// Which stretches stay on the disk.
+/// What stays on the disk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keep {
-    /// Those with a command or a round in them.
-    Eventful,
+    /// The stretches in which someone tried to play, less the pixels of the empty scene at their end.
+    Tries,
     All,
-}
-
-struct Stretch {
-    file: File,
-    path: PathBuf,
-    bytes: u64,
-    plan: Option<Plan>,
-    eventful: bool,
 }
 
 pub(super) struct Writer {
     folder: PathBuf,
     next_number: u64,
-    cap_bytes: u64,
+    limits: Limits,
     keep: Keep,
     /// The size of the stretches that are closed.
     kept_bytes: u64,
     /// `None` from a failure until the next restart.
-    stretch: Option<Stretch>,
-    encoder: Encoder,
+    stretch: Option<OpenStretch>,
     notices: Sender<String>,
-    last_cause: String,
-    /// The index of the frame that ended the last round on the disk.
+    /// The causes that have been told since the last round on the disk.
+    told: BTreeSet<String>,
+    /// The index of the frame that ended that round.
     pub last_round: Arc<AtomicU64>,
 }
 
 impl Writer {
-    pub fn new(folder: &Path, cap_bytes: u64, keep: Keep, notices: Sender<String>) -> io::Result<Self> {
-        fs::create_dir_all(folder)?;
+    pub fn new(folder: &Path, limits: Limits, keep: Keep, notices: Sender<String>) -> io::Result<Self> {
+        private::create_folder(folder)?;
         // A folder that cannot be written is better found now than after the first round.
         tempfile::tempfile_in(folder)?;
-        let earlier = stretches_in(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
-            next_number: earlier.last().map_or(1, |(number, _)| number + 1),
-            cap_bytes,
+            next_number: stretches_in(folder)?.last().map_or(1, |(number, _)| number + 1),
+            limits,
             keep,
-            kept_bytes: earlier
-                .iter()
-                .filter_map(|(_, path)| path.metadata().ok())
-                .map(|file| file.len())
-                .sum(),
+            kept_bytes: 0,
             stretch: None,
-            encoder: Encoder::default(),
             notices,
-            last_cause: String::new(),
+            told: BTreeSet::new(),
             last_round: Arc::default(),
         })
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>, returns: &Sender<ColourImage>) {
-        for job in jobs {
-            if let Err(error) = self.write(&job, jobs.len() < PACK_BELOW) {
+        let interval = self.limits.record_max_age.map_or(SWEEP_EVERY, |age| age.min(SWEEP_EVERY));
+        let mut next_sweep = Instant::now();
+        loop {
+            if next_sweep <= Instant::now() {
+                self.sweep();
+                next_sweep = Instant::now() + interval;
+            }
+            let mut job = match jobs.recv_deadline(next_sweep) {
+                Ok(job) => job,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => return self.close(),
+            };
+            job.is_empty &= self.keep == Keep::Tries;
+            if let Err(error) = self.write(&job, jobs.len()) {
                 let path = self.folder.join(stretch_name(self.next_number));
                 self.close();
-                self.announce(&path, error.to_string());
+                self.announce(format!("cannot write {}, so recording is paused", path.display()), &error);
             }
-            let _ = returns.try_send(job.picture);
+            if let Some(frame) = job.frame {
+                let _ = returns.try_send(frame.picture);
+            }
         }
-        self.close();
     }
 
-    fn write(&mut self, job: &Job, pack: bool) -> io::Result<()> {
-        self.encoder.bytes.clear();
-        if let Some(tuning) = job.restart {
+    fn write(&mut self, job: &Job, backlog: usize) -> io::Result<()> {
+        let frame = job.frame.as_ref();
+        if frame.is_some_and(|frame| frame.restart.is_some()) {
             self.close();
             self.stretch = Some(self.create()?);
-            self.encoder.start(tuning)?;
         }
         let Some(stretch) = &mut self.stretch else { return Ok(()) };
-        if stretch.plan.replace(job.plan) != Some(job.plan) {
-            self.encoder.plan(job.plan)?;
-        }
-        self.encoder.frame(job.index, job.time, &job.picture, pack)?;
-        let events = [job.round.map(Event::Round), job.command.map(Event::Command)];
-        events.into_iter().flatten().try_for_each(|event| self.encoder.event(event))?;
-        let size = self.encoder.bytes.len() as u64;
-        if self.kept_bytes + stretch.bytes + size > self.cap_bytes {
-            let cap = self.cap_bytes / 1_000_000;
+        let must_catch_up = frame.is_some_and(|frame| 2 * backlog >= longest_backlog(frame.picture.view()));
+        let coding = if must_catch_up { Coding::Raw } else { Coding::Predicted };
+        let cap = self.limits.megabytes();
+        if !stretch.append(job, coding, (cap * 1_000_000).saturating_sub(self.kept_bytes))? {
             return Err(io::Error::other(format!(
                 "it has reached its cap of {cap} MB; raise --record-max-mb"
             )));
         }
-        // Nothing is buffered here, so what has been written survives a kill.
-        stretch.file.write_all(&self.encoder.bytes)?;
-        stretch.bytes += size;
-        stretch.eventful |= events.iter().any(Option::is_some);
-        if job.round.is_some() {
-            self.last_cause.clear();
-            self.last_round.store(job.index, Ordering::Relaxed);
+        if let Some(frame) = frame.filter(|_| job.events.iter().any(|event| matches!(event, Event::Round(_))))
+        {
+            self.told.clear();
+            self.last_round.store(frame.index, Ordering::Relaxed);
         }
         Ok(())
     }
 
-    fn create(&mut self) -> io::Result<Stretch> {
+    fn create(&mut self) -> io::Result<OpenStretch> {
         loop {
-            let path = self.folder.join(stretch_name(self.next_number));
-            match File::create_new(&path) {
-                Ok(file) => return Ok(Stretch { file, path, bytes: 0, plan: None, eventful: false }),
+            match OpenStretch::create(self.folder.join(stretch_name(self.next_number))) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => self.next_number += 1,
-                Err(error) => return Err(error),
+                created => return created,
             }
         }
     }
 
     fn close(&mut self) {
-        let Some(Stretch { file, path, bytes, eventful, .. }) = self.stretch.take() else { return };
-        // Neither failure matters: a torn end and an idle stretch both replay well.
-        if eventful || self.keep == Keep::All {
-            let _ = file.set_len(bytes);
-            self.kept_bytes += bytes;
+        let Some(stretch) = self.stretch.take() else { return };
+        if stretch.has_try || self.keep == Keep::All {
+            self.kept_bytes += stretch.close();
             self.next_number += 1;
         } else {
-            drop(file);
-            let _ = fs::remove_file(path);
+            let path = stretch.path.clone();
+            drop(stretch);
+            self.delete(&path);
         }
     }
 
-    fn announce(&mut self, path: &Path, cause: String) {
-        if cause != self.last_cause {
-            let _ = self
-                .notices
-                .try_send(format!("cannot write {}, so recording is paused: {cause}", path.display()));
-            self.last_cause = cause;
+    /// Deletes the stretches that are too old, and measures those that are left, whoever deleted the others.
+    fn sweep(&mut self) {
+        let Ok(stretches) = stretches_in(&self.folder) else { return };
+        self.kept_bytes = 0;
+        for (_, path) in stretches {
+            if self.limits.record_max_age.is_some_and(|age| has_expired(&path, age)) {
+                // The open one grows old while play is paused or the camera is away.
+                self.stretch.take_if(|open| open.path == path);
+                self.delete(&path);
+            }
+            if self.stretch.as_ref().is_none_or(|open| open.path != path) {
+                self.kept_bytes += path.metadata().map_or(0, |file| file.len());
+            }
+        }
+    }
+
+    fn delete(&mut self, path: &Path) {
+        if let Some(error) =
+            fs::remove_file(path).err().filter(|error| error.kind() != io::ErrorKind::NotFound)
+        {
+            self.announce(format!("cannot delete {}, so delete it yourself", path.display()), &error);
+        }
+    }
+
+    fn announce(&mut self, trouble: String, cause: &io::Error) {
+        if self.told.insert(cause.to_string()) {
+            let _ = self.notices.try_send(format!("{trouble}: {cause}"));
         }
     }
 }

@@ -10,6 +10,13 @@ fn two_throws() -> Vec<u8> {
     [header, frames.concat(), blank(&frames[0], 90).repeat(540), frames.concat()].concat()
 }
 
+/// Frames like those of `paper_throw`.
+fn rock_throw(sandbox: &Sandbox) -> Vec<Vec<u8>> {
+    let mut ffmpeg = sandbox.command_of("ffmpeg", &["-v", "error", "-i", &fixture("rock-30.mp4")]);
+    let rock = ffmpeg.args("-s 160x120 -pix_fmt gray -f rawvideo -".split(' ')).output().unwrap().stdout;
+    rock.chunks(160 * 120).map(|pixels| [b"FRAME\n", pixels].concat()).collect()
+}
+
 #[test]
 fn replaying_a_recording_gives_the_live_decisions_without_being_told_the_tuning() {
     for tuning in [&["--certainty", "0.9"], &["--mode", "react"], &["--mode", "fair"]] {
@@ -67,6 +74,9 @@ fn a_kill_keeps_the_finished_rounds() {
 fn play_goes_on_when_the_disk_takes_no_more() {
     use std::os::unix::process::CommandExt;
 
+    /// Enough for the wind-up, and not for the round.
+    const ROOM: libc::rlim_t = 300_000;
+
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&["play", "--json", "--camera", "-", "--record", "kept"]);
     // SAFETY: both calls are safe between fork and exec. With the signal ignored, a write past the limit stops
@@ -74,7 +84,7 @@ fn play_goes_on_when_the_disk_takes_no_more() {
     unsafe {
         command.pre_exec(|| {
             libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-            libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 600_000, rlim_max: 600_000 });
+            libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: ROOM, rlim_max: ROOM });
             Ok(())
         });
     }
@@ -93,6 +103,71 @@ fn play_goes_on_when_the_disk_takes_no_more() {
 }
 
 #[test]
+fn stretches_expire_while_no_frame_comes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("roshambot.toml", "record_max_days = 0.00001");
+    let (header, frames) = paper_throw();
+    let mut play = sandbox.spawn(&["play", "--json", "--camera", "-", "--record", "kept"]);
+    play.stdin().write_all(&[header, frames.concat()].concat()).unwrap();
+    play.event("command");
+    let stretch = sandbox.path("kept/000001.rec");
+    wait_for("the stretch to be written", || stretch.exists().then_some(()));
+    wait_for("the stretch to be deleted", || (!stretch.exists()).then_some(()));
+    play.finish().ok();
+}
+
+#[test]
+fn an_age_that_would_not_be_kept_to_is_refused() {
+    let sandbox = Sandbox::new();
+    let run = |line: &str| sandbox.run(&Vec::from_iter(line.split(' ').chain(["--camera", "-"])));
+    run("play --record-max-days 7").fails(2, "without --record");
+    run("record kept --record-max-days 7 --prompt").fails(2, "--prompt");
+    run("record kept --record-max-days 0").fails(2, "a number of days");
+}
+
+#[test]
+#[cfg(unix)]
+fn what_is_recorded_is_private_under_any_umask_and_the_users_folder_keeps_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    fn count_private_files(folder: &std::path::Path) -> usize {
+        let count = |entry: std::io::Result<fs::DirEntry>| {
+            let path = entry.unwrap().path();
+            let mode = path.metadata().unwrap().permissions().mode() & 0o777;
+            assert_eq!(mode, if path.is_dir() { 0o700 } else { 0o600 }, "{path:?}");
+            if path.is_dir() { count_private_files(&path) } else { 1 }
+        };
+        fs::read_dir(folder).unwrap().map(count).sum()
+    }
+
+    let sandbox = Sandbox::new();
+    let shared = sandbox.path("shared");
+    fs::create_dir(&shared).unwrap();
+    fs::set_permissions(&shared, fs::Permissions::from_mode(0o775)).unwrap();
+    let rock = rock_throw(&sandbox);
+    let stream =
+        [paper_throw().0, rock[0].repeat(148), rock.concat(), rock.last().unwrap().repeat(90)].concat();
+    for line in ["play --record shared/new/kept", "record shared --prompt --rounds 1 --json"] {
+        let mut command = sandbox.command(&Vec::from_iter(line.split(' ').chain(["--camera", "-"])));
+        // SAFETY: `umask` is safe between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                libc::umask(0);
+                Ok(())
+            });
+        }
+        let mut running = crate::common::Running::start(command);
+        // It stops reading once it has its round.
+        let _ = running.stdin().write_all(&stream);
+        running.finish().ok();
+    }
+    // Two stretches, two files of labels, three stills and four backgrounds.
+    assert_eq!(count_private_files(&shared), 11);
+    assert_eq!(shared.metadata().unwrap().permissions().mode() & 0o777, 0o775);
+}
+
+#[test]
 fn a_folder_that_cannot_be_made_is_refused_at_the_start() {
     let sandbox = Sandbox::new();
     sandbox.write("file", "");
@@ -104,9 +179,7 @@ fn prompted_throws_make_a_set_that_eval_takes() {
     let sandbox = Sandbox::new();
     let (header, frames) = paper_throw();
     let first = &frames[0];
-    let mut ffmpeg = sandbox.command_of("ffmpeg", &["-v", "error", "-i", &fixture("rock-30.mp4")]);
-    let rock = ffmpeg.args("-s 160x120 -pix_fmt gray -f rawvideo -".split(' ')).output().unwrap().stdout;
-    let rock: Vec<_> = rock.chunks(160 * 120).map(|pixels| [b"FRAME\n", pixels].concat()).collect();
+    let rock = rock_throw(&sandbox);
     // The first prompt comes after 145 frames and each later one 182 frames on. The first is missed, the second
     // gets paper for rock, and the stream ends in the middle of the fifth.
     let throw = |frames: &[Vec<u8>], next: &[u8]| {

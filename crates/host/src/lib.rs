@@ -6,6 +6,7 @@
 pub mod console;
 pub mod folders;
 pub mod outfile;
+pub mod private;
 pub mod settings;
 pub mod text;
 pub mod usage_error;

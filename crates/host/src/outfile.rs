@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
+use crate::private;
+
+const DRAFT_PREFIX: &str = ".roshambot-";
 /// As many as the kernel follows.
 const MOST_LINKS: usize = 40;
 
@@ -90,6 +93,16 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     put_in_place(draft, &place)
 }
 
+/// As [`replace`], but a new file and new folders are for their owner alone.
+pub fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let place = resolve(path);
+    let folder = place.parent().unwrap_or(&place);
+    private::create_folder(folder)?;
+    let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
+    draft.as_file_mut().write_all(bytes)?;
+    put_in_place(draft, &place)
+}
+
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}; check that its folder exists, may be written and has room", path.display())
 }
@@ -109,7 +122,7 @@ pub fn resolve(path: &Path) -> PathBuf {
 fn draft_beside(place: &Path, ending: &str) -> io::Result<NamedTempFile> {
     // Made like any other file, it gets the usual permissions and not a temporary file's private ones.
     tempfile::Builder::new()
-        .prefix(".roshambot-")
+        .prefix(DRAFT_PREFIX)
         .suffix(ending)
         .make_in(place.parent().unwrap_or(place), |name| File::create_new(name))
 }

@@ -14,5 +14,5 @@ pub use files::Files;
 pub use read::FILE_NAME;
 #[cfg(fuzzing)]
 pub use read::fuzz;
-pub use values::Settings;
+pub use values::{AGES, Settings, age_of_days};
 pub use write::save_calibration;

@@ -9,7 +9,7 @@ use toml::de::{DeTable, Deserializer};
 
 use super::hand;
 use super::place::{Number, Place, Result};
-use super::values::Settings;
+use super::values::{AGES, Settings, age_of_days};
 use crate::text::{self, UNREAD};
 use crate::usage_error::UsageError;
 use roshambot_core::tuning::Tuning;
@@ -38,6 +38,8 @@ struct File {
     play_area: Option<Vec<Number>>,
     strokes: Option<Number>,
     lead_in: Option<bool>,
+    record_max_mb: Option<Number>,
+    record_max_days: Option<Number>,
     #[serde(default)]
     hands: toml::Table,
 }
@@ -93,6 +95,13 @@ pub(super) fn parse_over(mut settings: Settings, text: &str, path: &Path) -> Res
 
     let file: File = top.read(Deserializer::from(document.clone()))?;
     settings.tuning = read_tuning(&top, &file, settings.tuning)?;
+    if let Some(megabytes) = file.record_max_mb {
+        settings.record_max_mb = Some(top.at("record_max_mb").within(megabytes, &(1..=u32::MAX))?);
+    }
+    if let Some(days) = file.record_max_days {
+        let age = age_of_days(days.get()).ok_or_else(|| top.at("record_max_days").must_be(AGES))?;
+        settings.record_max_age = Some(age);
+    }
     if let Some(camera) = file.camera {
         settings.camera = Some(read_camera(&top.at("camera"), camera)?);
     }

@@ -46,6 +46,20 @@ fn a_nearer_file_changes_only_the_keys_that_it_has() {
 }
 
 #[test]
+fn the_limits_of_a_recording_are_read_and_checked() {
+    let limits = |settings: Settings| (settings.record_max_mb, settings.record_max_age);
+    assert_eq!(parse("").map(limits), Ok((None, None)));
+    let both = parse("record_max_mb = 500\nrecord_max_days = 0.5").map(limits);
+    assert_eq!(both, Ok((Some(500), Some(Duration::from_hours(12)))));
+    for wrong in ["days = 0", "days = -1", "days = nan", "days = 1e300", "days = '7'", "mb = 0", "mb = 1.5"] {
+        assert!(
+            parse(&format!("record_max_{wrong}")).unwrap_err().contains("line 1: `record_max_"),
+            "{wrong}"
+        );
+    }
+}
+
+#[test]
 fn the_stored_sample_of_version_1_is_read() {
     let settings = parse(SAMPLE).unwrap();
     assert_eq!(settings.camera.as_deref(), Some("/dev/video2"));

@@ -2,11 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::console::say;
 use crate::usage_error::UsageError;
 use roshambot_core::tuning::Tuning;
 use roshambot_hands::{Calibration, Hand, HandKind, HandSpec};
+
+/// What [`age_of_days`] takes.
+pub const AGES: &str = "a number of days from 0.00001 to 36500, such as 7 or 0.5";
+
+/// The age at which recordings are deleted. 0 is refused, as some would mean "never" by it and some "at once".
+pub fn age_of_days(days: f64) -> Option<Duration> {
+    (0.00001..=36_500.0).contains(&days).then(|| Duration::from_secs_f64(days * 86_400.0))
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -14,6 +23,8 @@ pub struct Settings {
     pub camera: Option<String>,
     pub hand: HandSpec,
     pub tuning: Tuning,
+    pub record_max_mb: Option<u32>,
+    pub record_max_age: Option<Duration>,
     pub(super) hands: BTreeMap<HandKind, Calibration>,
     /// A later one wins.
     pub(super) read_from: Vec<PathBuf>,
