@@ -20,7 +20,7 @@ pub(super) struct Job {
     pub events: ArrayVec<Event, 3>,
     /// Whether the step shows that someone tried to play.
     pub has_try: bool,
-    /// Whether the scene has been empty for a while, so that a blank frame would have given the same step.
+    /// Whether the player has gone, so that blank frames from here on would give the same events.
     pub is_empty: bool,
 }
 

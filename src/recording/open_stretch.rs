@@ -1,8 +1,8 @@
 //! The stretch that is being written.
 //!
-//! The robot rests ten seconds after a round, so most stretches end in a long empty scene. Nobody knows that it is the
-//! end until the stretch is closed, so it is written like the rest, and then replaced by blank frames. A pipeline finds
-//! no hand in those either, and their times bring it to rest on the same frame.
+//! The robot rests ten seconds after a round, so most stretches end long after their player has gone. Whether another
+//! will come is not known until the stretch is closed, so that empty end is written like the rest, and then replaced by
+//! blank frames. Their times bring a pipeline to rest on the same frame.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};

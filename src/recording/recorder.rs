@@ -16,11 +16,12 @@ use super::writer::{Keep, Writer};
 use crate::settings::Settings;
 use crate::usage_error::UsageError;
 use roshambot_core::colour::ColourImage;
+use roshambot_core::event::Command;
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::{Phase, Plan};
-use roshambot_core::rules::Pose;
+use roshambot_core::rules::{Mode, Pose};
 use roshambot_core::time::Timestamp;
 use roshambot_core::tuning::Tuning;
 
@@ -64,12 +65,13 @@ struct LastSeen {
     poor_hand: Option<Timestamp>,
     /// The game was under way, or a stretch was cut.
     play: Timestamp,
-    /// Someone was there, by any sign.
-    anyone: Timestamp,
+    /// The pixels could have made a difference to an event. They cannot once the player has gone, whoever passes by,
+    /// unless that changes how the robot comes to rest.
+    mattered: Timestamp,
 }
 
 impl LastSeen {
-    fn follow(&mut self, now: Timestamp, step: &Step) {
+    fn follow(&mut self, now: Timestamp, step: &Step, mode: Mode) {
         let was_told = step.missed.is_some() || step.advice.is_some();
         let is_poor = was_told || step.glimpsed || step.progress.advice.is_some();
         let has_hand = is_poor || step.classification.hand.is_some();
@@ -83,8 +85,11 @@ impl LastSeen {
         if is_playing || step.command.is_some() {
             self.play = now;
         }
-        if has_hand || is_playing || step.command.is_some_and(|command| command.pose != Pose::Rest) {
-            self.anyone = now;
+        // In `react` mode any hand puts off the rest, and in every mode the command says what is in view.
+        let is_player = has_hand && (mode == Mode::React || now - self.mattered < GONE_AFTER);
+        let has_seen = |command: Command| command.pose != Pose::Rest || now - self.hand < GONE_AFTER;
+        if is_player || is_playing || step.command.is_some_and(has_seen) {
+            self.mattered = now;
         }
     }
 }
@@ -187,11 +192,11 @@ impl Recorder {
     pub fn record(&mut self, frame: Frame<'_>, step: &Step) -> Next {
         self.newest = frame.index;
         let now = frame.time;
-        let mut last = self.last.unwrap_or(LastSeen { hand: now, poor_hand: None, play: now, anyone: now });
-        last.follow(now, step);
+        let mut last = self.last.unwrap_or(LastSeen { hand: now, poor_hand: None, play: now, mattered: now });
+        last.follow(now, step, self.tuning.mode);
         if self.jobs.is_some()
             && !self.broken
-            && self.queue(frame, step, now - last.anyone >= GONE_AFTER).is_none()
+            && self.queue(frame, step, now - last.mattered >= GONE_AFTER).is_none()
         {
             self.broken = true;
             self.fell_behind = true;

@@ -147,7 +147,23 @@ fn an_empty_scene_keeps_its_pixels_if_a_hand_follows_it() {
     let script = |index| if index == 25 { in_view(Phase::Idle) } else { moves(&[1])(index) };
     let played = kept(100, script, Step::default());
     let blanks = played.iter().filter(|frame| frame.2 == blank(8)).map(|frame| frame.0);
-    assert_eq!(Vec::from_iter(blanks), Vec::from_iter(35..=55));
+    assert_eq!(Vec::from_iter(blanks), Vec::from_iter(41..=55));
+}
+
+#[test]
+fn one_who_passes_after_a_throw_is_blanked_unless_the_rest_sees_them() {
+    for (passes, last_with_pixels) in [(15, 10), (25, 40)] {
+        let (jobs, queue) = unbounded();
+        let mut recorder = Recorder::with_channels(Some(jobs), never(), never(), Tuning::default());
+        feed(
+            &mut recorder,
+            2,
+            45,
+            |index| if index == passes { in_view(Phase::Idle) } else { moves(&[1])(index) },
+        );
+        let last = queue.try_iter().filter(|job| !job.is_empty).last().and_then(|job| job.frame);
+        assert_eq!(last.unwrap().index, last_with_pixels);
+    }
 }
 
 #[test]
