@@ -33,6 +33,27 @@ fn replaying_a_recording_gives_the_live_decisions_without_being_told_the_tuning(
 }
 
 #[test]
+fn a_missed_throw_is_printed_kept_and_replayed() {
+    let (header, frames) = paper_throw();
+    let darken =
+        |frame: &Vec<u8>| [frame[..6].to_vec(), frame[6..].iter().map(|level| level / 60).collect()].concat();
+    let dark = Vec::from_iter(frames.iter().map(darken));
+    // The stream ends as the throw lands, so the miss follows the last frame.
+    let stream = [header, dark[..70].concat()].concat();
+    for line in ["record kept", "play --record kept"] {
+        let sandbox = Sandbox::new();
+        let args = Vec::from_iter(line.split(' ').chain(["--json", "--camera", "-"]));
+        let live = sandbox.run_with_input(&args, &stream).ok();
+        assert_eq!(live.events("missed")[0]["why"], "too_dark", "{line}");
+        assert!(
+            fs::read(sandbox.path("kept/000001.rec")).unwrap().windows(8).any(|word| word == b"too_dark")
+        );
+        sandbox.write("live", &live.stdout);
+        sandbox.run(&["replay", "kept", "--expect", "live"]).ok();
+    }
+}
+
+#[test]
 fn recording_changes_no_move_and_the_hand_still_comes_to_rest() {
     let [without, with] = [&[][..], &["--record", "kept"]].map(|flags| {
         let args = [&["play", "--json", "--camera", "-"], flags].concat();
