@@ -258,7 +258,8 @@ impl<'a> Game<'a> {
         }
         last.missed.map(|missed| self.report_miss(missed)).transpose()?;
         drop(self.hand);
-        if let Some(recorder) = self.recorder {
+        if let Some(mut recorder) = self.recorder {
+            recorder.record_end(&last);
             recorder.finish().into_iter().for_each(say);
         }
         self.booth.close()?;
