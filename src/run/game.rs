@@ -253,7 +253,8 @@ impl<'a> Game<'a> {
         self.booth.end_try(&last, report);
         self.report_try(&last, report)?;
         drop(self.hand);
-        if let Some(recorder) = self.recorder {
+        if let Some(mut recorder) = self.recorder {
+            recorder.record_end(&last);
             recorder.finish().into_iter().for_each(say);
         }
         self.booth.close()?;
