@@ -29,6 +29,7 @@ mod eval;
 mod footage;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod label;
 mod latency;
 mod outfile;
 mod recording;

@@ -8,6 +8,7 @@ mod duel;
 mod eval;
 mod generate;
 mod hand;
+mod label;
 mod latency;
 mod options;
 mod output;
@@ -58,6 +59,8 @@ enum Action {
     Latency(latency::Args),
     /// Record throws, with labels for eval and the trainer
     Record(record::Args),
+    /// Draft the labels of clips or recordings, and a page on which to check them
+    Label(label::Args),
     /// Score labelled clips and write a report
     Eval(eval::Args),
     /// Summarise the round log, or export it as CSV
@@ -99,6 +102,7 @@ pub fn main() -> ExitCode {
         Action::Hand(args) => hand::run(args),
         Action::Latency(args) => latency::run(args),
         Action::Record(args) => record::run(args),
+        Action::Label(args) => label::run(args),
         Action::Eval(args) => eval::run(args),
         Action::Stats(args) => stats::run(args),
         Action::Duel(args) => duel::run(args),

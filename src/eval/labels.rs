@@ -13,7 +13,7 @@ use crate::text;
 use crate::usage_error::UsageError;
 use roshambot_core::rules::Seen;
 
-const FILE_NAME: &str = "labels.jsonl";
+pub(crate) const FILE_NAME: &str = "labels.jsonl";
 const CLIP_ENDINGS: [&str; 10] = ["mp4", "mov", "m4v", "mkv", "webm", "avi", "mts", "gif", "y4m", "rec"];
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
@@ -102,7 +102,6 @@ pub(crate) fn load(folder: &Path) -> Result<Vec<Label>> {
 
 /// The clips beside the labelled ones that no label names, and the other files of a labelled one's ending.
 pub(crate) fn unlabelled(labels: &[Label]) -> BTreeSet<PathBuf> {
-    let ending = |path: &Path| Some(path.extension()?.to_str()?.to_lowercase());
     let known: BTreeSet<_> = labels.iter().map(|label| label.path.as_path()).collect();
     let endings: BTreeSet<_> =
         known.iter().filter_map(|path| ending(path)).chain(CLIP_ENDINGS.map(String::from)).collect();
@@ -116,6 +115,14 @@ pub(crate) fn unlabelled(labels: &[Label]) -> BTreeSet<PathBuf> {
     let entries = folders.into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
     let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     shown.map(|entry| entry.path()).filter(|path| !known.contains(path.as_path())).filter(is_clip).collect()
+}
+
+pub(crate) fn has_clip_ending(path: &Path) -> bool {
+    ending(path).is_some_and(|ending| CLIP_ENDINGS.contains(&ending.as_str()))
+}
+
+fn ending(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_lowercase())
 }
 
 fn read(path: &Path, folder: &Path, inner: &Path) -> Result<Vec<Label>> {

@@ -19,7 +19,8 @@ pub(crate) use junit::{Case, JUNIT, write_junit};
 pub(crate) use need::Need;
 #[cfg(fuzzing)]
 pub(crate) use need::fuzz as fuzz_need;
-pub(crate) use parallel::map_on_all_cores;
-pub(crate) use report::{REPORT, Report};
+pub(crate) use parallel::{map_on_all_cores, progress_bar};
+pub(crate) use report::{REPORT, Report, escape, figure, head};
 pub(crate) use score::{Scored, score};
+pub(crate) use strip::Still;
 pub(crate) use summary::Summary;

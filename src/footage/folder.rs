@@ -31,7 +31,7 @@ pub(super) fn list_frames(folder: &Path) -> anyhow::Result<(Vec<PathBuf>, Timeli
     Ok((frames, timeline))
 }
 
-pub(super) fn is_picture(path: &Path) -> bool {
+pub(crate) fn is_picture(path: &Path) -> bool {
     ImageFormat::from_path(path).is_ok_and(|format| format.reading_enabled())
 }
 

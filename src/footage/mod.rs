@@ -27,6 +27,7 @@ mod video;
 pub(crate) mod y4m;
 
 pub(crate) use clip::{Clip, StoredFrame};
+pub(crate) use folder::is_picture;
 #[cfg(fuzzing)]
 pub(crate) use names::fuzz as fuzz_names;
 pub(crate) use photo::load_photo;

@@ -1,21 +1,17 @@
 //! The HTML report: one file, with no script and nothing to fetch.
 
 mod chart;
+mod html;
 
 use std::fmt::{self, Display, Formatter};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use image::codecs::jpeg::JpegEncoder;
-
 use super::judge::{EARLIEST_MS, LATEST_MS, move_held};
 use super::score::{Finding, Scored};
-use super::strip::Still;
 use super::summary::Summary;
 use crate::outfile::{Kind, start_of};
 use roshambot_core::rules::{Outcome, Seen};
 
-const JPEG_QUALITY: u8 = 75;
+pub(crate) use html::{escape, figure, head};
 
 pub(crate) const REPORT: Kind = Kind {
     name: "a report from `eval`",
@@ -39,13 +35,10 @@ impl Display for Report<'_> {
     fn fmt(&self, page: &mut Formatter<'_>) -> fmt::Result {
         let title = escape(self.title);
         let version = env!("CARGO_PKG_VERSION");
-        let style = include_str!("style.css");
+        head(page, &format!("roshambot on {title}"))?;
         writeln!(
             page,
-            "<!doctype html>\n<html lang=en><meta charset=utf-8>\
-             <meta name=viewport content='width=device-width, initial-scale=1'>\
-             <title>roshambot on {title}</title><style>{style}</style>\n\
-             <h1>{title}</h1><p class=note>Scored by roshambot {version}, at certainty {}.</p>",
+            "<h1>{title}</h1><p class=note>Scored by roshambot {version}, at certainty {}.</p>",
             self.certainty
         )?;
         if !self.errors.is_empty() {
@@ -171,40 +164,4 @@ fn confusion_table(
         }
     }
     writeln!(page, "</table>")
-}
-
-/// A still with its box and caption. Its time is its lead on `landed_ms`, if there is one.
-fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<f64>) -> fmt::Result {
-    let mut jpeg = Vec::new();
-    // Encoding a small grey picture into memory cannot fail; if it did, the caption would still stand.
-    let _ = JpegEncoder::new_with_quality(&mut jpeg, JPEG_QUALITY).encode_image(&still.picture);
-    let (width, height) = still.picture.dimensions();
-    let class = if still.sent.is_some() { "sent" } else { "still" };
-    write!(
-        page,
-        "<figure class={class}><svg viewBox='0 0 {width} {height}'>\
-         <image width={width} height={height} href='data:image/jpeg;base64,{}'/>",
-        STANDARD.encode(jpeg)
-    )?;
-    if let Some(hand) = still.classification.hand {
-        let across = hand.width();
-        let down = hand.height();
-        write!(page, "<rect x={:.0} y={:.0} width={across:.0} height='{down:.0}'/>", hand.x0, hand.y0)?;
-    }
-    write!(page, "</svg><figcaption>")?;
-    match (still.t_ms, landed_ms) {
-        (Some(t_ms), Some(landed_ms)) => write!(page, "{:+} ms: ", (landed_ms - t_ms).round() as i64)?,
-        (Some(t_ms), None) => write!(page, "{t_ms:.0} ms: ")?,
-        (None, _) => {}
-    }
-    write!(page, "{} {:.0}%", still.classification.seen, 100.0 * still.classification.confidence)?;
-    if let Some(shape) = still.sent {
-        write!(page, "<br><b>sent {shape}</b>")?;
-    }
-    writeln!(page, "</figcaption></figure>")
-}
-
-/// Makes text safe between tags.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -28,7 +28,7 @@ pub(super) const MOST_PROPOSALS: usize = 6;
 
 /// A place that may hold a hand.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Proposal {
+pub struct Proposal {
     pub square: Square,
     pub score: f32,
 }
@@ -40,7 +40,7 @@ impl Proposal {
 }
 
 /// The best first.
-pub(crate) type Proposals = ArrayVec<Proposal, MOST_PROPOSALS>;
+pub type Proposals = ArrayVec<Proposal, MOST_PROPOSALS>;
 
 /// One scale of the search, with the area at that scale.
 struct Level {

@@ -1,6 +1,6 @@
 //! The eight ways to mirror a picture or turn it by quarters.
 
-use ndarray::Axis;
+use ndarray::{ArrayView2, Axis};
 
 use crate::colour::{ColourImage, ColourView};
 use crate::geometry::Point;
@@ -16,7 +16,11 @@ pub(super) struct Flip {
 
 impl Flip {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|way| Self { across: way & 1 != 0, down: way & 2 != 0, transposed: way & 4 != 0 })
+        (0..8).map(Self::numbered)
+    }
+
+    pub fn numbered(way: usize) -> Self {
+        Self { across: way & 1 != 0, down: way & 2 != 0, transposed: way & 4 != 0 }
     }
 
     pub fn picture(self, picture: ColourView<'_>) -> ColourImage {
@@ -45,14 +49,17 @@ impl Flip {
         if self.transposed { Point { x: y, y: x } } else { Point { x, y } }
     }
 
-    fn plane(self, plane: GreyView<'_>) -> GreyImage {
-        let mut rows = plane.array();
+    pub fn rows<T>(self, mut rows: ArrayView2<'_, T>) -> ArrayView2<'_, T> {
         for (axis, _) in
             [self.down, self.across].into_iter().enumerate().filter(|&(_, is_mirrored)| is_mirrored)
         {
             rows.invert_axis(Axis(axis));
         }
-        let rows = if self.transposed { rows.reversed_axes() } else { rows };
+        if self.transposed { rows.reversed_axes() } else { rows }
+    }
+
+    fn plane(self, plane: GreyView<'_>) -> GreyImage {
+        let rows = self.rows(plane.array());
         let mut flipped = GreyImage::new(rows.ncols(), rows.nrows());
         flipped.pixels_mut().iter_mut().zip(rows).for_each(|(to, &from)| *to = from);
         flipped

@@ -6,7 +6,7 @@ use crate::picture::GreyImage;
 use crate::resample::{Filled, Resampler};
 
 /// Luma, its frame difference, Cb and Cr.
-const CHANNELS: usize = 4;
+pub(super) const CHANNELS: usize = 4;
 /// Keeps a flat patch from being stretched into noise.
 const CONTRAST_FLOOR: f32 = 4.0;
 const MOTION_GAIN: f32 = 2.0;

@@ -5,6 +5,7 @@ mod classification;
 mod classifier;
 mod finder;
 mod flip;
+mod hindsight;
 mod input;
 mod reader;
 mod search;
@@ -13,6 +14,7 @@ mod tests;
 
 pub use classification::Classification;
 pub use classifier::Classifier;
-pub(crate) use finder::Proposal;
+pub use finder::Proposal;
+pub use hindsight::{FlippedReader, Search};
 pub(crate) use reader::Effort;
 pub(crate) use search::Detector;

@@ -1,6 +1,9 @@
 //! The reader: a crop and its difference from an earlier frame in; the shape, the fingers and a corrected crop out.
 
-use super::input::Patch;
+use ndarray::ArrayViewMut2;
+
+use super::flip::Flip;
+use super::input::{CHANNELS, Patch};
 use crate::colour::ColourView;
 use crate::detection::{Detection, Reading};
 use crate::geometry::{Point, Square};
@@ -69,12 +72,30 @@ impl Reader {
         }
     }
 
+    /// Reads a crop once, as if the picture were flipped. It allocates.
+    pub fn read_flipped(&mut self, pictures: Pictures<'_>, crop: Square, flip: Flip) -> Detection {
+        self.prepare(pictures, crop);
+        let (pixels, _) = self.runner.input_mut().as_chunks_mut::<CHANNELS>();
+        let mut rows = ArrayViewMut2::from_shape((SIDE, SIDE), pixels).expect("the input has this size");
+        let unflipped = rows.to_owned();
+        rows.assign(&flip.rows(unflipped.view()));
+        let mut detection = self.run(pictures, crop, &mut Stopwatch::default());
+        for square in [&mut detection.crop, &mut detection.reading.square] {
+            square.centre = crop.centre + flip.undo(square.centre - crop.centre);
+        }
+        detection
+    }
+
     pub fn warm_up(&mut self) {
         self.runner.warm_up();
     }
 
     fn read_once(&mut self, pictures: Pictures<'_>, crop: Square, stopwatch: &mut Stopwatch) -> Detection {
         stopwatch.time(|times| &mut times.prepare, || self.prepare(pictures, crop));
+        self.run(pictures, crop, stopwatch)
+    }
+
+    fn run(&mut self, pictures: Pictures<'_>, crop: Square, stopwatch: &mut Stopwatch) -> Detection {
         let output = stopwatch.time(|times| &mut times.read, || self.runner.run());
         let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
         let [scores @ .., x, y, size, index, middle, ring, little, crop_x, crop_y, crop_size] = output;
