@@ -7,7 +7,6 @@ use roshambot_core::forecaster::Hints;
 use roshambot_core::models::Models;
 use roshambot_core::tuning::Tuning;
 
-use super::detect::detect;
 use super::follow::follow;
 use super::frames::PerFrame;
 use super::reel::Reel;
@@ -90,11 +89,8 @@ impl Labeller<'_> {
         let Some(first) = reel.pictures.first().map(|picture| picture.view()) else { return };
         let size = (first.width(), first.height());
         let area = tuning.play_area.in_pixels(size.0, size.1);
-        // A frame is searched against the one before it.
-        let known = reel.found.len().min(1);
-        let found = detect(&reel.pictures[reel.found.len() - known..], area, self.models);
-        reel.found.extend(found.into_iter().skip(known));
-        let scene = follow(&reel.pictures, &reel.times_ms, &reel.found, area, self.models);
+        reel.search(area, self.models);
+        let scene = follow(reel, area, self.models);
         let mut throws =
             throws(&scene, self.models, Hints { strokes: tuning.strokes, lead_in: tuning.lead_in });
         throws.retain(|throw| throw.landed_ms >= draft.done_ms && throw.from_ms < settled_ms);

@@ -7,7 +7,7 @@ use roshambot_core::geometry::Square;
 use roshambot_core::rules::Shape;
 
 use super::follow::between;
-use super::throw::{Standing, Throw};
+use super::throw::Throw;
 use super::track::Scene;
 
 /// A hand that throws nothing is labelled only where it is detected with this confidence.
@@ -15,8 +15,8 @@ const CLEAR: f32 = 0.8;
 /// A frame has no hand if nothing was detected within this time of it, and less than this much of it has changed.
 const EMPTY_MS: f64 = 300.0;
 const STILL: f32 = 0.002;
-/// Within this time of their onset, fingers may be taken for a fist or for the shape to come.
-const DAWNING_MS: f64 = 50.0;
+/// Fingers start to open up to this long before the reader notices, and may meanwhile be taken for either shape.
+const DAWNING_MS: f64 = 200.0;
 
 #[derive(Serialize)]
 pub(super) struct PerFrame {
@@ -54,21 +54,24 @@ impl PerFrame {
         until_ms: f64,
     ) {
         for &ms in self.times_ms[self.frames.len()..].iter().take_while(|&&ms| ms < until_ms) {
+            let under_way = || throws.iter().filter(|throw| (throw.from_ms..throw.until_ms).contains(&ms));
+            let sure = under_way().filter(|throw| throw.doubt.is_none());
+            let throwing: Vec<_> = sure.filter_map(|throw| Some(place(scene, throw.hand, ms)?.0)).collect();
             let mut hands = Vec::new();
             for hand in 0..scene.tracks.len() {
                 let Some((square, confidence, filled)) = place(scene, hand, ms) else { continue };
-                let throw = throws
-                    .iter()
-                    .rfind(|throw| throw.hand == hand && (throw.from_ms..throw.until_ms).contains(&ms));
-                if throw.is_some_and(|throw| throw.standing != Standing::Possible) || confidence > CLEAR {
+                let throw = under_way().rfind(|throw| throw.hand == hand);
+                let is_sure = throw.is_some_and(|throw| throw.doubt.is_none());
+                // A palm's track can share the detections of the hand that is thrown into it.
+                let is_shared = !is_sure && throwing.iter().any(|&other| other.is_same_hand(square));
+                if (is_sure || confidence > CLEAR) && !is_shared {
                     let edges = square.rect().in_fractions(size.0, size.1).edges();
                     let edges = edges.map(|edge| (f64::from(edge) * 1e4).round() / 1e4);
                     hands.push(Hand { hand: first_hand + hand, edges, shapes: shapes(throw, ms), filled });
                 }
             }
-            let is_in_throw = throws.iter().any(|throw| (throw.from_ms..throw.until_ms).contains(&ms));
             let mut around = scene.frames(ms - EMPTY_MS..ms + EMPTY_MS);
-            let is_empty = !is_in_throw
+            let is_empty = under_way().next().is_none()
                 && around.all(|frame| scene.is_empty[frame] && scene.motion_energy[frame] < STILL);
             self.frames.push((is_empty || !hands.is_empty()).then_some(hands));
         }
@@ -96,7 +99,7 @@ fn shapes(throw: Option<&Throw>, ms: f64) -> Vec<&'static str> {
     let is_shut = throw.landings_ms.first().is_none_or(|&first_ms| ms > first_ms - 200.0);
     match throw.onset_ms.map(|onset_ms| ms - onset_ms) {
         _ if ms > (throw.until_ms - 100.0).min(throw.landed_ms + 1000.0) => vec!["unknown"],
-        Some(DAWNING_MS..) => vec![throw.shape.name()],
+        Some(0.0..) => vec![throw.shape.name()],
         Some(since_ms) if since_ms > -DAWNING_MS => vec![Shape::Rock.name(), throw.shape.name()],
         _ if is_shut => vec![Shape::Rock.name()],
         _ => vec!["unknown"],

@@ -76,7 +76,7 @@ impl Page {
             self.errors.iter().try_for_each(|error| writeln!(out, "<li>{}", escape(error)))?;
             writeln!(out, "</ul>")?;
         }
-        for (heading, section) in [("To check", &mut self.doubtful), ("With no doubt", &mut self.sure)] {
+        for (heading, section) in [("To check", &mut self.doubtful), ("Not flagged", &mut self.sure)] {
             if section.clips > 0 {
                 writeln!(out, "<h2>{heading}: {}</h2><div class=misses>", section.clips)?;
                 section.html.rewind()?;

@@ -3,11 +3,12 @@
 use roshambot_core::colour::{ColourImage, ColourView};
 use roshambot_core::frame::Frame;
 use roshambot_core::geometry::Rect;
+use roshambot_core::models::Models;
 use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::resample::Resampler;
 use roshambot_core::sample::STEP_MS;
 
-use super::detect::Found;
+use super::detect::{Found, detect};
 
 /// Twelve seconds at 30 fps, and 166 MB.
 const MOST_FRAMES: usize = 360;
@@ -22,7 +23,7 @@ const MOST_PIXELS: f32 = 640.0 * 480.0;
 pub(super) struct Reel {
     pub pictures: Vec<ColourImage>,
     pub times_ms: Vec<f64>,
-    /// Of those of the first pictures that have been searched.
+    /// Of the pictures that have been searched, which come first.
     pub found: Vec<Found>,
     resampler: Resampler,
 }
@@ -40,6 +41,14 @@ impl Reel {
     /// If it is full, the time until which wind-ups start that it shows whole.
     pub fn settled_ms(&self) -> Option<f64> {
         (self.pictures.len() >= MOST_FRAMES).then(|| self.times_ms[SETTLED])
+    }
+
+    /// Searches the pictures that are new. There is at least one picture.
+    pub fn search(&mut self, area: Rect, models: &Models) {
+        // A frame is searched against the one before it.
+        let known = self.found.len().min(1);
+        let found = detect(&self.pictures[self.found.len() - known..], area, models);
+        self.found.extend(found.into_iter().skip(known));
     }
 
     /// Makes room in a full reel.

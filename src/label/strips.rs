@@ -9,7 +9,7 @@ use roshambot_core::geometry::{Point, Rect, Square};
 use roshambot_core::picture::GreyView;
 
 use super::throw::Throw;
-use super::track::Scene;
+use super::track::{Moment, Scene};
 use crate::eval::{Still, figure};
 
 /// A strip shows these times after the landing. Its neighbours are as far off as a landing may be.
@@ -33,13 +33,7 @@ pub(super) fn of_throw(pictures: &[ColourImage], scene: &Scene, throw: &Throw) -
         slid_within(Square { centre, side: FIELD * last.side }, whole)
     });
     let still = |frame: usize| {
-        let classification = moments[frame].map_or(Classification::default(), |moment| {
-            let reading = moment.detection.reading;
-            let centre = reading.square.centre - Point { x: field.x0, y: field.y0 };
-            let seen = reading.likeliest();
-            let hand = Some(Square { centre, ..reading.square }.rect());
-            Classification { seen, confidence: reading.probabilities[seen as usize], hand }
-        });
+        let classification = classification(moments[frame], Point { x: field.x0, y: field.y0 });
         let rows = pictures[frame].view().luma().array();
         let part = rows.slice(s![
             field.y0 as usize..field.y1.ceil() as usize,
@@ -62,15 +56,7 @@ pub(super) fn overview(pictures: &[ColourImage], scene: &Scene) -> Strip {
             .iter()
             .filter_map(|track| track.moments[frame])
             .find(|one| one.detection.confidence() > 0.5);
-        let classification = moment.map_or(Classification::default(), |moment| {
-            let reading = moment.detection.reading;
-            let seen = reading.likeliest();
-            Classification {
-                seen,
-                confidence: reading.probabilities[seen as usize],
-                hand: Some(reading.square.rect()),
-            }
-        });
+        let classification = classification(moment, Point::default());
         let still = Still::of(pictures[frame].view().luma(), classification);
         (Still { t_ms: Some(scene.times_ms[frame]), ..still }, false)
     };
@@ -87,6 +73,16 @@ impl Strip {
         }
         Self(html + "</div>")
     }
+}
+
+/// With its box in a still whose top left corner is at `origin`.
+fn classification(moment: Option<Moment>, origin: Point) -> Classification {
+    moment.map_or(Classification::default(), |moment| {
+        let reading = moment.detection.reading;
+        let seen = reading.likeliest();
+        let hand = Square { centre: reading.square.centre - origin, ..reading.square }.rect();
+        Classification { seen, confidence: reading.probabilities[seen as usize], hand: Some(hand) }
+    })
 }
 
 fn nearest(scene: &Scene, ms: f64) -> usize {

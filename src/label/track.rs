@@ -30,7 +30,7 @@ pub(super) struct Scene {
     pub tracks: Vec<Track>,
     /// For each frame, the fraction of the play area that has just changed.
     pub motion_energy: Vec<f32>,
-    /// For each frame, whether nothing in it looked at all like a hand.
+    /// For each frame, whether it is lit, and nothing in it looked at all like a hand.
     pub is_empty: Vec<bool>,
 }
 
@@ -55,14 +55,5 @@ impl Scene {
     pub fn frames(&self, ms: Range<f64>) -> Range<usize> {
         let first_from = |from_ms: f64| self.times_ms.partition_point(|&time| time < from_ms);
         first_from(ms.start)..first_from(ms.end.max(ms.start))
-    }
-}
-
-impl Track {
-    /// The weighted mean of `value` over those of `frames` in which the hand is in sight.
-    pub fn mean(&self, frames: Range<usize>, value: impl Fn(&Moment) -> f32) -> Option<f32> {
-        let moments = self.moments[frames].iter().flatten();
-        let total: f32 = moments.clone().map(Moment::weight).sum();
-        (total > 0.0).then(|| moments.map(|moment| moment.weight() * value(moment)).sum::<f32>() / total)
     }
 }

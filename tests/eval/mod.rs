@@ -1,8 +1,9 @@
-//! `eval` and `replay --annotate`, through the binary.
+//! `eval`, `label` and `replay --annotate`, through the binary.
 
 #[cfg(feature = "opencv")]
 mod annotate;
 mod gates;
+mod label;
 
 use std::fs;
 
