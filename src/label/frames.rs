@@ -8,10 +8,13 @@ use roshambot_core::rules::Shape;
 
 use super::follow::between;
 use super::throw::Throw;
-use super::track::Scene;
+use super::track::{Moment, Scene};
 
-/// A hand that throws nothing is labelled only where it is detected with this confidence.
+const UNKNOWN: &str = "unknown";
+/// Any hand but a sure thrower's needs this confidence, and this much change within this time. Furniture has none.
 const CLEAR: f32 = 0.8;
+const MOVED: f32 = 0.5;
+const MOVED_MS: f64 = 1500.0;
 /// A frame has no hand if nothing was detected within this time of it, and less than this much of it has changed.
 const EMPTY_MS: f64 = 300.0;
 const STILL: f32 = 0.002;
@@ -54,54 +57,71 @@ impl PerFrame {
         until_ms: f64,
     ) {
         for &ms in self.times_ms[self.frames.len()..].iter().take_while(|&&ms| ms < until_ms) {
-            let under_way = || throws.iter().filter(|throw| (throw.from_ms..throw.until_ms).contains(&ms));
-            let sure = under_way().filter(|throw| throw.doubt.is_none());
-            let throwing: Vec<_> = sure.filter_map(|throw| Some(place(scene, throw.hand, ms)?.0)).collect();
-            let mut hands = Vec::new();
-            for hand in 0..scene.tracks.len() {
-                let Some((square, confidence, filled)) = place(scene, hand, ms) else { continue };
-                let throw = under_way().rfind(|throw| throw.hand == hand);
-                let is_sure = throw.is_some_and(|throw| throw.doubt.is_none());
-                // A palm's track can share the detections of the hand that is thrown into it.
-                let is_shared = !is_sure && throwing.iter().any(|&other| other.is_same_hand(square));
-                if (is_sure || confidence > CLEAR) && !is_shared {
-                    let edges = square.rect().in_fractions(size.0, size.1).edges();
-                    let edges = edges.map(|edge| (f64::from(edge) * 1e4).round() / 1e4);
-                    hands.push(Hand { hand: first_hand + hand, edges, shapes: shapes(throw, ms), filled });
-                }
-            }
-            let mut around = scene.frames(ms - EMPTY_MS..ms + EMPTY_MS);
-            let is_empty = under_way().next().is_none()
-                && around.all(|frame| scene.is_empty[frame] && scene.motion_energy[frame] < STILL);
-            self.frames.push((is_empty || !hands.is_empty()).then_some(hands));
+            let label = |(hand, place, shapes): (usize, Place, _)| {
+                let edges = place.square.rect().in_fractions(size.0, size.1).edges();
+                let edges = edges.map(|edge| (f64::from(edge) * 1e4).round() / 1e4);
+                Hand { hand: first_hand + hand, edges, shapes, filled: place.is_filled }
+            };
+            self.frames.push(hands(scene, throws, ms).map(|hands| hands.into_iter().map(label).collect()));
         }
     }
 }
 
-/// A hand's box at any time, its confidence, and whether it is interpolated.
-fn place(scene: &Scene, hand: usize, ms: f64) -> Option<(Square, f32, bool)> {
-    let moments = &scene.tracks[hand].moments;
-    let frame = scene.times_ms.partition_point(|&time| time <= ms).checked_sub(1)?;
-    let moment = moments[frame]?;
-    let square = moment.detection.reading.square;
-    if scene.times_ms[frame] == ms {
-        return Some((square, moment.detection.confidence(), moment.is_filled));
+/// The hands at a time, with their numbers and shapes. `None` if they are not known.
+fn hands(scene: &Scene, throws: &[Throw], ms: f64) -> Option<Vec<(usize, Place, Vec<&'static str>)>> {
+    let throw = throws.iter().rfind(|throw| (throw.from_ms..throw.until_ms).contains(&ms));
+    let mut hands = Vec::new();
+    if let Some(throw) = throw.filter(|throw| throw.doubt.is_none()) {
+        hands.push((throw.hand, place(scene, throw.hand, ms)?, shapes(throw, ms)));
     }
-    let next = (*moments.get(frame + 1)?)?.detection;
+    for (hand, track) in scene.tracks.iter().enumerate() {
+        let Some(place) = place(scene, hand, ms) else { continue };
+        let mut around = track.moments[scene.frames(ms - MOVED_MS..ms + MOVED_MS)].iter().flatten();
+        // A palm's track can share the detections of the hand that is thrown into it.
+        let is_new = hands.iter().all(|(_, other, _)| !other.square.is_same_hand(place.square));
+        if is_new && place.confidence > CLEAR && around.any(|moment| moment.change > MOVED) {
+            hands.push((hand, place, vec![UNKNOWN]));
+        }
+    }
+    let mut around = scene.frames(ms - EMPTY_MS..ms + EMPTY_MS);
+    let is_empty =
+        throw.is_none() && around.all(|frame| scene.is_empty[frame] && scene.motion_energy[frame] < STILL);
+    (is_empty || !hands.is_empty()).then_some(hands)
+}
+
+struct Place {
+    square: Square,
+    confidence: f32,
+    /// Whether it is interpolated.
+    is_filled: bool,
+}
+
+/// A hand's place at any time. An interpolated one counts only if the reader saw a hand there.
+fn place(scene: &Scene, hand: usize, ms: f64) -> Option<Place> {
+    let moment = |frame: usize| {
+        (*scene.tracks[hand].moments.get(frame)?)
+            .filter(|one| !one.is_filled || one.detection.reading.is_hand())
+    };
+    let frame = scene.times_ms.partition_point(|&time| time <= ms).checked_sub(1)?;
+    let Moment { detection, is_filled, .. } = moment(frame)?;
+    let place = Place { square: detection.reading.square, confidence: detection.confidence(), is_filled };
+    if scene.times_ms[frame] == ms {
+        return Some(place);
+    }
+    let next = moment(frame + 1)?.detection.reading.square;
     let fraction = (ms - scene.times_ms[frame]) / (scene.times_ms[frame + 1] - scene.times_ms[frame]);
-    Some((between(square, next.reading.square, fraction as f32), moment.detection.confidence(), true))
+    Some(Place { square: between(place.square, next, fraction as f32), is_filled: true, ..place })
 }
 
 /// The future labels the past: opening fingers are the shape that they end in.
-fn shapes(throw: Option<&Throw>, ms: f64) -> Vec<&'static str> {
-    let Some(throw) = throw.filter(|throw| throw.doubt.is_none()) else { return vec!["unknown"] };
+fn shapes(throw: &Throw, ms: f64) -> Vec<&'static str> {
     // A hand may close only as it makes its first stroke, and slacken as it leaves.
     let is_shut = throw.landings_ms.first().is_none_or(|&first_ms| ms > first_ms - 200.0);
     match throw.onset_ms.map(|onset_ms| ms - onset_ms) {
-        _ if ms > (throw.until_ms - 100.0).min(throw.landed_ms + 1000.0) => vec!["unknown"],
+        _ if ms > (throw.until_ms - 100.0).min(throw.landed_ms + 1000.0) => vec![UNKNOWN],
         Some(0.0..) => vec![throw.shape.name()],
         Some(since_ms) if since_ms > -DAWNING_MS => vec![Shape::Rock.name(), throw.shape.name()],
         _ if is_shut => vec![Shape::Rock.name()],
-        _ => vec!["unknown"],
+        _ => vec![UNKNOWN],
     }
 }

@@ -106,10 +106,13 @@ fn weigh(
     let context = [from_ms - CONTEXT_MS..from_ms, landed_ms + 300.0..landed_ms + CONTEXT_MS];
     let gesturing_ms: f64 = hands.iter().flat_map(|any| context.clone().map(|ms| any.gesturing_ms(ms))).sum();
 
+    // With a tilted camera, the top of a stroke looks like its bottom until the throw follows.
+    let is_teasing =
+        opinion < 0.5 && hand.forecast(until_ms + 400.0..until_ms + 800.0, Forecast::throwing) > 0.5;
     // The forecaster's "no" counts for more, the better it saw the hand.
     let sight = hand.mean(from_ms..landed_ms + 300.0, |moment| moment.detection.confidence()).unwrap_or(0.0);
     let evidence = 0.7 * log_odds(opinion).clamp(-2.0 - 5.0 * sight, 4.0)
-        + pumping(hand, &strokes, shape, held_ms)
+        + if is_teasing { 0.0 } else { pumping(hand, &strokes, shape, held_ms) }
         + (2.0 * (held_ms as f32 / 500.0).ln()).min(1.3)
         + 4.0 * (presence - 0.6).min(0.0)
         + 2.0 * (clarity - 0.8).min(0.0)
@@ -122,7 +125,7 @@ fn weigh(
         _ => return None,
     };
     let doubts = [
-        (presence < 0.4, Doubt::Faint),
+        (presence < 0.4 && evidence < 2.0 * SURE, Doubt::Faint),
         (clarity < 0.8, Doubt::UnclearShape),
         (evidence < SURE && held_ms < 400.0, Doubt::BriefHold),
         (evidence < SURE, Doubt::Gesture),

@@ -45,7 +45,12 @@ pub(crate) fn figure(page: &mut Formatter<'_>, still: &Still, landed_ms: Option<
         (Some(t_ms), None) => write!(page, "{t_ms:.0} ms: ")?,
         (None, _) => {}
     }
-    write!(page, "{} {:.0}%", still.classification.seen, 100.0 * still.classification.confidence)?;
+    match still.classification.hand {
+        Some(_) => {
+            write!(page, "{} {:.0}%", still.classification.seen, 100.0 * still.classification.confidence)?
+        }
+        None => write!(page, "no hand found")?,
+    }
     if let Some(shape) = still.sent {
         write!(page, "<br><b>sent {shape}</b>")?;
     }
