@@ -15,6 +15,8 @@ mod tests;
 pub use classification::Classification;
 pub use classifier::Classifier;
 pub use finder::Proposal;
+pub(crate) use finder::VIDEO_PIXELS;
 pub use hindsight::{FlippedReader, Search};
+pub(crate) use input::Patch;
 pub(crate) use reader::Effort;
 pub(crate) use search::Detector;
