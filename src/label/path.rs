@@ -119,11 +119,11 @@ fn velocities(scene: &Scene, steps: &[Point]) -> Vec<Point> {
     let velocity = |at: usize| {
         let mut travel = Point::default();
         let mut span_ms = 0.0;
-        for near in at.saturating_sub(2)..(at + 3).min(steps.len()) {
+        for (near, &step) in steps.iter().enumerate().take(at + 3).skip(at.saturating_sub(2)) {
             let away = (scene.times_ms[near] - scene.times_ms[at]) / SMOOTHING_MS;
             let weight = (-0.5 * away * away).exp();
             let before_ms = near.checked_sub(1).map(|before| scene.times_ms[before]);
-            travel = travel + steps[near] * weight as f32;
+            travel = travel + step * weight as f32;
             span_ms += weight * before_ms.map_or(scene.frame_ms, |ms| scene.times_ms[near] - ms);
         }
         travel * (1000.0 / span_ms.max(1.0)) as f32

@@ -6,6 +6,7 @@ use roshambot_core::rules::Shape;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Doubt {
     Faint,
+    CutOff,
     UnclearShape,
     UnclearLanding,
     BriefHold,
@@ -21,6 +22,7 @@ impl Doubt {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Faint => "the hand is hard to make out",
+            Self::CutOff => "the hand is partly out of the picture",
             Self::UnclearShape => "the shape is unclear",
             Self::UnclearLanding => "the landing is unclear",
             Self::BriefHold => "the shape is hardly held",

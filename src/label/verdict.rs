@@ -4,6 +4,7 @@
 use roshambot_core::forecaster::{Forecast, Hints};
 use roshambot_core::models::Models;
 use roshambot_core::rules::Shape;
+use roshambot_core::sample::OVERHANG;
 
 use super::hand::Hand;
 use super::holds::Hold;
@@ -96,6 +97,7 @@ fn weigh(
     let held_ms = until_ms - landed_ms;
     let read = landed_ms - frame_ms / 2.0..until_ms.min(landed_ms + READ_MS);
     let (shape, clarity) = hand.shape(read.clone())?;
+    let margin = hand.mean(read.clone(), |moment| moment.detection.reading.square.margin(hand.scene.area))?;
     let presence = hand.mean(read, |moment| moment.detection.confidence())?;
     let opinion = hand.forecast(landed_ms + 100.0..until_ms.min(landed_ms + 500.0), Forecast::throwing);
 
@@ -126,6 +128,7 @@ fn weigh(
     };
     let doubts = [
         (presence < 0.4 && evidence < 2.0 * SURE, Doubt::Faint),
+        (margin < OVERHANG, Doubt::CutOff),
         (clarity < 0.8, Doubt::UnclearShape),
         (evidence < SURE && held_ms < 400.0, Doubt::BriefHold),
         (evidence < SURE, Doubt::Gesture),
