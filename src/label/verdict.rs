@@ -23,6 +23,8 @@ const READ_MS: f64 = 800.0;
 const APART_MS: f64 = 650.0;
 /// A stroke of fewer crops than this, with none before it, is the shift of a hand that opens.
 const LEAST_LONE_STROKE: f32 = 0.28;
+/// Nobody counts further, whereas a hand that talks keeps beating.
+const MOST_STROKES: usize = 6;
 /// How long before the landing fingers usually start to open, and the least for a stroke.
 const USUAL_OPENING_MS: f64 = 150.0;
 const LEAST_OPENING_MS: f64 = 100.0;
@@ -131,7 +133,7 @@ fn weigh(
         (margin < OVERHANG, Doubt::CutOff),
         (clarity < 0.8, Doubt::UnclearShape),
         (evidence < SURE && held_ms < 400.0, Doubt::BriefHold),
-        (evidence < SURE, Doubt::Gesture),
+        (evidence < SURE || strokes.len() > MOST_STROKES, Doubt::Gesture),
         (!is_landing_clear, Doubt::UnclearLanding),
     ];
     let mut landings_ms: Vec<_> = strokes.iter().map(|stroke| stroke.landed_ms.min(landed_ms)).collect();
