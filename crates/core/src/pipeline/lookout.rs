@@ -98,8 +98,10 @@ impl Lookout {
         self.view = None;
     }
 
-    pub fn has_hand(&self) -> bool {
-        self.view.is_some() && self.witness.hands().any(|hand| self.glimpse(hand).is_some())
+    /// Whether it sees a hand, or is following a try.
+    pub fn has_someone(&self) -> bool {
+        let is_trying = matches!(self.stages.round.progress().phase, Phase::WindUp | Phase::Commit);
+        self.view.is_some() && (is_trying || self.witness.hands().any(|hand| self.glimpse(hand).is_some()))
     }
 
     /// Takes a frame that `detector` has just searched.
@@ -120,7 +122,7 @@ impl Lookout {
     /// Ends a try that is still open when the frames end.
     pub fn finish(&mut self) -> Glimpses {
         let round = self.stages.round.finish();
-        let testimony = self.witness.testify(round, Phase::Idle);
+        let testimony = self.witness.finish(round);
         self.report(testimony)
     }
 
@@ -132,17 +134,13 @@ impl Lookout {
         }
     }
 
-    fn is_trying(&self) -> bool {
-        self.view.is_some() && matches!(self.stages.round.progress().phase, Phase::WindUp | Phase::Commit)
-    }
-
     /// Chooses the view. One with a hand in it is kept.
     fn aim(&mut self, detector: &Detector, now: Timestamp) {
         let area = detector.area();
         let brightness = detector.brightness();
         let is_dark = brightness < DARK;
         let busiest = detector.busiest_place().filter(|_| !is_dark);
-        let is_held = self.is_trying() || self.has_hand();
+        let is_held = self.has_someone();
         if let Some(view) = &mut self.view {
             let is_in_view = |place| view.region.nearest(place) == place;
             if is_held || view.is_dark && is_dark || !view.is_dark && busiest.is_some_and(is_in_view) {

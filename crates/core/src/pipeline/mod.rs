@@ -21,7 +21,7 @@ use crate::forecaster::Forecast;
 use crate::frame::Frame;
 use crate::geometry::Rect;
 use crate::models::Models;
-use crate::round::{Phase, Plan, Progress, WristTiming};
+use crate::round::{Plan, Progress, WristTiming};
 use crate::rules::Pose;
 use crate::sample::Sample;
 use crate::stopwatch::Clock;
@@ -79,7 +79,7 @@ impl Pipeline {
         } else if is_search_due {
             glimpsed = self.lookout.look(frame, &self.stages.detector);
         }
-        step.glimpsed = self.lookout.has_hand();
+        step.glimpsed = self.lookout.has_someone();
         self.adviser.advise(&mut step, seen, glimpsed, frame.time);
         step
     }
@@ -130,7 +130,7 @@ impl Pipeline {
     /// Ends a try that is still open when the frames end. The step has no command.
     pub fn finish(&mut self) -> Step {
         let mut step = Step { round: self.stages.round.finish(), ..Step::default() };
-        let seen = self.witness.testify(step.round, Phase::Idle);
+        let seen = self.witness.finish(step.round);
         self.adviser.finish(&mut step, seen, self.lookout.finish());
         step
     }

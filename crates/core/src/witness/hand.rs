@@ -4,7 +4,7 @@ use super::sharpness::{Blur, Look};
 use crate::event::Cause;
 use crate::geometry::{Point, Square};
 use crate::sample::{OVERHANG, Observation, STEP_MS, Sample, TrackId, WHOLE_MARGIN};
-use crate::sight::{Flaw, Sight};
+use crate::sight::{DARK, Flaw, Sight};
 use crate::time::{Timestamp, blend};
 
 /// Its size, light and place are means over about the first of these times, and its shape over the second.
@@ -31,6 +31,8 @@ const FULL_SPEED: f32 = 15.0;
 const PUMPED_MS: f32 = 300.0;
 /// The finder seldom loses a hand whose smallness is less severe than this.
 const PLAIN: f32 = 1.3;
+/// A stroke that is inside for less of the time explains a miss.
+const MOSTLY: f32 = 0.7;
 /// A hand that has been still for this long may be the robot's own, or a bystander's.
 const PARKED_MS: f32 = 2000.0;
 /// Stands for the light on a hand of stored tracks, which have no pixels.
@@ -79,6 +81,7 @@ pub(crate) struct Hand {
     peak_speed: f32,
     rest: Rest,
     has_moved: bool,
+    must_stay_ms: f32,
     is_landing_told: bool,
     /// When its try began, or it was first seen.
     began: Timestamp,
@@ -110,6 +113,7 @@ impl Hand {
             peak_speed: speed,
             rest: Rest { place: square.centre, since: now, from_speed: speed },
             has_moved: now.millis_since(frames_began) < GONE_MS,
+            must_stay_ms: STAYED_MS,
             is_landing_told: false,
             began: now,
             was_whole: false,
@@ -130,6 +134,11 @@ impl Hand {
         self.began = self.sampled;
         self.inside = Mean::default();
         self.blur = Blur::default();
+    }
+
+    /// With no more frames to wait for, a shorter stay will do.
+    pub(super) fn finish(&mut self) {
+        self.must_stay_ms = STAYED_MS / 2.0;
     }
 
     pub(super) fn follow(&mut self, sample: &Sample, look: Option<Look>) {
@@ -155,7 +164,8 @@ impl Hand {
         self.peak_speed = self.peak_speed.max(velocity.length());
         self.has_moved |= seen.motion > STIRRED;
         self.was_whole |= self.margin > WHOLE_MARGIN && self.confidence > 0.5;
-        if (square.centre - self.rest.place).length() > STILL * square.side {
+        // The box of half a hand jumps about while no pixel changes.
+        if (square.centre - self.rest.place).length() > STILL * square.side && seen.motion > STIRRED {
             self.rest = Rest { place: square.centre, since: now, from_speed: self.peak_speed };
         }
         self.mean_size.add(seen.size, slowly * confidence);
@@ -186,7 +196,7 @@ impl Hand {
     /// Whether it came to a sudden stop, and has stayed. That is told once.
     pub(super) fn take_landing(&mut self, now: Timestamp) -> bool {
         let Rest { since, from_speed, .. } = self.rest;
-        let has_stayed = now.millis_since(since) > STAYED_MS && self.is_present(now);
+        let has_stayed = now.millis_since(since) > self.must_stay_ms && self.is_present(now);
         let has_landed = has_stayed && self.has_moved && from_speed > STROKE && self.shape > FAINT_SHAPE;
         has_landed && !std::mem::replace(&mut self.is_landing_told, true)
     }
@@ -198,12 +208,14 @@ impl Hand {
 
     pub fn sight(&self) -> Sight {
         let size = self.mean_size.get().unwrap_or(self.size);
+        let brightness = self.brightness.get().unwrap_or(MID_GREY);
         Sight {
             size,
             size_px: size * self.scale,
             inside: self.inside.get().unwrap_or(1.0),
-            blur: self.blur.fraction(),
-            brightness: self.brightness.get().unwrap_or(MID_GREY),
+            // In the dark, all detail is noise.
+            blur: self.blur.fraction().filter(|_| brightness > DARK / 2.0),
+            brightness,
         }
     }
 
@@ -224,7 +236,7 @@ impl Hand {
             Cause::CutOff
         } else if sight.severity(Flaw::Small) > 1.0 {
             Cause::TooSmall
-        } else if sight.severity(Flaw::Outside) > 1.0 || is_gone && self.margin < 2.0 * WHOLE_MARGIN {
+        } else if sight.inside < MOSTLY || is_gone && self.margin < 2.0 * WHOLE_MARGIN {
             Cause::CutOff
         } else {
             Cause::Unclear

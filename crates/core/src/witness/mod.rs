@@ -119,6 +119,12 @@ impl Witness {
         testimony
     }
 
+    /// As [`Self::testify`], when the frames end.
+    pub fn finish(&mut self, round: Option<Round>) -> Testimony {
+        self.hands.iter_mut().for_each(Hand::finish);
+        self.testify(round, Phase::Idle)
+    }
+
     /// Those that are in view, and surely hands.
     pub fn hands(&self) -> impl Iterator<Item = &Hand> {
         self.hands.iter().filter(|hand| hand.is_present(self.now))

@@ -2,13 +2,13 @@
 //! scored only if the reader saw that shape in the hand that landed: the more surely, the worse the hand is seen.
 
 use crate::rules::Shape;
-use crate::sample::{OVERHANG, Observation};
+use crate::sample::Observation;
 use crate::sight::{Flaw, Sight};
 
 /// The mean probability that a shape needs, at two severities of smallness or darkness.
-const FOR_SIGHT: [(f32, f32); 2] = [(0.6, 0.15), (1.8, 0.8)];
+const FOR_SIGHT: [(f32, f32); 2] = [(0.6, 0.1), (1.8, 0.7)];
 /// The same, at two margins. A whole hand whose box overhangs the edge still reads surely.
-const FOR_MARGIN: [(f32, f32); 2] = [(OVERHANG, 0.92), (0.48, 0.0)];
+const FOR_MARGIN: [(f32, f32); 2] = [(0.4, 0.9), (0.48, 0.0)];
 /// With less margin than this, fingers may be open out of sight.
 const LEAST_MARGIN: f32 = 0.28;
 
@@ -24,7 +24,11 @@ impl Proof {
     pub fn add(&mut self, seen: &Observation) {
         self.count += 1.0;
         self.margin += seen.margin;
-        self.probabilities.iter_mut().zip(seen.reading.probabilities).for_each(|(sum, term)| *sum += term);
+        // To the reader alone, the tip of a finger can be a fist.
+        let confidence = seen.reading.confidence(seen.score);
+        for shape in Shape::ALL {
+            self.probabilities[shape as usize] += confidence * seen.reading.given_hand(shape.into());
+        }
     }
 
     pub fn shows(&self, shape: Shape, sight: &Sight) -> bool {

@@ -46,7 +46,7 @@ fn a_shape_needs_more_proof_at_the_edge_in_the_dark_and_far_away() {
     let plain = Sight { size: 0.3, size_px: 100.0, inside: 1.0, blur: None, brightness: 120.0 };
     let shows = |probability: f32, margin: f32, sight: Sight| {
         let mut seen = Observation { margin, ..observation(Seen::Scissors, Point::default()) };
-        seen.reading.probabilities[Shape::Scissors as usize] = probability;
+        seen.reading.probabilities = [0.0, 0.0, probability, 1.0 - probability, 0.0];
         let mut proof = Proof::default();
         proof.add(&seen);
         proof.shows(Shape::Scissors, &sight)
@@ -54,9 +54,21 @@ fn a_shape_needs_more_proof_at_the_edge_in_the_dark_and_far_away() {
     assert!(shows(0.4, 1.0, plain) && !shows(0.05, 1.0, plain));
     assert!(shows(0.98, 0.37, plain) && !shows(0.7, 0.37, plain) && !shows(1.0, 0.1, plain));
     for poor in [Sight { brightness: 10.0, ..plain }, Sight { size: 0.05, ..plain }] {
-        assert!(shows(0.9, 1.0, poor) && !shows(0.6, 1.0, poor));
+        assert!(shows(0.9, 1.0, poor) && !shows(0.5, 1.0, poor));
     }
     assert!(!Proof::default().shows(Shape::Rock, &plain), "a hand that landed out of sight showed nothing");
+}
+
+#[test]
+fn a_small_fist_that_the_finder_never_saw_proves_nothing() {
+    let mut seen = Observation { score: 0.0, ..observation(Seen::Rock, Point::default()) };
+    seen.reading.probabilities = [0.8, 0.0, 0.0, 0.0, 0.2];
+    let mut proof = Proof::default();
+    proof.add(&seen);
+    assert!(!proof.shows(
+        Shape::Rock,
+        &Sight { size: 0.08, size_px: 40.0, inside: 1.0, blur: None, brightness: 120.0 }
+    ));
 }
 
 #[test]
