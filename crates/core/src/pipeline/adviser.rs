@@ -17,7 +17,7 @@ const LINGER_MS: f32 = 600.0;
 /// A round that has not begun this long after a try ended is not about that try.
 const WAIT_MS: f32 = 150.0;
 /// A flaw that is less severe than this is the operator's business: most throws are still won.
-const SEVERE: f32 = 1.7;
+const SEVERE: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Adviser {

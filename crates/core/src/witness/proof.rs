@@ -7,7 +7,9 @@ use crate::sight::{Flaw, Sight};
 
 /// The mean probability that a shape needs, at two severities of smallness or darkness.
 const FOR_SIGHT: [(f32, f32); 2] = [(0.6, 0.1), (1.8, 0.7)];
-/// The same, at two margins. A whole hand whose box overhangs the edge still reads surely.
+/// Darkness counts for less: in a dim room the reader is unsure long before it is wrong.
+const DIMNESS: f32 = 0.55;
+/// The mean probability that it needs at two margins. A whole hand whose box overhangs the edge still reads surely.
 const FOR_MARGIN: [(f32, f32); 2] = [(0.4, 0.9), (0.48, 0.0)];
 /// With less margin than this, fingers may be open out of sight.
 const LEAST_MARGIN: f32 = 0.28;
@@ -33,7 +35,7 @@ impl Proof {
 
     pub fn shows(&self, shape: Shape, sight: &Sight) -> bool {
         let margin = self.margin / self.count.max(1.0);
-        let severity = sight.severity(Flaw::Small).max(sight.severity(Flaw::Dark));
+        let severity = sight.severity(Flaw::Small).max(DIMNESS * sight.severity(Flaw::Dark));
         let needed = ramp(FOR_SIGHT, severity).max(ramp(FOR_MARGIN, margin));
         margin > LEAST_MARGIN && self.probabilities[shape as usize] / self.count >= needed
     }
