@@ -1,8 +1,12 @@
 //! `roshambot tracks`: the hands' tracks in a clip as data, and games played from them.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anyhow::Context;
+use roshambot_core::colour::NEUTRAL;
 use roshambot_core::models::Models;
+use roshambot_core::picture::{GreyImage, GreyView};
 use roshambot_core::pipeline::Pipeline;
 use roshambot_core::sample::Sample;
 use roshambot_core::tuning::Tuning;
@@ -24,6 +28,9 @@ pub struct Args {
     /// Also print the forecast for every sample
     #[arg(long, requires = "play")]
     forecasts: bool,
+    /// Write each frame's Y, Cb and Cr planes instead, as binary PGM pictures, for the trainer
+    #[arg(long, conflicts_with = "play")]
+    pictures: bool,
     /// The frame rate of a folder of frames [default: 30], or the true rate of a slow-motion video
     #[arg(long, value_parser = frame_rate, conflicts_with = "play")]
     fps: Option<f64>,
@@ -60,10 +67,29 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         });
     }
     let mut clip = Clip::open(&args.source, args.fps)?;
+    if args.pictures {
+        return write_pictures(&mut clip);
+    }
     let mut stretch = None;
     let written = write(&mut clip, &models, tuning, &mut stretch);
     clip.warnings().iter().for_each(say);
     print(stretch, &models).and(written)
+}
+
+fn write_pictures(clip: &mut Clip) -> anyhow::Result<()> {
+    let no_colour = GreyView::new(&[NEUTRAL], 1, 1).expect("it is one pixel");
+    let mut packed = GreyImage::new(1, 1);
+    let mut out = io::stdout().lock();
+    while let Some(frame) = clip.next_frame()? {
+        let [cb, cr] = frame.picture.chroma().unwrap_or([no_colour; 2]);
+        for plane in [frame.picture.luma(), cb, cr] {
+            packed.copy_from(plane);
+            writeln!(out, "P5 {} {} 255", plane.width(), plane.height())
+                .and_then(|()| out.write_all(packed.pixels()))
+                .context("cannot write to standard output")?;
+        }
+    }
+    Ok(out.flush()?)
 }
 
 /// A stretch of a recording. It is held back until it ends, since its header lists its plans.

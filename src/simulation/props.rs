@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use image::ImageFormat;
 use roshambot_core::colour::ColourImage;
-use roshambot_render::{Animation, Mesh, Props};
+use roshambot_render::{Animation, Mesh, Props, Venue};
 
 use super::scenario::Scenario;
 use crate::footage::load_photo;
@@ -17,15 +17,26 @@ pub(crate) struct PropRoom {
     rooms: Vec<PathBuf>,
     faces: Vec<PathBuf>,
     hand: Option<Arc<Mesh>>,
+    venue: Option<Venue>,
 }
 
 impl PropRoom {
-    pub fn open(rooms: Option<&Path>, faces: Option<&Path>, hand: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn open(
+        rooms: Option<&Path>,
+        faces: Option<&Path>,
+        hand: Option<&Path>,
+        venue: Option<Venue>,
+    ) -> anyhow::Result<Self> {
         let mesh = |path: &Path| -> anyhow::Result<_> {
             let read = || anyhow::Ok(Mesh::from_glb(&std::fs::read(path)?)?);
             Ok(Arc::new(read().with_context(|| format!("cannot use {}", path.display()))?))
         };
-        Ok(Self { rooms: photos_in(rooms)?, faces: photos_in(faces)?, hand: hand.map(mesh).transpose()? })
+        Ok(Self {
+            rooms: photos_in(rooms)?,
+            faces: photos_in(faces)?,
+            hand: hand.map(mesh).transpose()?,
+            venue,
+        })
     }
 
     /// The clip's seed chooses its props. Some clips go without each, so that no network comes to need it.
@@ -43,6 +54,7 @@ impl PropRoom {
             room: room.as_ref().map(ColourImage::view),
             face: face.as_ref().map(ColourImage::view),
             hand: self.hand.as_ref().filter(|_| random.f32() < 0.7),
+            venue: self.venue,
         }))
     }
 }

@@ -11,6 +11,7 @@ use crate::person::{Figure, Landmarks, Mesh};
 use crate::random::{Random, Topic};
 use crate::script::{Motion, OtherArm, Posture, RAISED, Role, Script, Seat, View};
 use crate::space::point;
+use crate::venue::Venue;
 
 /// The person and room of the demo and the portrait: a well-lit palm against a plain wall.
 pub(crate) const SHOWCASE_SEED: u64 = 6;
@@ -22,6 +23,8 @@ pub struct Props<'a> {
     /// A photo that a face fills. Everyone wears it, and has its complexion.
     pub face: Option<ColourView<'a>>,
     pub hand: Option<&'a Arc<Mesh>>,
+    /// It takes the place of the room, the light and the viewpoint.
+    pub venue: Option<Venue>,
 }
 
 /// Who plays a role: its arm, and the other one if that is seen.
@@ -66,7 +69,8 @@ impl Animation {
                 Seat::Bystander | Seat::Robot => View::Plain,
             };
             let complexion = face.as_ref().map(FacePhoto::complexion);
-            let mut figure = Figure::draw(&mut random, view, script.rough, complexion, props.hand);
+            let mut figure =
+                Figure::draw(&mut random, view, script.rough, complexion, props.hand, props.venue);
             seat(
                 &mut figure,
                 role,
@@ -82,7 +86,8 @@ impl Animation {
             };
             performers.push(Performer { figure, other });
         }
-        let studio = Studio::new(optics, seed, props.room, script.rough);
+        let mut studio = Studio::new(optics, seed, props.room, script.rough);
+        props.venue.inspect(|venue| studio.move_to(venue));
         let mut animation = Self { script, optics, seed, studio, performers, face, robot_curls: [0.5; 5] };
         animation.add_trunks(false, 0.0);
         animation.studio.fix();

@@ -26,6 +26,7 @@ mod space;
 #[cfg(test)]
 mod tests;
 mod triangles;
+mod venue;
 
 pub use animation::{Animation, Props};
 pub use label::Detail;
@@ -33,3 +34,4 @@ pub use optics::Optics;
 pub use person::{Mesh, MeshError};
 pub use puppet::{Portrait, Puppet};
 pub use script::{Count, Kind, Party, Script, Thrown, WindUp};
+pub use venue::Venue;

@@ -13,7 +13,7 @@ use crate::space::Point;
 
 fn plainly_framed(optics: Optics, seed: u64, ends: [Posture; 2]) -> Figure {
     let mut random = Random::new(seed, Topic::Player);
-    let mut figure = Figure::draw(&mut random, Framing::PLAIN.view, false, None, None);
+    let mut figure = Figure::draw(&mut random, Framing::PLAIN.view, false, None, None, None);
     figure.frame(&mut random, optics, &Framing::PLAIN, ends, 0.0);
     figure
 }

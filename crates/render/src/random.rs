@@ -14,6 +14,7 @@ pub(crate) enum Topic {
     Companion,
     Texture,
     Excerpt,
+    Venue,
 }
 
 pub(crate) struct Random(fastrand::Rng);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use roshambot_render::{Kind, Optics, Party};
+use roshambot_render::{Kind, Optics, Party, Venue};
 
 use crate::cli::options::frame_rate;
 use crate::simulation::{Cast, PropRoom, Scenario};
@@ -56,11 +56,19 @@ pub(super) struct PropArgs {
     /// Give most people this rigged right hand, with WebXR's joint names
     #[arg(long, value_name = "FILE.glb")]
     mesh: Option<PathBuf>,
+    /// Film everyone at the booth with this number: one room in coloured light, gloves, and a low, tilted camera
+    #[arg(long, value_name = "N", conflicts_with_all = ["backdrops", "faces"])]
+    venue: Option<u64>,
 }
 
 impl PropArgs {
     pub fn open(&self) -> anyhow::Result<PropRoom> {
-        PropRoom::open(self.backdrops.as_deref(), self.faces.as_deref(), self.mesh.as_deref())
+        PropRoom::open(
+            self.backdrops.as_deref(),
+            self.faces.as_deref(),
+            self.mesh.as_deref(),
+            self.venue.map(Venue::new),
+        )
     }
 
     pub fn inputs(&self) -> Vec<PathBuf> {

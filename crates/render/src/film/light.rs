@@ -1,7 +1,7 @@
 //! Shading: one soft lamp, light from the room, and darkness in creases.
 
 use crate::canvas::{Canvas, MARGIN, RUN, greater, lesser, unit_range};
-use crate::paint::Rgb;
+use crate::paint::{self, Rgb};
 use crate::random::Random;
 use crate::space::{Point, point};
 
@@ -38,6 +38,14 @@ impl Light {
             ambient: tinted(level * ambient, -0.5 * warmth),
             gloss: level * 0.16 * random.between(0.0..1.0).powi(2),
             creases: random.scale(0.25..0.9),
+        }
+    }
+
+    pub fn through(self, filter: Rgb) -> Self {
+        Self {
+            direct: paint::times(self.direct, filter),
+            ambient: paint::times(self.ambient, filter),
+            ..self
         }
     }
 

@@ -8,7 +8,8 @@ use roshambot_core::resample::Resampler;
 use crate::paint::{self, Rgb};
 use crate::random::{Random, Topic, mix};
 
-pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
+/// A room in this `light`, which is linear.
+pub(crate) fn paint(width: usize, height: usize, seed: u64, light: Rgb) -> ColourImage {
     let mut random = Random::new(seed, Topic::Room);
     let wall = random.between(0.3..0.9);
     let slant = random.between(-0.12..0.12);
@@ -29,7 +30,8 @@ pub(crate) fn paint(width: usize, height: usize, seed: u64) -> ColourImage {
     let softness = room.random.between(0.4..0.7).powf(240.0 / height as f32);
     room.defocus(softness);
 
-    let pixels: Vec<_> = room.tones.iter().map(|tone| tone.map(|level| (level * 255.0) as u8)).collect();
+    let lit = |&tone| paint::times(tone, light.map(f32::sqrt)).map(|level| (level * 255.0) as u8);
+    let pixels: Vec<_> = room.tones.iter().map(lit).collect();
     let mut picture = ColourImage::from(GreyImage::new(width, height));
     picture.fill_from_rows(pixels.as_flattened(), 3 * width, Channels::Rgb);
     picture

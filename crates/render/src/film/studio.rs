@@ -16,6 +16,7 @@ use crate::random::{Random, Topic};
 use crate::script::Posture;
 use crate::space::{Point, point};
 use crate::triangles::Vertex;
+use crate::venue::Venue;
 
 /// A blurred frame averages poses this far apart, in pixels and at least in millimetres, a third of a finger.
 const BLUR_STEP: f32 = 2.0;
@@ -61,7 +62,7 @@ impl Studio {
         let grain = grain * (wanted_ms / exposure_ms).powf(0.3).min(2.5) as f32;
         let picture = match photo {
             Some(photo) => room::from_photo(width, height, seed, photo),
-            None => room::paint(width, height, seed),
+            None => room::paint(width, height, seed, [1.0; 3]),
         };
         Self {
             seed,
@@ -80,6 +81,14 @@ impl Studio {
             vertices: Vec::new(),
             spare_luma: vec![0; width * height],
         }
+    }
+
+    /// Takes the venue's room and lamp in place of its own.
+    pub fn move_to(&mut self, venue: &Venue) {
+        self.light = Light::draw(&mut Random::new(venue.seed, Topic::Camera), false).through(venue.light);
+        self.shadow = None;
+        self.backdrop = room::paint(self.optics.width, self.optics.height, venue.seed, venue.light);
+        self.open();
     }
 
     /// The frame whose picture frame `index` shows: itself, or an earlier one if the camera repeats pictures.

@@ -15,6 +15,7 @@ use crate::random::Random;
 use crate::script::{Framing, Posture, View};
 use crate::space::{Point, Turn, point};
 use crate::triangles::Vertex;
+use crate::venue::Venue;
 
 /// A hand's 21 points in MediaPipe's order, in the canvas's axes.
 pub(crate) type Landmarks = [Point; 21];
@@ -50,10 +51,16 @@ impl Figure {
         rough: bool,
         complexion: Option<Rgb>,
         mesh: Option<&Arc<Mesh>>,
+        venue: Option<Venue>,
     ) -> Self {
-        let viewpoint = Viewpoint::draw(random, view, rough);
+        let mut viewpoint = Viewpoint::draw(random, view, rough);
         let mirror = random.sign();
-        let build = Build::draw(random, rough, complexion);
+        let mut build = Build::draw(random, rough, complexion);
+        if let Some(venue) = venue {
+            viewpoint = Viewpoint::at(&venue, random);
+            build.hand = venue.gloves;
+            build.palm = venue.gloves;
+        }
         Self {
             build,
             viewpoint,

@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use crate::random::Random;
 use crate::script::View;
 use crate::space::Turn;
+use crate::venue::Venue;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Viewpoint {
@@ -54,6 +55,16 @@ impl Viewpoint {
             distance_mm: random.between(distance),
             roll,
             shows_trunk: !matches!(view, View::Above | View::Own),
+        }
+    }
+
+    /// The camera is fixed, but no two visitors stand to it or hold their arm quite alike.
+    pub fn at(venue: &Venue, random: &mut Random) -> Self {
+        Self {
+            turn: venue.turn * Turn::about_y(random.angle(-15.0..15.0)),
+            distance_mm: 900.0,
+            roll: random.angle(-12.0..30.0),
+            shows_trunk: true,
         }
     }
 }
