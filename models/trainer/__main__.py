@@ -10,15 +10,12 @@ import torch
 
 from . import finding, forecasting, games, library, networks, preparing, reading
 from .errors import InputError
-from .fit import Task, fit
+from .fit import fit
 from .run import Schedule
 from .store import Store
 
 _MODELS = Path(__file__).resolve().parents[1]
-_TASKS = {
-    "finder": Task(finding.Samples, finding.loss, finding.validate, batch_share=0.25),
-    "reader": Task(reading.Samples, reading.loss, reading.validate, batch_share=1.0),
-}
+_TASKS = {"finder": finding.TASK, "reader": reading.TASK}
 _DETECTOR = ("finder", "reader")
 
 

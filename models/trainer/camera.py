@@ -145,8 +145,8 @@ def _stylise(shots: Tensor, rng: Rng) -> None:
     shots[:, LUMAS] = ((fine / step + phase).round() - phase) * step * (1 - ink * rng.uniform(0.3, 1, *each))
 
 
-def expose(shots: Tensor, rng: Rng, blurriest: float) -> None:
-    """`blurriest` is the most defocus, in pixels."""
+def expose(shots: Tensor, rng: Rng, blurriest: float, keeps_look: bool = False) -> None:
+    """`blurriest` is the most defocus, in pixels. With `keeps_look`, the colours and the camera stay the same."""
 
     def focus(shots: Tensor, rng: Rng) -> None:
         # A negative amount sharpens, as phones do.
@@ -155,6 +155,11 @@ def expose(shots: Tensor, rng: Rng, blurriest: float) -> None:
         shots[:, LUMAS] = shots[:, LUMAS].lerp(soft, amount)
 
     each = _each(shots)
+    if keeps_look:
+        sometimes(_shade, 0.45, shots, rng)
+        shots[:, LIGHT] *= rng.factor(0.15, *each)
+        shots[:, LUMAS] += 3 * rng.fraction(*each).square() * rng.normal(*shots[:, LUMAS].shape)
+        return
     is_lone = (shots[:, NOW] == shots[:, BEFORE]).all((2, 3), keepdim=True)
     for change, fraction in [(_cross, 0.05), (_shade, 0.45), (_band, 0.08), (_hunt, 0.1)]:
         sometimes(change, fraction, shots, rng)

@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, pasting
-from .fit import Batch
+from .fit import Batch, Task
 from .geometry import Views, box_of, pixel_grid, random_turns, square
 from .library import Library
 from .networks import CELL, USUAL_SIZE, Network
@@ -87,7 +87,7 @@ class Samples:
         parts = [self._scenes(name, count, rng) for name, count in self.counts.items()]
         shots, boxes, trust = map(torch.cat, zip(*parts, strict=True))
         camera.crop_frame(shots, torch.zeros_like(boxes[:, 0]), 0.15, rng)
-        camera.expose(shots, rng, blurriest=0.5)
+        camera.expose(shots, rng, 0.5, self.library.is_booth)
         return as_input(shots), *_targets(shots, boxes, trust)
 
     def _scenes(self, name: str, count: int, rng: Rng) -> Batch:
@@ -150,6 +150,12 @@ def loss(output: Tensor, heat: Tensor, weight: Tensor, boxes: Tensor) -> Tensor:
     return (scoring + placing) / len(output)
 
 
+def drift(output: Tensor, taught: Tensor) -> Tensor:
+    (ours, theirs) = (one[:, 0].sigmoid() for one in (output, taught))
+    placing = (output - taught)[:, 1:].square().sum(1) * theirs * (theirs > 0.1)
+    return ((ours - theirs).square() + 0.5 * placing).sum() / len(output)
+
+
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The fraction of held-out scenes whose strongest cell lies on one of their hands."""
     store = library.store
@@ -163,3 +169,6 @@ def validate(library: Library, network: Network) -> dict[str, float]:
             found = heat.gather(1, output[:, 0].flatten(1).argmax(1, keepdim=True)) > 0.1
             figures[name + suffix] = (found.sum() / heat.any(1).sum().clamp(min=1)).item()
     return figures
+
+
+TASK = Task(Samples, loss, drift, validate, batch_share=0.25)

@@ -12,7 +12,7 @@ from . import export
 from .library import Library
 from .networks import Network
 from .rng import Rng
-from .run import Run, Schedule
+from .run import Rehearsal, Run, Schedule
 
 Batch = tuple[Tensor, ...]
 
@@ -36,6 +36,8 @@ class Task:
     # From a library, and the finder that it will play beside. Each draw has at least so many.
     samples: Callable[[Library, Network, int], Samples]
     loss: Callable[..., Tensor]
+    # How far its outputs lie from those of another network.
+    drift: Callable[[Tensor, Tensor], Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
     # Its batch, as a fraction of the schedule's.
     batch_share: float
@@ -49,24 +51,36 @@ def fit(
     schedule: Schedule,
     start: Path | None,
     out: Path,
+    rehearsal: Rehearsal[Library] | None = None,
 ) -> None:
     """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
     run = Run(network, schedule, start, out)
     samples = task.samples(libraries[0], finder, batch * _BATCHES)
+    rehearsed = task.samples(rehearsal.data, finder, batch * _BATCHES) if rehearsal else None
+    teacher = run.starting_network()
     # Compiling pays only on a GPU.
     learner = torch.compile(network, disable=not network.head.weight.is_cuda)
 
+    def batches(source: Samples, rng: Rng) -> Iterator[Batch]:
+        drawn = source.draw(network.eval(), rng)
+        places = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
+        ways = [rng.host.sample(range(8), _USES) for _ in places]
+        for use in range(_USES):
+            for which, way in zip(places, ways, strict=True):
+                yield source.flipped(tuple(part[which] for part in drawn), way[use])
+
     def losses() -> Iterator[Tensor]:
         rng = Rng(f"{schedule.seed} {run.step}", libraries[0].store.device)
-        drawn = samples.draw(network.eval(), rng)
-        batches = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
-        ways = [rng.host.sample(range(8), _USES) for _ in batches]
-        network.train()
-        for use in range(_USES):
-            for which, way in zip(batches, ways, strict=True):
-                inputs, *targets = samples.flipped(tuple(part[which] for part in drawn), way[use])
-                yield task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+        others = batches(rehearsed, rng) if rehearsed else iter(())
+        for inputs, *targets in batches(samples, rng):
+            other = next(others, None)
+            # A rehearsal keeps the batch norms' statistics, which are those of real pictures.
+            network.train(not rehearsal)
+            loss = task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+            if rehearsal and other:
+                loss = loss + rehearsal.weight * task.drift(learner(other[0]), teacher.answer(other[0]))
+            yield loss
 
     run.train(
         losses,

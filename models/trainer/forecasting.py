@@ -19,7 +19,7 @@ from . import export, tracks, variations
 from .errors import InputError
 from .features import features
 from .networks import CPU_TYPE, FEATURES, MEMORY, Forecaster
-from .run import Run, Schedule
+from .run import Rehearsal, Run, Schedule
 from .tracks import (
     LANDING,
     NEXT_STROKE,
@@ -59,8 +59,9 @@ _UNCOVERED = 0.08
 class Streams:
     """Endless runs of varied tracks, one after another, each of which starts a fresh memory or carries on."""
 
-    def __init__(self, sets: list[list[Track]], random: Generator) -> None:
-        """Each set is drawn from equally often, whatever its size."""
+    def __init__(self, sets: list[list[Track]], random: Generator, is_booth: bool = False) -> None:
+        """Each set is drawn from equally often, whatever its size. A booth's tracks are varied in pace alone."""
+        self.is_booth = is_booth
         self.tracks = [track for one in sets for track in one]
         self.random = random
         # Most tracks are of clutter that flickers, from which there is little to learn.
@@ -77,6 +78,8 @@ class Streams:
     def _one(self) -> tuple[Table, tuple[int, bool]]:
         track = self._any()
         other = self._any()
+        if self.is_booth:
+            return variations.retimed(track.rows, self.random), variations.hints(track, self.random)
         if self.random.random() < _PASSING:
             return variations.passer_by(self.random), variations.hints(other, self.random)
         rows = variations.retimed(track.rows, self.random)
@@ -103,7 +106,8 @@ class Streams:
         for group in np.array_split(np.argsort([len(rows) for rows, _ in drawn]), 4):
             steps = np.arange(len(drawn[group[-1]][0]))
             rows = np.stack([drawn[one][0].take(steps, 0, mode="clip") for one in group], 1)
-            variations.disturb(rows, self.random)
+            if not self.is_booth:
+                variations.disturb(rows, self.random)
             both = np.concatenate(
                 [rows, features(rows, np.array([drawn[one][1] for one in group], np.float32))], 2
             )
@@ -147,6 +151,15 @@ def losses(forecasts: Tensor, rows: Tensor) -> Tensor:
     return torch.stack([(part * (0.3 + 0.7 * rows[..., SEEN])).mean() for part in parts])
 
 
+def drift(forecasts: Tensor, taught: Tensor) -> Tensor:
+    """How far forecasts lie from those of another network. Times count while that expects something."""
+    theirs = taught[..., :4].softmax(2)
+    naming = functional.kl_div(forecasts[..., :4].log_softmax(2), theirs, reduction="none").sum(2)
+    winding = (forecasts[..., 4].sigmoid() - taught[..., 4].sigmoid()).square()
+    expecting = (1.05 - theirs[..., NOTHING]).maximum(0.5 * taught[..., 4].sigmoid())
+    return (naming + winding + 0.5 * expecting * (forecasts - taught)[..., 5:].square().sum(2)).mean()
+
+
 def _load(files: list[Path]) -> tuple[list[list[Track]], list[list[Track]]]:
     """For each file, the tracks to learn from and those to validate on."""
     sets = [tracks.read(file) for file in files]
@@ -173,23 +186,48 @@ def _validate(network: Forecaster, checks: list[tuple[Tensor, Tensor, Tensor]]) 
     }
 
 
-def fit(files: list[Path], schedule: Schedule, start: Path | None, out: Path) -> None:
+def _forecasts(network: Forecaster, inputs: Tensor, memory: Tensor, fresh: Tensor) -> Tensor:
+    """It leaves the memory for the next steps in `memory`."""
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == CPU_TYPE):
+        forecasts: Tensor
+        forecasts, last = network(inputs, memory.clone(), fresh)
+    memory.copy_(last.detach())
+    return forecasts
+
+
+def fit(
+    files: list[Path],
+    schedule: Schedule,
+    start: Path | None,
+    out: Path,
+    rehearsal: Rehearsal[Path] | None = None,
+) -> None:
+    """With a `rehearsal` of rendered games, the `files` are a booth's."""
     (learning, held_out) = _load(files)
     network = Forecaster()
     run = Run(network, schedule, start, out)
-    memory = torch.zeros(schedule.batch, MEMORY)
-    streams = Streams(learning, np.random.default_rng([schedule.seed, run.step]))
+    teacher = run.starting_network()
+    random = np.random.default_rng([schedule.seed, run.step])
+    streams = [Streams(learning, random, is_booth=bool(rehearsal))]
+    if rehearsal:
+        streams.append(Streams([tracks.read(rehearsal.data)], random))
+    memory = torch.zeros(len(streams) * schedule.batch, MEMORY)
+    teacher_memory = torch.zeros(schedule.batch, MEMORY)
     checks = [Streams([one], np.random.default_rng(0)).draw(_CHECKED) for one in held_out if one]
-    detectors = {track.detector for track in streams.tracks if track.detector}
+    detectors = {track.detector for track in streams[0].tracks if track.detector}
+    own = slice(schedule.batch)
+    rehearsed = slice(schedule.batch, None)
 
     def next_losses() -> Iterator[Tensor]:
-        nonlocal memory
-        for inputs, rows, fresh in zip(
-            *(part.split(_STEPS) for part in streams.draw(schedule.batch)), strict=True
-        ):
-            with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == CPU_TYPE):
-                forecasts, memory = network(inputs, memory.detach(), fresh)
-            yield losses(forecasts, rows).sum()
+        drawn = zip(*(one.draw(schedule.batch) for one in streams), strict=True)
+        for inputs, rows, fresh in zip(*(torch.cat(part, 1).split(_STEPS) for part in drawn), strict=True):
+            forecasts = _forecasts(network, inputs, memory, fresh)
+            loss = losses(forecasts[:, own], rows[:, own]).sum()
+            if rehearsal:
+                with torch.no_grad():
+                    taught = _forecasts(teacher, inputs[:, rehearsed], teacher_memory, fresh[:, rehearsed])
+                loss = loss + rehearsal.weight * drift(forecasts[:, rehearsed], taught)
+            yield loss
 
     run.train(
         next_losses,

@@ -4,7 +4,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from . import rendering, tracks
+from . import program, rendering, tracks
 
 _CHUNK = 120
 # Each `--seed` has so many seeds of its own, beyond those of the renders.
@@ -37,16 +37,15 @@ _TURNS = (
 def play(count: int, seed: int, model: Path, data: Path | None, out: Path) -> None:
     """Adds to `out` whichever of so many games it lacks, as the detector in `model` follows them."""
     out.mkdir(parents=True, exist_ok=True)
-    jobs: list[rendering.Job] = []
-    for turn, chunk in enumerate(rendering.chunks(count, _CHUNK)):
+    jobs = []
+    for turn, chunk in enumerate(program.chunks(count, _CHUNK)):
         first = _FIRST_SEED + seed * _SEEDS + chunk.start
         (cast, fps) = _TURNS[turn % len(_TURNS)]
         seeds = range(first, first + len(chunk))
         if not (path := out / f"games-{seeds.start}-{seeds.stop}.npz").exists():
             options = ("--tracks", "--model", model, "--fps", fps, *cast)
-            name = f"games {chunk.start + 1} to {chunk.stop} of {count}"
-            jobs.append((name, partial(_play, seeds, data, options, path)))
-    rendering.run(jobs)
+            jobs.append(partial(_play, seeds, data, options, path))
+    program.run("rendering games", jobs)
 
 
 def _play(seeds: range, data: Path | None, options: tuple[object, ...], path: Path) -> None:

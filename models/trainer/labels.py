@@ -96,7 +96,7 @@ def _name(typed: str) -> str:
     return name
 
 
-def _hand(label: dict[str, Any]) -> LabelledHand:
+def hand_of(label: dict[str, Any]) -> LabelledHand:
     names = {_name(name) for name in label.get("shapes") or ["unknown"]}
     allowed = ANY_HAND if "unknown" in names else tuple(sorted(CLASSES.index(name) for name in names))
     if "landmarks" in label:
@@ -108,7 +108,9 @@ def _clip(row: dict[str, Any]) -> LabelledClip:
     file = row["file"].strip().replace("\\", "/")
     person = str(row.get("person") or Path(file).parent)
     if "frames" in row:
-        return LabelledClip(file, person, [[_hand(label) for label in frame] for frame in row["frames"]], [])
+        return LabelledClip(
+            file, person, [[hand_of(label) for label in frame] for frame in row["frames"]], []
+        )
     marks = [
         (_name(mark["label"]), None if mark.get("box") is None else _box(mark["box"]))
         for mark in row["marks"]

@@ -11,6 +11,8 @@ ANY_HAND = (ROCK, PAPER, SCISSORS, OTHER)
 # A box's side, in units of its landmarks' extent, and at least in palm lengths.
 BOX_MARGIN = 1.1
 BOX_PALMS = 1.35
+# The width of the points that stand in for landmarks, as a fraction of their box.
+OUTLINE = 0.86
 _WRIST = 0
 _KNUCKLES = [5, 9, 13, 17]
 _TIPS = [8, 12, 16, 20]
@@ -67,5 +69,5 @@ def shapes_of(points: Points, is_other: bool = False) -> tuple[int, ...]:
 def outline(box: Points) -> Points:
     """Points that stand in for the landmarks of a hand of which only the corners of a box are known."""
     angles = np.linspace(0, 2 * np.pi, 21)
-    ring = np.stack([np.cos(angles), np.sin(angles)], 1) * (box[1] - box[0]) * 0.43 + box.mean(0)
+    ring = np.stack([np.cos(angles), np.sin(angles)], 1) * (box[1] - box[0]) * OUTLINE / 2 + box.mean(0)
     return np.asarray(np.pad(ring, ((0, 0), (0, 1))), np.float32)

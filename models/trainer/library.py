@@ -17,6 +17,8 @@ from .store import Store
 _CLASS_FRACTIONS = (0.26, 0.26, 0.25, 0.10, 0.13)
 # The teacher cannot name a fist or a hand in mid-air for sure, and those are what video adds.
 _VIDEO_FRACTIONS = (*_CLASS_FRACTIONS[:-1], 1.0)
+# A booth's hands are named from hindsight, except for bystanders' and those about to open.
+_BOOTH_FRACTIONS = (0.3, 0.22, 0.22, 0.0, 0.26)
 # The fraction of each origin among the frames in which places with no hand are looked for.
 _SCENE_FRACTIONS = (2.5, 2.0, 2.0, 3.5)
 # One rendered person in this many is held out.
@@ -40,10 +42,14 @@ class Lottery:
 
 
 class Library:
-    """Lotteries of the hands in the chosen `frames`, and of those frames themselves."""
+    """Lotteries of the hands in the chosen `frames`, and of those frames themselves.
 
-    def __init__(self, store: Store, frames: Tensor) -> None:
+    Those of a booth are to be learned as its camera gives them, and not as any other might.
+    """
+
+    def __init__(self, store: Store, frames: Tensor, is_booth: bool = False) -> None:
         self.store = store
+        self.is_booth = is_booth
         origin = store.origin[store.owner]
         sources = torch.from_numpy(np.unique(store.sources, return_inverse=True)[1]).to(store.device)
         box = box_of(store.points[:-1])
@@ -55,7 +61,7 @@ class Library:
             return Lottery(_balanced(usable & chosen, sources[store.owner], kinds, fractions))
 
         self.photos = balanced(origin == Origin.PHOTO)
-        self.video = balanced(origin == Origin.VIDEO, _VIDEO_FRACTIONS)
+        self.video = balanced(origin == Origin.VIDEO, _BOOTH_FRACTIONS if is_booth else _VIDEO_FRACTIONS)
         self.cut_outs = balanced(store.is_cut)
         self.fists = balanced(store.is_cut & (kinds == ROCK))
         self.renders = Lottery(_interest(store, box[:, 2]) * (usable & (origin == Origin.RENDER)))

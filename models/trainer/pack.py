@@ -52,7 +52,7 @@ class Still:
     person: str
 
 
-def _still(picture: Picture, origin: Origin, source: str, person: str) -> tuple[Still, Picture]:
+def still_of(picture: Picture, origin: Origin, source: str, person: str) -> tuple[Still, Picture]:
     scale = min(1.0, _LONGEST_SIDE / max(picture.shape))
     width, height = (max(1, round(side * scale / 2)) for side in picture.shape[1::-1])
     picture = cv2.resize(picture, (2 * width, 2 * height), interpolation=cv2.INTER_AREA)
@@ -64,7 +64,7 @@ def _still(picture: Picture, origin: Origin, source: str, person: str) -> tuple[
 def _stills(clip: LabelledClip, folder: Path, origin: Origin, quality: int) -> list[Still]:
     stills = []
     for frame, picture in zip(range(len(clip.frames)), video.frames(folder / clip.file), strict=False):
-        still, picture = _still(picture, origin, Path(clip.file).parent.name, clip.person)
+        still, picture = still_of(picture, origin, Path(clip.file).parent.name, clip.person)
         if origin == Origin.RENDER and quality < 95:
             compressed = cv2.imencode(".jpg", still.luma, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
             still.luma = np.asarray(cv2.imdecode(compressed, cv2.IMREAD_GRAYSCALE))
@@ -96,7 +96,7 @@ def labelled(listing: Path, rendered: bool = False) -> Iterator[Still]:
 def backdrops(folder: Path) -> Iterator[Still]:
     for path in sorted(folder.rglob("*")):
         if path.suffix.lower() in video.PHOTO_SUFFIXES and not path.name.startswith("."):
-            yield _still(next(video.frames(path)), Origin.BACKDROP, path.parent.name, path.stem)[0]
+            yield still_of(next(video.frames(path)), Origin.BACKDROP, path.parent.name, path.stem)[0]
 
 
 def is_current(path: Path, inputs: Iterable[Path]) -> bool:

@@ -7,7 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from . import pack, rendering
+from . import pack, program, rendering
 from .errors import InputError
 
 _CHUNK = 500
@@ -25,11 +25,11 @@ _CASTS = (
 def packs(data: Path | None, clips: list[Path], renders: int, packed: Path) -> list[Path]:
     """Packs other than that of `data` lie beside it, and take their names from it."""
     paths = [packed]
-    jobs: list[rendering.Job] = []
+    jobs = []
     if pack.is_current(packed, [data / "train", data / "backgrounds"] if data else []):
         print(f"using the data prepared in {packed}", file=sys.stderr)
     elif data:
-        jobs.append((f"the data in {data}", partial(_pack_photos, data, packed)))
+        jobs.append(partial(_pack_photos, data, packed))
     else:
         raise InputError("name the training set with --data DIR")
     for folder in clips:
@@ -37,15 +37,22 @@ def packs(data: Path | None, clips: list[Path], renders: int, packed: Path) -> l
             packed.with_stem(f"{packed.stem}-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:8]}")
         )
         if not pack.is_current(paths[-1], [folder]):
-            jobs.append((f"the clips in {folder}", partial(_pack_clips, folder, paths[-1])))
-    for chunk in rendering.chunks(renders, _CHUNK):
-        paths.append(packed.with_stem(f"{packed.stem}-renders-{chunk.start}-{chunk.stop}"))
-        if not pack.is_current(paths[-1], rendering.props(data).values()):
-            name = f"renders {chunk.start + 1} to {chunk.stop} of {renders}"
-            jobs.append((name, partial(_pack_renders, chunk, data, paths[-1])))
-    rendering.run(jobs)
+            jobs.append(partial(_pack_clips, folder, paths[-1]))
+    program.run("preparing the data", jobs)
     if not len(pack.read([packed])["owners"]):
         raise InputError("train/labels.jsonl places no hand; give each mark a box")
+    return paths + rendered(renders, data, packed)
+
+
+def rendered(count: int, data: Path | None, packed: Path) -> list[Path]:
+    """The packs of so many rendered people, beside `packed`."""
+    paths = []
+    jobs = []
+    for chunk in program.chunks(count, _CHUNK):
+        paths.append(packed.with_stem(f"{packed.stem}-renders-{chunk.start}-{chunk.stop}"))
+        if not pack.is_current(paths[-1], rendering.props(data).values()):
+            jobs.append(partial(_pack_renders, chunk, data, paths[-1]))
+    program.run("rendering people", jobs)
     return paths
 
 

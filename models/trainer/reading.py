@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from . import camera, geometry, mining, pasting
-from .fit import Batch
+from .fit import Batch, Task
 from .geometry import SPAN, Views, box_of, crop_of, length, random_turns, square
 from .landmarks import NONE, ROCK
 from .library import Library
@@ -25,6 +25,7 @@ from .shot import BEFORE, INSIDE, LIGHT, NOW, as_input, displaced, shots_of, sme
 from .store import Store
 
 _FRACTIONS = {"photos": 23, "video": 9, "pasted": 15, "decoys": 14, "scenery": 5, "renders": 34}
+_BOOTH_FRACTIONS = {"video": 84, "decoys": 12, "scenery": 4}
 # For each sample that is drawn: scenes searched for false alarms, and false alarms kept.
 _MINED = 0.04
 _KEPT = 4
@@ -123,6 +124,7 @@ class Samples:
             set() if library.cut_outs else {"pasted"}
         )
         fractions = {name: fraction for name, fraction in _FRACTIONS.items() if name not in lacking}
+        fractions = _BOOTH_FRACTIONS if library.is_booth else fractions
         self.counts = {
             name: -(-count * fraction // sum(fractions.values())) for name, fraction in fractions.items()
         }
@@ -145,8 +147,9 @@ class Samples:
         camera.crop_frame(shots, box_of(points), 0.15, rng)
         # Renders come last, and have a lens of their own.
         reals = total - self.counts.get("renders", 0)
-        for part, blurriest in zip(shots.split(reals), (1.2, 0.2), strict=False):
-            camera.expose(part, rng, blurriest)
+        for part, blurriest in zip(shots.tensor_split([reals]), (1.2, 0.2), strict=True):
+            if len(part):
+                camera.expose(part, rng, blurriest, self.library.is_booth)
         return as_input(shots), allowed, points, jointed, fingers
 
     def flipped(self, drawn: Batch, way: int) -> Batch:
@@ -177,6 +180,13 @@ def loss(output: Tensor, allowed: Tensor, targets: Tensor, jointed: Tensor) -> T
     return (naming + placing + 1.2 * (fingers + landmarks) * jointed).mean()
 
 
+def drift(output: Tensor, taught: Tensor) -> Tensor:
+    (ours, theirs) = (one[:, : CROP.stop].flatten(1) for one in (output, taught))
+    naming = functional.kl_div(ours[:, :5].log_softmax(1), theirs[:, :5].softmax(1), reduction="none").sum(1)
+    placing = (ours - theirs)[:, 5:].square().sum(1) * (1.1 - theirs[:, :5].softmax(1)[:, NONE])
+    return (naming + placing).mean()
+
+
 def validate(library: Library, network: Network) -> dict[str, float]:
     """The fractions of held-out hands, in well-placed crops, and of scenery that are read right."""
     store = library.store
@@ -195,3 +205,6 @@ def validate(library: Library, network: Network) -> dict[str, float]:
         for suffix, output in network.in_colour_and_grey(as_input(shots)):
             figures[name + suffix] = allowed.gather(1, output[:, :5, 0].argmax(1)).float().mean().item()
     return figures
+
+
+TASK = Task(Samples, loss, drift, validate, batch_share=1.0)

@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 import torch
 from torch import Tensor
 
+from . import progress
 from .errors import InputError
 from .networks import Forecaster, Network
 from .optimiser import Optimiser
@@ -23,6 +24,7 @@ _SAVE_EVERY_SECONDS = 240
 _WARM_UP_FRACTION = 0.02
 _VERSION = 2
 Learner = TypeVar("Learner", Network, Forecaster)
+Data = TypeVar("Data")
 
 
 @dataclass
@@ -36,6 +38,15 @@ class Schedule:
     seed: int
     # The fraction of the starting weights in the result.
     keep: float
+
+
+@dataclass
+class Rehearsal(Generic[Data]):
+    """Data on which a network is held to the outputs that it started with, by distillation, so as not to forget."""
+
+    data: Data
+    # Of that drift, beside the loss.
+    weight: float
 
 
 class Run(Generic[Learner]):
@@ -65,6 +76,12 @@ class Run(Generic[Learner]):
         self.saved_at = self.seconds
         self.losses: deque[Tensor] = deque(maxlen=50)
 
+    def starting_network(self) -> Learner:
+        network = copy.deepcopy(self.network)
+        if self.start:
+            network.start_from(torch.load(self.start / f"{network.role}.pt"))
+        return network.eval()
+
     def train(
         self,
         losses: Callable[[], Iterator[Tensor]],
@@ -72,13 +89,15 @@ class Run(Generic[Learner]):
         validate: Callable[[Learner], dict[str, float]],
     ) -> None:
         """Each call of `losses` draws new data, and yields a loss for each step that it is good for."""
-        while self._progress() < 1:
-            for loss in losses():
-                self._learn(loss)
-            if self._is_due():
-                result = self._result()
-                write(result)
-                self._save(validate(result))
+        with progress.bar(f"training the {self.network.role}", 1, min(1, self._progress())) as bar:
+            while self._progress() < 1:
+                for loss in losses():
+                    self._learn(loss)
+                bar.update(min(1, self._progress()) - bar.n)
+                if self._is_due():
+                    result = self._result()
+                    write(result)
+                    self._save(validate(result))
 
     def _progress(self) -> float:
         return (
@@ -88,8 +107,8 @@ class Run(Generic[Learner]):
         )
 
     def _learn(self, loss: Tensor) -> None:
-        progress = min(1, self._progress())
-        fraction = min(1, 0.02 + progress / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - progress) / 0.7)
+        done = min(1, self._progress())
+        fraction = min(1, 0.02 + done / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - done) / 0.7)
         self.optimiser.step(loss, self.schedule.rate * fraction)
         self.losses.append(loss.detach())
         self.step = self.step + 1

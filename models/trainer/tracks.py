@@ -28,6 +28,8 @@ SHAPE, LANDING, OPENS, UNTIL, WIND_UP, STROKES = range(25, 31)
 NEXT_STROKE = 31
 COLUMNS = 32
 NOTHING = 3
+# No step is shorter; see crates/core/src/sample.rs.
+STEP_MS = 24
 # A track is on the player's hand within this many sizes of it.
 _ON_HAND = 0.55
 _VERSIONS = (1, 2)
@@ -166,28 +168,29 @@ def _read_games(path: Path) -> list[Track]:
     return [Track(rows, *fact[1:]) for rows, fact in zip(tables, facts, strict=False)]
 
 
+def of_clip(header: dict[str, Any], samples: list[dict[str, Any]]) -> list[Track]:
+    boxes = _boxes(header)
+    wind_ups = header["wind_ups"]
+    strokes = max((len(one["landings_ms"]) for one in wind_ups if one["thrown"]), default=0)
+    tracks = []
+    for listed in by_hand(samples).values():
+        table = np.array(listed, np.float32)
+        rows = np.pad(table[:, :-1], ((0, 0), (0, COLUMNS - SHAPE)))
+        rows[:, SHAPE] = NOTHING
+        owners = _owners(rows, boxes[table[:, -1].astype(int)])
+        for hand in np.unique(owners):
+            _label(rows, owners == hand, [one for one in wind_ups if one.get("hand", 0) == hand])
+        is_player = bool((rows[:, SHAPE] != NOTHING).any())
+        seed = header["clip"]["seed"]
+        tracks.append(Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector")))
+    return tracks
+
+
 def read(path: Path) -> list[Track]:
     """A file of the program's, or a folder of those that `write` made."""
     if path.is_dir():
         return [track for file in sorted(path.glob("*.npz")) for track in _read_games(file)]
-    tracks = []
     try:
-        for header, samples in _clips(path):
-            boxes = _boxes(header)
-            wind_ups = header["wind_ups"]
-            strokes = max((len(one["landings_ms"]) for one in wind_ups if one["thrown"]), default=0)
-            for listed in by_hand(samples).values():
-                table = np.array(listed, np.float32)
-                rows = np.pad(table[:, :-1], ((0, 0), (0, COLUMNS - SHAPE)))
-                rows[:, SHAPE] = NOTHING
-                owners = _owners(rows, boxes[table[:, -1].astype(int)])
-                for hand in np.unique(owners):
-                    _label(rows, owners == hand, [one for one in wind_ups if one.get("hand", 0) == hand])
-                is_player = bool((rows[:, SHAPE] != NOTHING).any())
-                seed = header["clip"]["seed"]
-                tracks.append(
-                    Track(rows, strokes, header["lead_in"], is_player, seed, header.get("detector"))
-                )
+        return [track for clip in _clips(path) for track in of_clip(*clip)]
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise InputError(f"{path} is not from this version's `roshambot simulate --tracks`") from error
-    return tracks

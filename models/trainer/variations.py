@@ -22,6 +22,7 @@ from .tracks import (
     SHAPE,
     SIDE,
     SIZE,
+    STEP_MS,
     TIME,
     UNTIL,
     WIND_UP,
@@ -31,8 +32,6 @@ from .tracks import (
     Y,
 )
 
-# No step is shorter; see STEP_MS in crates/core/src/sample.rs.
-_SHORTEST_STEP_MS = 24
 # For each true count of strokes, how often the operator has said so. Otherwise the hint is 3.
 _HINTED = {2: 0.3, 4: 0.62, 5: 0.75}
 # The probabilities and fingers of a plain paper, and of plain scissors.
@@ -62,7 +61,7 @@ def retimed(rows: Table, random: Generator) -> Table:
         kept[0] = True
     rows = rows[order[kept]]
     step = float(np.median(np.diff(rows[:, TIME]))) if len(rows) > 1 else 33.0
-    pace = max(np.exp(0.17 * random.normal()), 1.01 * _SHORTEST_STEP_MS / step)
+    pace = max(np.exp(0.17 * random.normal()), 1.01 * STEP_MS / step)
     rows[:, [TIME, NEXT_STROKE, *range(LANDING, UNTIL + 1)]] *= pace
     if random.random() < 0.1:
         rows[1:, TIME] += random.uniform(-4, 4, len(rows) - 1)

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use roshambot_core::event::Event;
 use roshambot_core::models::Models;
+use roshambot_core::rules::Mode;
+use roshambot_core::tuning::Tuning;
 use roshambot_render::WindUp;
 use serde::Deserialize;
 
-use super::report::report;
+use super::report::{ReportArgs, report};
 use crate::cli::options::TuningOptions;
-use crate::cli::output::Output;
 use crate::simulation::{Cast, Scenario, Trial};
-use crate::tracks;
+use crate::tracks::{self, Recorded};
 use crate::usage_error::UsageError;
 
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub(super) fn run(
     file: &Path,
     models: &Models,
     tuning: &TuningOptions,
-    output: Output,
+    output: ReportArgs,
 ) -> anyhow::Result<()> {
     #[derive(Deserialize)]
     struct Header {
@@ -36,6 +37,7 @@ pub(super) fn run(
     }
     let mut trials = Vec::new();
     tracks::read(file, |header, samples| {
+        let recorded = Recorded::of(&header)?.map(|recorded| Tuning { mode: Mode::Throw, ..recorded.tuning });
         let Header { clip, wind_ups, lead_in } = serde_json::from_value(header).map_err(|_| {
             UsageError(format!(
                 "{} is not from `simulate --tracks`; play it with `tracks --play`",
@@ -44,7 +46,8 @@ pub(super) fn run(
         })?;
         // The robot plays one person, so a party's rounds have no score.
         if matches!(clip.cast, Cast::Kind(_)) {
-            let mut events = tracks::play(samples, models, tuning.over(clip.tuning(lead_in)), &[], |_, _| {});
+            let tuning = tuning.over(recorded.unwrap_or(clip.tuning(lead_in)));
+            let mut events = tracks::play(samples, models, tuning, &[], |_, _| {});
             events.retain(|event| !matches!(event, Event::Wrist(_)));
             trials.extend(Trial::split(clip, &wind_ups, &events));
         }

@@ -9,7 +9,6 @@ mod tracks;
 mod write;
 
 use super::options::{ModelOptions, TuningOptions};
-use super::output::Output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
-    output: Output,
+    output: report::ReportArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -45,8 +44,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         tracks::run(&by_rate.concat(), &props, &models, tuning)
     } else if let Some(file) = &args.from_tracks.file {
         from_tracks::run(file, &models, tuning, *output)
+    } else if args.referee.parties.is_empty() {
+        by_rate.iter().try_for_each(|clips| score::run(clips, &props, &models, tuning, *output))
     } else {
-        let run = if args.referee.parties.is_empty() { score::run } else { referee::run };
-        by_rate.iter().try_for_each(|clips| run(clips, &props, &models, tuning, *output))
+        by_rate.iter().try_for_each(|clips| referee::run(clips, &props, &models, tuning, output.output))
     }
 }

@@ -6,7 +6,7 @@ use roshambot_render::Kind;
 use serde::Serialize;
 
 use crate::cli::output::{self, Output};
-use crate::eval::{Figures, Games, moves};
+use crate::eval::{Figures, Game, Games, moves};
 use crate::simulation::{Scenario, Trial};
 
 #[derive(Serialize)]
@@ -16,6 +16,14 @@ enum Line<'a> {
         fault: &'a str,
         #[serde(flatten)]
         trial: &'a Trial,
+    },
+    /// How one throw went, or whether a clip with none was `ignored`.
+    Game {
+        #[serde(flatten)]
+        clip: Scenario,
+        #[serde(flatten)]
+        game: Option<&'a Game>,
+        ignored: Option<bool>,
     },
     Simulation {
         fps: f64,
@@ -27,13 +35,26 @@ enum Line<'a> {
     },
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct ReportArgs {
+    /// Also print a `game` event for each throw, and for each clip with none
+    #[arg(long, requires = "json")]
+    each: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
 /// Prints the misses, then the figures for each kind of script and for all throws together.
 /// The trials have one frame rate.
-pub(super) fn report(trials: &[Trial], output: Output) -> anyhow::Result<()> {
+pub(super) fn report(trials: &[Trial], ReportArgs { each, output }: ReportArgs) -> anyhow::Result<()> {
     let fps = trials.first().map_or(0.0, |trial| trial.clip.optics.fps);
     for trial in trials {
         if let Some(fault) = trial.fault() {
             output.print(&Line::Miss { fault, trial }, describe_miss(trial, fault))?;
+        }
+        if each {
+            let ignored = trial.thrown.is_none().then(|| trial.fault().is_none());
+            output::json(&Line::Game { clip: trial.clip, game: trial.game.as_ref(), ignored })?;
         }
     }
     if !output.json {

@@ -3,9 +3,8 @@
 use roshambot_core::models::Models;
 use roshambot_core::pipeline::Pipeline;
 
-use super::report::report;
+use super::report::{ReportArgs, report};
 use crate::cli::options::TuningOptions;
-use crate::cli::output::Output;
 use crate::eval::map_on_all_cores;
 use crate::simulation::{PropRoom, Scenario, Trial};
 
@@ -15,7 +14,7 @@ pub(super) fn run(
     props: &PropRoom,
     models: &Models,
     tuning: &TuningOptions,
-    output: Output,
+    output: ReportArgs,
 ) -> anyhow::Result<()> {
     let trials = map_on_all_cores(clips, |clip| {
         let mut animation = props.stage(clip)?;

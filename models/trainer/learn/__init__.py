@@ -1,0 +1,1 @@
+"""`models/learn`: a booth's recordings in, and networks that play better there out."""
