@@ -82,7 +82,7 @@ def test_kept_games_are_the_tracks_that_the_program_printed(rendered, tmp_path):
 
 
 def test_games_are_rendered_once_and_can_be_learned_from(tmp_path):
-    assert "games 1 to 3" in train("--games", 3, "--out", tmp_path / "games").stderr
+    assert "rendering games" in train("--games", 3, "--out", tmp_path / "games").stderr
     assert train("--games", 3, "--out", tmp_path / "games").stderr == ""
     assert (
         train("--tracks", tmp_path / "games", "--batch", 8, "--steps", 6, "--out", tmp_path).returncode == 0

@@ -146,7 +146,7 @@ def _stylise(shots: Tensor, rng: Rng) -> None:
 
 
 def expose(shots: Tensor, rng: Rng, blurriest: float, keeps_look: bool = False) -> None:
-    """`blurriest` is the most defocus, in pixels. With `keeps_look`, the colours and the camera stay the same."""
+    """`blurriest` is the most defocus, in pixels. With `keeps_look`, colours and lens stay the same."""
 
     def focus(shots: Tensor, rng: Rng) -> None:
         # A negative amount sharpens, as phones do.

@@ -60,7 +60,7 @@ class Streams:
     """Endless runs of varied tracks, one after another, each of which starts a fresh memory or carries on."""
 
     def __init__(self, sets: list[list[Track]], random: Generator, is_booth: bool = False) -> None:
-        """Each set is drawn from equally often, whatever its size. A booth's tracks are varied in pace alone."""
+        """Each set is drawn from equally often, whatever its size. A booth's are varied in pace alone."""
         self.is_booth = is_booth
         self.tracks = [track for one in sets for track in one]
         self.random = random

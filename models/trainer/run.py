@@ -42,7 +42,7 @@ class Schedule:
 
 @dataclass
 class Rehearsal(Generic[Data]):
-    """Data on which a network is held to the outputs that it started with, by distillation, so as not to forget."""
+    """Data on which distillation holds a network to the outputs that it started with, lest it forget."""
 
     data: Data
     # Of that drift, beside the loss.

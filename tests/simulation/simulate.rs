@@ -43,6 +43,28 @@ fn labels_describe_every_frame_and_are_never_overwritten() {
 }
 
 #[test]
+fn a_venue_has_one_room_for_every_visitor() {
+    let sandbox = Sandbox::new();
+    // The first rows of Cr, which has no sensor noise.
+    let wall = |venue: u32, seed: u32| {
+        let flags = format!("--venue {venue} --seed {seed} --write {venue}-{seed}");
+        run(&sandbox, &format!("simulate --kind throw --clips 1 --fps 30 --excerpt 1 {flags}")).ok();
+        let clip = fs::read(sandbox.path(&format!("{venue}-{seed}/throw-{seed}-30fps.y4m"))).unwrap();
+        clip[clip.len() - 160 * 120..][..160 * 4].to_vec()
+    };
+    assert_eq!(wall(1, 0), wall(1, 1));
+    assert_ne!(wall(1, 0), wall(2, 0));
+}
+
+#[test]
+fn each_throw_and_each_clip_without_one_can_have_its_event() {
+    let line = "simulate --kind rematch,wave --clips 4 --fps 30 --json --each";
+    let games = run(&Sandbox::new(), line).ok().events("game");
+    assert_eq!(games.iter().filter(|game| game["on_time"].is_boolean()).count(), 6);
+    assert_eq!((games.len(), &games[6]["kind"], &games[6]["ignored"]), (7, &"wave".into(), &true.into()));
+}
+
+#[test]
 fn a_miss_names_the_flags_that_repeat_it() {
     // The hand never enters this corner.
     let line = "simulate --kind throw --clips 1 --seed 7 --fps 30 --play-area 0,0,0.01,0.01";

@@ -69,8 +69,8 @@ class Comparisons:
     def gains(self) -> str:
         late = len(self.on_time.old) - sum(self.on_time.old)
         return (
-            f"On held-out visitors, by model-made labels: {self.on_time.gain():+} on time, where {late} were not, "
-            f"and {self.won.gain():+} won."
+            f"Better on the held-out throws, which are model-labelled: {self.on_time.gain():+} on time, "
+            f"where {late} were not, and {self.won.gain():+} won."
         )
 
     def __str__(self) -> str:

@@ -3,7 +3,9 @@
 import itertools
 import json
 import math
+import re
 import subprocess
+import sys
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,7 +52,7 @@ class Throw:
 
 
 def label(recordings: Path, files: int, model: Path, listing: Path) -> None:
-    """Its messages go to standard error. Clips that cannot be read are named there, and left out."""
+    """Clips that cannot be read are named on standard error, and left out."""
     page = listing.with_suffix(".html")
     command = program.command(
         "label", recordings, "--per-frame", "--report", page, "--force", "--model", model
@@ -58,13 +60,18 @@ def label(recordings: Path, files: int, model: Path, listing: Path) -> None:
     partial = listing.with_suffix(".partial")
     with (
         partial.open("wb") as rows,
-        subprocess.Popen(command, stdout=subprocess.PIPE) as labeller,
+        (log := listing.with_suffix(".log")).open("wb") as messages,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=messages) as labeller,
         progress.bar("labelling", files) as bar,
     ):
         for row in labeller.stdout or ():
             rows.write(row)
             bar.update()
         bar.update(files - bar.n)
+    for message in log.read_text(errors="replace").splitlines():
+        # Its own progress, and the page that goes when the run ends, are of no use here.
+        if not re.match(r"\d+/\d+ ", message) and str(page) not in message:
+            print(message, file=sys.stderr)
     if labeller.returncode < 0:
         raise OSError(f"`roshambot label` was stopped by signal {-labeller.returncode}")
     if not partial.stat().st_size:
@@ -72,7 +79,7 @@ def label(recordings: Path, files: int, model: Path, listing: Path) -> None:
     partial.replace(listing)
 
 
-def _throws_in(row: dict[str, Any]) -> Iterator[Throw]:
+def in_row(row: dict[str, Any]) -> Iterator[Throw]:
     """Each has the frames between the throws, sure or doubtful, on either side of it."""
     wind_ups = sorted(row.get("wind_ups", []), key=lambda wind_up: wind_up["from_ms"])
     start = -math.inf
@@ -95,24 +102,19 @@ def _throws_in(row: dict[str, Any]) -> Iterator[Throw]:
 def read(listing: Path) -> list[Throw]:
     """In the order of the files' names, and then of time."""
     throws: deque[Throw] = deque(maxlen=MOST)
-    kinds: Counter[str] = Counter()
+    clips = 0
     doubts: Counter[str] = Counter()
     with listing.open("rb") as lines:
         for row in map(json.loads, lines):
-            kinds[row["kind"]] += 1
+            clips += 1
             doubts.update(one["doubt"] for one in row.get("wind_ups", []) if "doubt" in one)
-            throws.extend(_throws_in(row))
-    if kinds.total() == kinds["idle"]:
-        raise NoBundle(f"nobody throws in any of the {kinds.total()} clips; record people who are playing")
+            throws.extend(in_row(row))
     if len(throws) < FEWEST:
-        doubtful = "".join(
-            f", and {doubts.total()} doubtful ones (most often: {doubt})"
-            for doubt, _ in doubts.most_common(1)
-        )
-        raise NoBundle(
-            f"the {kinds.total()} clips hold {len(throws)} clear throws{doubtful}. "
-            f"It takes {FEWEST}, and about 300 are best; record more games"
-        )
+        found = f"too few clear throws were found ({len(throws)})" if throws else "no throw was found"
+        reason = f"{found} in the {clips} clip{'s' * (clips > 1)}"
+        for commonest, _ in doubts.most_common(1):
+            reason += f", leaving out {doubts.total()} in doubt (most often: {commonest})"
+        raise NoBundle(f"{reason}. It takes {FEWEST}, and 300 are better; record people who are playing")
     return list(throws)
 
 
@@ -126,8 +128,8 @@ def _pause_ms(earlier: Throw, later: Throw) -> float:
 def split(throws: list[Throw]) -> tuple[list[Throw], list[Throw]]:
     """Those to learn from, and a fifth to compare on.
 
-    Nobody is recognised, but a visitor's throws follow one another. So whole runs are held out, which are cut at
-    the longest pause near by, and the throw on either side of them is not used.
+    Nobody is recognised, but a visitor's throws follow one another. So whole runs are held out, which are
+    cut at the longest pause near by, and the throw on either side of them is not used.
     """
     length = len(throws) / _RUNS
 

@@ -24,7 +24,7 @@ def _digest(inputs: list[Path], settings: object) -> str:
 
 @contextmanager
 def opened(work: Path, inputs: list[Path], settings: object) -> Iterator[None]:
-    """It is emptied if the inputs or the settings have changed, and removed once the run has come to an answer."""
+    """It is emptied if the inputs or the settings have changed, and removed once the run has an answer."""
     if work.exists() and any(work.iterdir()) and not (work / _STAMP).is_file():
         raise InputError(f"{work} is in the way, and was left alone; move it, or choose another --out")
     work.parent.mkdir(parents=True, exist_ok=True)
