@@ -10,7 +10,7 @@ import pytest
 import torch
 from trainer import pack, tracks
 from trainer.learn import __main__ as command
-from trainer.learn import comparing, excerpts, following, throws, tuning
+from trainer.learn import comparing, excerpts, following, holding_out, labelling, throws, tuning
 from trainer.learn.comparing import Comparison, Comparisons
 
 MODELS = Path(__file__).resolve().parents[1]
@@ -91,8 +91,8 @@ def test_a_fast_cameras_recording_gives_steps_of_the_usual_length_with_their_lab
     roshambot("simulate", "--write", tmp_path, "--kind", "rematch", "--clips", 1, "--seed", 4, "--fps", 120)
     with next(tmp_path.glob("*.y4m")).open("rb") as frames:
         roshambot("play", "--camera", "-", "--record", tmp_path / "kept", stdin=frames)
-    throws.label(tmp_path / "kept", 1, MODELS, listing := tmp_path / "rows.jsonl")
-    found = [throw for row in listing.read_text().splitlines() for throw in throws.in_row(json.loads(row))]
+    labelling.label("labelling", [tmp_path / "kept"], 1, MODELS, listing := tmp_path / "rows.jsonl")
+    found = [throw for row in listing.read_text().splitlines() for throw in throws.in_row(0, json.loads(row))]
     truths = json.loads((tmp_path / "labels.jsonl").read_text())["throws"]
     shapes = [tracks.CLASSES.index(truth["shape"]) for truth in truths]
 
@@ -117,8 +117,10 @@ def test_no_visit_is_both_learned_from_and_held_out(seed):
     for visit in range(chance.randrange(60, 150)):
         for turn in range(chance.randint(1, 5)):
             wind_up = {"thrown": {"formed_ms": 60_000 * visit + 3000 * turn}}
-            made.append(throws.Throw(Path("day.mp4"), 1, 1, False, [wind_up], []))
-    (learning, held_out) = throws.split(made)
+            made.append(throws.Throw(0, Path("day.mp4"), 1, 1, False, [wind_up], []))
+    split = holding_out.split(made)
+    learning = split.learning(made)
+    held_out = split.held_out(made)
     assert not {one.landed_ms // 60_000 for one in learning} & {one.landed_ms // 60_000 for one in held_out}
     assert 0.1 < len(held_out) / len(made) < 0.3 and len(learning) / len(made) > 0.65
 

@@ -8,17 +8,20 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from . import export
+from . import export, whitening
 from .library import Library
 from .networks import Network
 from .rng import Rng
-from .run import Rehearsal, Run, Schedule
+from .run import Rehearsal, Run, Schedule, teacher_of
 
 Batch = tuple[Tensor, ...]
 
 # A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
 _BATCHES = 2
 _USES = 2
+# A booth's camera is never turned, so its samples take only the first flips, which mirror them or do nothing.
+_FLIPS = 8
+_MIRRORS = 2
 
 
 class Samples(Protocol):
@@ -55,25 +58,30 @@ def fit(
 ) -> None:
     """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
-    run = Run(network, schedule, start, out)
     samples = task.samples(libraries[0], finder, batch * _BATCHES)
     rehearsed = task.samples(rehearsal.data, finder, batch * _BATCHES) if rehearsal else None
-    teacher = run.starting_network()
+    teacher = teacher_of(network, start)
+    whiteners = None
+    if rehearsed:
+        rng = Rng("whitening", libraries[0].store.device)
+        usual = [rehearsed.flipped(rehearsed.draw(teacher, rng), way)[0] for way in range(_FLIPS)]
+        whiteners = whitening.whiteners(teacher, torch.cat(usual))
+    run = Run(network, schedule, start, out, whiteners)
     # Compiling pays only on a GPU.
     learner = torch.compile(network, disable=not network.head.weight.is_cuda)
 
-    def batches(source: Samples, rng: Rng) -> Iterator[Batch]:
+    def batches(source: Samples, flips: int, rng: Rng) -> Iterator[Batch]:
         drawn = source.draw(network.eval(), rng)
         places = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
-        ways = [rng.host.sample(range(8), _USES) for _ in places]
+        ways = [rng.host.sample(range(flips), _USES) for _ in places]
         for use in range(_USES):
             for which, way in zip(places, ways, strict=True):
                 yield source.flipped(tuple(part[which] for part in drawn), way[use])
 
     def losses() -> Iterator[Tensor]:
         rng = Rng(f"{schedule.seed} {run.step}", libraries[0].store.device)
-        others = batches(rehearsed, rng) if rehearsed else iter(())
-        for inputs, *targets in batches(samples, rng):
+        others = batches(rehearsed, _FLIPS, rng) if rehearsed else iter(())
+        for inputs, *targets in batches(samples, _MIRRORS if libraries[0].is_booth else _FLIPS, rng):
             other = next(others, None)
             # A rehearsal keeps the batch norms' statistics, which are those of real pictures.
             network.train(not rehearsal)

@@ -19,7 +19,7 @@ from . import export, tracks, variations
 from .errors import InputError
 from .features import features
 from .networks import CPU_TYPE, FEATURES, MEMORY, Forecaster
-from .run import Rehearsal, Run, Schedule
+from .run import Rehearsal, Run, Schedule, teacher_of
 from .tracks import (
     LANDING,
     NEXT_STROKE,
@@ -206,7 +206,7 @@ def fit(
     (learning, held_out) = _load(files)
     network = Forecaster()
     run = Run(network, schedule, start, out)
-    teacher = run.starting_network()
+    teacher = teacher_of(network, start)
     random = np.random.default_rng([schedule.seed, run.step])
     streams = [Streams(learning, random, is_booth=bool(rehearsal))]
     if rehearsal:

@@ -49,15 +49,30 @@ class Rehearsal(Generic[Data]):
     weight: float
 
 
+def teacher_of(network: Learner, start: Path | None) -> Learner:
+    """A copy of the network as its run starts."""
+    teacher = copy.deepcopy(network)
+    if start:
+        teacher.start_from(torch.load(start / f"{network.role}.pt"))
+    return teacher.eval()
+
+
 class Run(Generic[Learner]):
     """Starts from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
 
-    def __init__(self, network: Learner, schedule: Schedule, start: Path | None, out: Path) -> None:
+    def __init__(
+        self,
+        network: Learner,
+        schedule: Schedule,
+        start: Path | None,
+        out: Path,
+        whiteners: dict[str, Tensor] | None = None,
+    ) -> None:
         self.network: Learner = network
         self.schedule = schedule
         self.start = start
         self.checkpoint = out / f"{network.role}.resume"
-        self.optimiser = Optimiser(network, network.mixers())
+        self.optimiser = Optimiser(network, network.mixers(), whiteners or {})
         self.step = 0
         self.seconds = 0.0
         if self.checkpoint.exists():
@@ -75,12 +90,6 @@ class Run(Generic[Learner]):
         self.began = time.monotonic() - self.seconds
         self.saved_at = self.seconds
         self.losses: deque[Tensor] = deque(maxlen=50)
-
-    def starting_network(self) -> Learner:
-        network = copy.deepcopy(self.network)
-        if self.start:
-            network.start_from(torch.load(self.start / f"{network.role}.pt"))
-        return network.eval()
 
     def train(
         self,

@@ -10,10 +10,13 @@ import cv2
 import torch
 
 from ..errors import InputError, NoBundle
-from . import comparing, throws, tuning, workspace
+from . import comparing, holding_out, labelling, throws, tuning, workspace
 
 _MODELS = Path(__file__).resolve().parents[2]
-_RENDERED_PEOPLE = 300
+_START = _MODELS / "checkpoints"
+_RENDERED_PEOPLE = 240
+# The detector takes this share of its steps before it looks again at the clips that it could not label.
+_FIRST_SHARE = 0.25
 
 
 def _effort(text: str) -> float:
@@ -39,20 +42,32 @@ def _files_in(recordings: Path, work: Path) -> list[Path]:
     return sorted(path for path in recordings.rglob("*") if path.is_file() and work not in path.parents)
 
 
+def _tune(recordings: Path, files: int, effort: float, work: Path) -> list[throws.Throw]:
+    """Leaves the new networks in `work`, and returns the throws that they have not learned from."""
+    if not (first := work / "first.jsonl").exists():
+        labelling.label("labelling", [recordings], files, _MODELS, first)
+    found = throws.read(first)
+    split = holding_out.split(found)
+    if not (second := work / "second.jsonl").exists():
+        tuning.detector(split.learning(found), effort, _FIRST_SHARE, _START, work)
+        labelling.label_again(first, work, second)
+    found = throws.read(second)
+    learning = split.learning(found)
+    held_out = split.held_out(found)
+    print(f"{len(learning)} throws to learn from, and {len(held_out)} held out", file=sys.stderr)
+    tuning.detector(learning, effort, 1, _START, work)
+    tuning.forecaster(learning, effort, _START, work)
+    return held_out
+
+
 def _learn(recordings: Path, out: Path, effort: float) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is there already; remove it, or choose another --out")
     work = workspace.beside(out)
     files = _files_in(recordings, work)
-    start = _MODELS / "checkpoints"
-    with workspace.opened(work, [*files, *sorted(start.glob("*.pt"))], effort):
-        if not (listing := work / "rows.jsonl").exists():
-            throws.label(recordings, len(files), _MODELS, listing)
-        (learning, held_out) = throws.split(throws.read(listing))
-        print(f"{len(learning)} throws to learn from, and {len(held_out)} held out", file=sys.stderr)
+    with workspace.opened(work, [*files, *sorted(_START.glob("*.pt"))], effort):
         with (work / "training.jsonl").open("a") as log, contextlib.redirect_stdout(log):
-            tuning.detector(learning, effort, start, work)
-            tuning.forecaster(learning, effort, start, work)
+            held_out = _tune(recordings, len(files), effort, work)
         compared = comparing.compare(held_out, max(9, round(effort * _RENDERED_PEOPLE)), _MODELS, work)
         print(compared)
         if objection := compared.objection():

@@ -1,5 +1,6 @@
 """Packs the frames of a booth's throws that the finder and the reader learn from."""
 
+import math
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,17 @@ def _plane(pictures: IO[bytes]) -> Plane:
     return np.frombuffer(pixels, np.uint8).reshape(height, width)
 
 
+def _opened(frame: Frame, throw: Throw) -> Frame:
+    """A label lets a hand pass as a fist just after its onset. Here it must be read as early as it can."""
+    wind_up = throw.wind_ups[-1]
+    thrown = wind_up["thrown"]
+    if not (thrown["onset_ms"] or math.inf) <= frame.time_ms <= throw.landed_ms:
+        return frame
+    named = {"shapes": [thrown["shape"]]}
+    hands = [hand | named if hand["hand"] == wind_up["hand"] else hand for hand in frame.hands or []]
+    return Frame(frame.number, frame.time_ms, hands)
+
+
 def _chosen(throw: Throw) -> Iterator[tuple[Frame, bool]]:
     """Frames as far apart as the detector compares them, and whether each follows the one before."""
     steps = throw.frames[:1]
@@ -41,7 +53,7 @@ def _chosen(throw: Throw) -> Iterator[tuple[Frame, bool]]:
     }
     others = random.Random(throw.landed_ms).sample(known, min(_PAIRS, len(known)))
     kept = deciding.union(others, (at - 1 for at in others)).intersection(known)
-    return ((steps[at], at - 1 in kept) for at in sorted(kept))
+    return ((_opened(steps[at], throw), at - 1 in kept) for at in sorted(kept))
 
 
 def _still(planes: list[Plane], frame: Frame, follows: bool) -> Still:

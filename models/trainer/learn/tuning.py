@@ -15,12 +15,12 @@ from .throws import Throw
 
 # For each network: its steps, its batch, its rate, and the weight of its rehearsal.
 RECIPES = {
-    "finder": (600, 64, 2e-4, 4.0),
-    "reader": (2000, 64, 2e-4, 4.0),
-    "forecaster": (900, 48, 2e-4, 4.0),
+    "finder": (300, 48, 1.5e-4, 8.0),
+    "reader": (1000, 48, 1.5e-4, 8.0),
+    "forecaster": (600, 48, 2e-4, 6.0),
 }
-_RENDERS = 2000
-_GAMES = 720
+_RENDERS = 1000
+_GAMES = 480
 
 
 def _schedule(role: str, effort: float) -> Schedule:
@@ -28,9 +28,9 @@ def _schedule(role: str, effort: float) -> Schedule:
     return Schedule(max(1, round(effort * steps)), None, batch, rate, seed=1, keep=0)
 
 
-def detector(throws: list[Throw], effort: float, start: Path, work: Path) -> None:
-    """Leaves the finder and the reader in `work`."""
-    if not (booth := work / "booth.npz").exists():
+def detector(throws: list[Throw], effort: float, share: float, start: Path, work: Path) -> None:
+    """Takes the finder and the reader in `work` on to this `share` of their steps."""
+    if not (booth := work / f"booth-{share}.npz").exists():
         excerpts.write(throws, booth)
     renders = preparing.rendered(max(16, round(effort * _RENDERS)), None, work / "pack.npz")
     store = Store([booth, *renders], torch.device("cuda" if torch.cuda.is_available() else "cpu"))
@@ -40,7 +40,16 @@ def detector(throws: list[Throw], effort: float, start: Path, work: Path) -> Non
     finder = networks.finder().to(store.device)
     for network, task in [(finder, finding.TASK), (networks.reader().to(store.device), reading.TASK)]:
         rehearsal = Rehearsal(rendered, RECIPES[network.role][-1])
-        fit(network, task, libraries, finder.eval(), _schedule(network.role, effort), start, work, rehearsal)
+        fit(
+            network,
+            task,
+            libraries,
+            finder.eval(),
+            _schedule(network.role, effort * share),
+            start,
+            work,
+            rehearsal,
+        )
 
 
 def forecaster(throws: list[Throw], effort: float, start: Path, work: Path) -> None:
