@@ -87,19 +87,14 @@ def _publish(work: Path, comparison: str, out: Path) -> None:
 
 def main() -> None:
     options = _options()
-    out = options.out.resolve()
     cv2.setNumThreads(0)
     torch.manual_seed(1)
     try:
-        _learn(options.recordings.resolve(), out, options.effort)
+        _learn(options.recordings.resolve(), options.out.resolve(), options.effort)
     except NoBundle as reason:
         sys.exit(f"models/learn: no bundle: {reason}")
     except (InputError, OSError, ArithmeticError, KeyboardInterrupt) as error:
         print(f"models/learn: {str(error) or 'interrupted'}", file=sys.stderr)
-        if isinstance(error, OSError | KeyboardInterrupt) and (work := workspace.beside(out)).exists():
-            print(
-                f"The same command resumes. If you give up, delete {work}: it shows people.", file=sys.stderr
-            )
         sys.exit(2 if isinstance(error, InputError) else 1)
 
 

@@ -30,8 +30,8 @@ def label(name: str, sources: list[Path], files: int, model: Path, listing: Path
         # Its own progress, and the page that goes when the run ends, are of no use here.
         if not re.match(r"\d+/\d+ ", message) and str(page) not in message:
             print(message, file=sys.stderr)
-    if labeller.returncode < 0:
-        raise OSError(f"`roshambot label` was stopped by signal {-labeller.returncode}")
+    if labeller.returncode not in (0, 1, 2):
+        raise OSError(f"`roshambot label` was stopped, with status {labeller.returncode}")
     if not partial.stat().st_size:
         raise NoBundle(f"{sources[0]} has no clip that can be read; record with `roshambot play --record`")
     partial.replace(listing)

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,5 +47,8 @@ def opened(work: Path, inputs: list[Path], settings: object) -> Iterator[None]:
             yield
         except NoBundle:
             shutil.rmtree(work)
+            raise
+        except BaseException:
+            print(f"The same command resumes. Or else delete {work}, which shows people.", file=sys.stderr)
             raise
         shutil.rmtree(work)
