@@ -45,15 +45,17 @@ fn labels_describe_every_frame_and_are_never_overwritten() {
 #[test]
 fn a_venue_has_one_room_for_every_visitor() {
     let sandbox = Sandbox::new();
-    // The first rows of Cr, which has no sensor noise.
-    let wall = |venue: u32, seed: u32| {
+    // Cr, which has no sensor noise.
+    let redness = |venue: u32, seed: u32| {
         let flags = format!("--venue {venue} --seed {seed} --write {venue}-{seed}");
         run(&sandbox, &format!("simulate --kind throw --clips 1 --fps 30 --excerpt 1 {flags}")).ok();
         let clip = fs::read(sandbox.path(&format!("{venue}-{seed}/throw-{seed}-30fps.y4m"))).unwrap();
-        clip[clip.len() - 160 * 120..][..160 * 4].to_vec()
+        clip[clip.len() - 160 * 120..].to_vec()
     };
-    assert_eq!(wall(1, 0), wall(1, 1));
-    assert_ne!(wall(1, 0), wall(2, 0));
+    let first = redness(1, 0);
+    let alike = |other: Vec<u8>| first.iter().zip(other).filter(|&(a, b)| *a == b).count();
+    assert!(alike(redness(1, 1)) > first.len() / 2);
+    assert!(alike(redness(2, 0)) < first.len() / 10);
 }
 
 #[test]

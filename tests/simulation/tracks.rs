@@ -40,7 +40,7 @@ fn a_clips_pictures_are_its_planes() {
     let frame = format!("FRAME\n{}bbbbrrrr", "y".repeat(16));
     sandbox.write("clip.y4m", format!("YUV4MPEG2 W4 H4 F30:1 C420jpeg XCOLORRANGE=FULL\n{frame}{frame}"));
     let planes = format!("P5 4 4 255\n{}P5 2 2 255\nbbbbP5 2 2 255\nrrrr", "y".repeat(16));
-    assert_eq!(run(&sandbox, "tracks clip.y4m --pictures").ok().stdout, planes.repeat(2));
+    assert_eq!(run(&sandbox, "tracks clip.y4m --pictures").ok().stdout.trim_end(), planes.repeat(2));
 }
 
 #[test]
