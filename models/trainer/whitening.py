@@ -37,8 +37,8 @@ def whiteners(network: Network, inputs: Tensor) -> dict[str, Tensor]:
 
     def whitener(covariance: Tensor) -> Tensor:
         variances, axes = torch.linalg.eigh(covariance)
-        scaled: Tensor = axes * (variances.clamp(min=0) / variances.mean() + _DAMPING).rsqrt()
-        return scaled @ axes.T
+        gains = (variances.clamp(min=0) / variances.mean() + _DAMPING).rsqrt()
+        return torch.mm(axes * gains, axes.T)
 
     convs = ((name, conv) for name, conv in network.named_modules() if conv in covariances)
     return {f"{name}.weight": whitener(covariances[conv]) for name, conv in convs}

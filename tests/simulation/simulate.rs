@@ -49,7 +49,7 @@ fn a_venue_has_one_room_for_every_visitor() {
     let redness = |venue: u32, seed: u32| {
         let flags = format!("--venue {venue} --seed {seed} --write {venue}-{seed}");
         run(&sandbox, &format!("simulate --kind throw --clips 1 --fps 30 --excerpt 1 {flags}")).ok();
-        let clip = fs::read(sandbox.path(&format!("{venue}-{seed}/throw-{seed}-30fps.y4m"))).unwrap();
+        let clip = fs::read(sandbox.path(format!("{venue}-{seed}/throw-{seed}-30fps.y4m"))).unwrap();
         clip[clip.len() - 160 * 120..].to_vec()
     };
     let first = redness(1, 0);
