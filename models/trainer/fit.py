@@ -8,17 +8,20 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from . import export
+from . import export, whitening
 from .library import Library
 from .networks import Network
 from .rng import Rng
-from .run import Run, Schedule
+from .run import Rehearsal, Run, Schedule, teacher_of
 
 Batch = tuple[Tensor, ...]
 
 # A round draws so many batches, and learns from each sample under so many flips, as drawing is not free.
 _BATCHES = 2
 _USES = 2
+# A booth's camera is never turned, so its samples take only the first flips, which mirror them or do nothing.
+_FLIPS = 8
+_MIRRORS = 2
 
 
 class Samples(Protocol):
@@ -36,6 +39,8 @@ class Task:
     # From a library, and the finder that it will play beside. Each draw has at least so many.
     samples: Callable[[Library, Network, int], Samples]
     loss: Callable[..., Tensor]
+    # How far its outputs lie from those of another network.
+    drift: Callable[[Tensor, Tensor], Tensor]
     validate: Callable[[Library, Network], dict[str, float]]
     # Its batch, as a fraction of the schedule's.
     batch_share: float
@@ -49,24 +54,41 @@ def fit(
     schedule: Schedule,
     start: Path | None,
     out: Path,
+    rehearsal: Rehearsal[Library] | None = None,
 ) -> None:
     """Learns from the first library, and validates on the second."""
     batch = max(8, round(schedule.batch * task.batch_share))
-    run = Run(network, schedule, start, out)
     samples = task.samples(libraries[0], finder, batch * _BATCHES)
+    rehearsed = task.samples(rehearsal.data, finder, batch * _BATCHES) if rehearsal else None
+    teacher = teacher_of(network, start)
+    whiteners = None
+    if rehearsed:
+        rng = Rng("whitening", libraries[0].store.device)
+        usual = [rehearsed.flipped(rehearsed.draw(teacher, rng), way)[0] for way in range(_FLIPS)]
+        whiteners = whitening.whiteners(teacher, torch.cat(usual))
+    run = Run(network, schedule, start, out, whiteners)
     # Compiling pays only on a GPU.
     learner = torch.compile(network, disable=not network.head.weight.is_cuda)
 
+    def batches(source: Samples, flips: int, rng: Rng) -> Iterator[Batch]:
+        drawn = source.draw(network.eval(), rng)
+        places = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
+        ways = [rng.host.sample(range(flips), _USES) for _ in places]
+        for use in range(_USES):
+            for which, way in zip(places, ways, strict=True):
+                yield source.flipped(tuple(part[which] for part in drawn), way[use])
+
     def losses() -> Iterator[Tensor]:
         rng = Rng(f"{schedule.seed} {run.step}", libraries[0].store.device)
-        drawn = samples.draw(network.eval(), rng)
-        batches = rng.some(1, len(drawn[0])).split(batch)[:_BATCHES]
-        ways = [rng.host.sample(range(8), _USES) for _ in batches]
-        network.train()
-        for use in range(_USES):
-            for which, way in zip(batches, ways, strict=True):
-                inputs, *targets = samples.flipped(tuple(part[which] for part in drawn), way[use])
-                yield task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+        others = batches(rehearsed, _FLIPS, rng) if rehearsed else iter(())
+        for inputs, *targets in batches(samples, _MIRRORS if libraries[0].is_booth else _FLIPS, rng):
+            other = next(others, None)
+            # A rehearsal keeps the batch norms' statistics, which are those of real pictures.
+            network.train(not rehearsal)
+            loss = task.loss(learner(inputs.contiguous(memory_format=torch.channels_last)), *targets)
+            if rehearsal and other:
+                loss = loss + rehearsal.weight * task.drift(learner(other[0]), teacher.answer(other[0]))
+            yield loss
 
     run.train(
         losses,

@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 import torch
 from torch import Tensor
 
+from . import progress
 from .errors import InputError
 from .networks import Forecaster, Network
 from .optimiser import Optimiser
@@ -23,6 +24,7 @@ _SAVE_EVERY_SECONDS = 240
 _WARM_UP_FRACTION = 0.02
 _VERSION = 2
 Learner = TypeVar("Learner", Network, Forecaster)
+Data = TypeVar("Data")
 
 
 @dataclass
@@ -38,15 +40,39 @@ class Schedule:
     keep: float
 
 
+@dataclass
+class Rehearsal(Generic[Data]):
+    """Data on which distillation holds a network to the outputs that it started with, lest it forget."""
+
+    data: Data
+    # Of that drift, beside the loss.
+    weight: float
+
+
+def teacher_of(network: Learner, start: Path | None) -> Learner:
+    """A copy of the network as its run starts."""
+    teacher = copy.deepcopy(network)
+    if start:
+        teacher.start_from(torch.load(start / f"{network.role}.pt"))
+    return teacher.eval()
+
+
 class Run(Generic[Learner]):
     """Starts from the checkpoint in `out`, else from the weights in `start`, else from nothing."""
 
-    def __init__(self, network: Learner, schedule: Schedule, start: Path | None, out: Path) -> None:
+    def __init__(
+        self,
+        network: Learner,
+        schedule: Schedule,
+        start: Path | None,
+        out: Path,
+        whiteners: dict[str, Tensor] | None = None,
+    ) -> None:
         self.network: Learner = network
         self.schedule = schedule
         self.start = start
         self.checkpoint = out / f"{network.role}.resume"
-        self.optimiser = Optimiser(network, network.mixers())
+        self.optimiser = Optimiser(network, network.mixers(), whiteners or {})
         self.step = 0
         self.seconds = 0.0
         if self.checkpoint.exists():
@@ -72,13 +98,15 @@ class Run(Generic[Learner]):
         validate: Callable[[Learner], dict[str, float]],
     ) -> None:
         """Each call of `losses` draws new data, and yields a loss for each step that it is good for."""
-        while self._progress() < 1:
-            for loss in losses():
-                self._learn(loss)
-            if self._is_due():
-                result = self._result()
-                write(result)
-                self._save(validate(result))
+        with progress.bar(f"training the {self.network.role}", 1, min(1, self._progress())) as bar:
+            while self._progress() < 1:
+                for loss in losses():
+                    self._learn(loss)
+                bar.update(min(1, self._progress()) - bar.n)
+                if self._is_due():
+                    result = self._result()
+                    write(result)
+                    self._save(validate(result))
 
     def _progress(self) -> float:
         return (
@@ -88,8 +116,8 @@ class Run(Generic[Learner]):
         )
 
     def _learn(self, loss: Tensor) -> None:
-        progress = min(1, self._progress())
-        fraction = min(1, 0.02 + progress / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - progress) / 0.7)
+        done = min(1, self._progress())
+        fraction = min(1, 0.02 + done / _WARM_UP_FRACTION) * min(1, 0.005 + (1 - done) / 0.7)
         self.optimiser.step(loss, self.schedule.rate * fraction)
         self.losses.append(loss.detach())
         self.step = self.step + 1
