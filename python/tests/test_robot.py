@@ -162,7 +162,10 @@ def test_another_thread_runs_during_a_step():
 
 
 def test_a_far_thrower_gets_advice_and_then_a_miss():
-    far = [(np.pad(picture[::2, ::2], ((100, 560), (500, 380)), constant_values=128), t_ms) for picture, t_ms in grey_paper()]
+    far = [
+        (np.pad(picture[::2, ::2], ((100, 560), (500, 380)), constant_values=128), t_ms)
+        for picture, t_ms in grey_paper()
+    ]
     updates = play(Robot(), [*far, *((far[-1][0], far[-1][1] + 33 * more) for more in range(1, 20))])
     assert [update.missed for update in updates if update.missed] == ["too_small"]
     assert {update.advice for update in updates} == {None, "too_small"}
