@@ -1,5 +1,6 @@
 """Renders games and keeps their tracks, for the forecaster to learn from."""
 
+import math
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -38,7 +39,8 @@ def play(count: int, seed: int, model: Path, data: Path | None, out: Path) -> No
     """Adds to `out` whichever of so many games it lacks, as the detector in `model` follows them."""
     out.mkdir(parents=True, exist_ok=True)
     jobs = []
-    for turn, chunk in enumerate(program.chunks(count, _CHUNK)):
+    # However few the games, every cast and rate has its turn.
+    for turn, chunk in enumerate(program.chunks(count, min(_CHUNK, math.ceil(count / len(_TURNS))))):
         first = _FIRST_SEED + seed * _SEEDS + chunk.start
         (cast, fps) = _TURNS[turn % len(_TURNS)]
         seeds = range(first, first + len(chunk))
