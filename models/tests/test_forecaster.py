@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from trainer import networks, tracks
+from trainer import forecasting, networks, tracks
 from trainer.features import features
 
 MODELS = Path(__file__).resolve().parents[1]
@@ -79,6 +79,18 @@ def test_kept_games_are_the_tracks_that_the_program_printed(rendered, tmp_path):
     for kept, track in zip(tracks.read(tmp_path), printed, strict=True):
         np.testing.assert_allclose(kept.rows, track.rows, rtol=1e-3, atol=1e-6)
         assert {**vars(kept), "rows": None} == {**vars(track), "rows": None}
+
+
+def test_a_few_games_have_slow_and_fast_cameras_too(tmp_path):
+    train("--games", 16, "--out", tmp_path)
+    gaps = [np.diff(track.rows[:, tracks.TIME]) for track in tracks.read(tmp_path) if track.is_player]
+    assert {10, 30, 40} <= {round(1000 / np.median(gap) / 5) * 5 for gap in gaps}
+
+
+def test_a_booth_without_a_lead_in_never_hints_at_one(rendered):
+    throws = [track for track in tracks.read(rendered) if not track.lead_in]
+    streams = forecasting.Streams([throws], np.random.default_rng(1), is_booth=True)
+    assert not any(streams._one()[1][1] for _ in range(300))
 
 
 def test_games_are_rendered_once_and_can_be_learned_from(tmp_path):

@@ -79,7 +79,9 @@ class Streams:
         track = self._any()
         other = self._any()
         if self.is_booth:
-            return variations.retimed(track.rows, self.random), variations.hints(track, self.random)
+            # A few hundred throws that belie the hint of a lead-in would teach that it means nothing.
+            (strokes, _) = variations.hints(track, self.random)
+            return variations.retimed(track.rows, self.random), (strokes, track.lead_in)
         if self.random.random() < _PASSING:
             return variations.passer_by(self.random), variations.hints(other, self.random)
         rows = variations.retimed(track.rows, self.random)

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,15 @@ _PLAIN = (
 )
 _HARD = ("--kind", "into-palm,from-outside,gentle,lead-in,throw,onlooker,at-camera,visitor")
 _PARTIES = ("--referee", "mixed,crossing,robot,three,mixed,crossing", "--size", "400x300")
+_EVERY_STYLE = (
+    "--kind",
+    "throw,four-strokes,late-switch,abandoned,second-hand,one-stroke,two-strokes,teasing,just-opens,shown,"
+    "into-palm,gentle,sideways,at-camera,from-outside,rematch,lead-in,visitor,onlooker,visitor",
+)
 # Casts and frame rates, which take turns.
+Turns = Sequence[tuple[tuple[str, ...], int]]
+# For a rehearsal, in which the rarest styles are the first to be forgotten.
+EVEN_TURNS: Turns = [(_EVERY_STYLE, fps) for fps in (30, 15, 30, 40, 30, 20)]
 _TURNS = (
     *((_PEOPLE, 30), (_PLAIN, 30), (_PEOPLE, 25), (_PEOPLE, 30), (_HARD, 30), (_PEOPLE, 15), (_PEOPLE, 30)),
     *(
@@ -35,14 +44,14 @@ _TURNS = (
 )
 
 
-def play(count: int, seed: int, model: Path, data: Path | None, out: Path) -> None:
+def play(count: int, seed: int, model: Path, data: Path | None, out: Path, turns: Turns = _TURNS) -> None:
     """Adds to `out` whichever of so many games it lacks, as the detector in `model` follows them."""
     out.mkdir(parents=True, exist_ok=True)
     jobs = []
     # However few the games, every cast and rate has its turn.
-    for turn, chunk in enumerate(program.chunks(count, min(_CHUNK, math.ceil(count / len(_TURNS))))):
+    for turn, chunk in enumerate(program.chunks(count, min(_CHUNK, math.ceil(count / len(turns))))):
         first = _FIRST_SEED + seed * _SEEDS + chunk.start
-        (cast, fps) = _TURNS[turn % len(_TURNS)]
+        (cast, fps) = turns[turn % len(turns)]
         seeds = range(first, first + len(chunk))
         if not (path := out / f"games-{seeds.start}-{seeds.stop}.npz").exists():
             options = ("--tracks", "--model", model, "--fps", fps, *cast)

@@ -17,7 +17,7 @@ from .throws import Throw
 RECIPES = {
     "finder": (300, 48, 1.5e-4, 8.0),
     "reader": (1000, 48, 1.5e-4, 8.0),
-    "forecaster": (600, 48, 2e-4, 6.0),
+    "forecaster": (600, 48, 2e-4, 30.0),
 }
 _RENDERS = 1000
 _GAMES = 480
@@ -57,6 +57,6 @@ def forecaster(throws: list[Throw], effort: float, start: Path, work: Path) -> N
     if not (booth := work / "tracks/booth.npz").exists():
         booth.parent.mkdir(exist_ok=True)
         following.write(throws, work, booth)
-    games.play(max(12, round(effort * _GAMES)), 0, work, None, work / "games")
+    games.play(max(12, round(effort * _GAMES)), 0, work, None, work / "games", games.EVEN_TURNS)
     rehearsal = Rehearsal(work / "games", RECIPES["forecaster"][-1])
     forecasting.fit([booth.parent], _schedule("forecaster", effort), start, work, rehearsal)
