@@ -63,6 +63,8 @@ class Update:
     """Why a try has just ended with no judged round. It may come with a void one."""
     advice: Cause | None
     """What is wrong with the hand that is being held up, for as long as it is."""
+    wrist: Literal["up", "down"] | None
+    """Where a wrist should go now, after any move. It needs `wrist_travel_ms`, or a SerialHand with a wrist."""
 
 
 @dataclass(slots=True)

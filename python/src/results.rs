@@ -4,7 +4,7 @@ use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
-use roshambot::{Cause, Forecast, Round, Sighting, Timestamp, Update, Winner};
+use roshambot::{Cause, Forecast, Round, Sighting, Timestamp, Update, Winner, Wrist};
 
 pub(crate) type Object<'py> = Bound<'py, PyAny>;
 
@@ -32,6 +32,7 @@ pub(crate) fn update(py: Python<'_>, time: Timestamp, frame: u64, update: Update
         update.forecast.map(|latest| forecast(py, latest)).transpose()?,
         update.missed.map(|missed| missed.why.name()),
         update.advice.map(Cause::name),
+        update.wrist.map(Wrist::name),
     );
     CLASS.make(py, fields)
 }

@@ -21,7 +21,8 @@ const LATEST_MS: f64 = 9e12;
 /// Watches pictures and decides on moves. It owns no camera, clock or thread.
 ///
 /// The keywords are the program's flags, with the same defaults. `model` names a folder of networks, and `seed`
-/// fixes the choices of mode "fair".
+/// fixes the choices of mode "fair". With `wrist_travel_ms`, updates say where a wrist should go; it is sent
+/// `camera_delay_ms` (50) earlier.
 #[pyclass(module = "roshambot", frozen)]
 pub(crate) struct Robot(Mutex<State>);
 
@@ -38,8 +39,10 @@ struct State {
 impl Robot {
     #[new]
     #[pyo3(signature = (
-        *, mode = None, certainty = None, play_area = None, strokes = None, lead_in = None, model = None, seed = None
+        *, mode = None, certainty = None, play_area = None, strokes = None, lead_in = None, model = None, seed = None,
+        wrist_travel_ms = None, camera_delay_ms = None
     ))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn new(
         mode: Option<&str>,
         certainty: Option<f32>,
@@ -48,8 +51,21 @@ impl Robot {
         lead_in: Option<bool>,
         model: Option<PathBuf>,
         seed: Option<i128>,
+        wrist_travel_ms: Option<f64>,
+        camera_delay_ms: Option<f64>,
     ) -> PyResult<Self> {
-        let options = Keywords { mode, certainty, play_area, strokes, lead_in, model, seed }.options()?;
+        let options = Keywords {
+            mode,
+            certainty,
+            play_area,
+            strokes,
+            lead_in,
+            model,
+            seed,
+            wrist_travel_ms,
+            camera_delay_ms,
+        }
+        .options()?;
         let robot = Python::attach(|py| py.detach(|| roshambot::Robot::new(&options))).map_err(exception)?;
         Ok(Self(Mutex::new(State {
             robot,

@@ -52,6 +52,13 @@ def test_the_forecast_names_the_shape_before_it_lands(shape):
     assert pickle.loads(pickle.dumps(updates)) == updates
 
 
+def test_a_wrist_turns_as_in_replay_and_only_if_there_is_one():
+    updates = play(Robot(wrist_travel_ms=180, camera_delay_ms=0), grey_paper())
+    turns = [(update.frame, update.wrist) for update in updates if update.wrist]
+    assert turns == [(turn["frame"], turn["to"]) for turn in expected("paper-small", "wrist")] != []
+    assert not any(update.wrist for update in play(Robot(), grey_paper()))
+
+
 def test_a_blank_wall_leads_to_nothing():
     robot = Robot()
     update = robot.step(BLANK, 0)
@@ -110,6 +117,8 @@ def test_a_seed_fixes_a_fair_robots_choice():
         ({"strokes": 1}, ValueError, "strokes is 1, but must be from 2 to 6"),
         ({"strokes": -300}, ValueError, "strokes is -300, but must be from 2 to 6"),
         ({"seed": -1}, ValueError, "seed is -1"),
+        ({"wrist_travel_ms": -1}, ValueError, "wrist_travel_ms is -1.0, but must be from 0"),
+        ({"camera_delay_ms": float("nan")}, ValueError, "camera_delay_ms is NaN"),
         ({"model": "absent"}, OSError, "absent.finder.onnx"),
         ({"certanty": 1}, TypeError, "certanty"),
     ],
