@@ -11,6 +11,7 @@ pub const CAMERA_PIXELS: Parser = crate::camera::fuzz_pixels;
 pub const FRAME_NAMES: Parser = crate::footage::fuzz_names;
 pub const HAND_REPLIES: Parser = roshambot_hands::fuzz;
 pub const LABELS: Parser = crate::eval::labels::fuzz;
+pub const LOOPS: Parser = crate::delays::fuzz_loops;
 pub const MODEL: Parser = roshambot_core::network::fuzz;
 pub const NEED: Parser = crate::eval::fuzz_need;
 pub const PHOTO: Parser = crate::footage::photo::fuzz;

@@ -36,10 +36,10 @@ mod recording;
 mod referee;
 mod run;
 mod simulation;
-mod statistics;
 mod tracks;
 mod web;
 
+use roshambot_core::statistics;
 use roshambot_host::{console, folders, settings, text, usage_error};
 use roshambot_robot::models;
 

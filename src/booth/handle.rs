@@ -5,21 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::control::Control;
-use super::gestures::Attract;
 use super::health::{Health, Monitor, Part};
 use super::log::RoundLog;
 use super::options::{BoothArgs, UnattendedArgs};
 use super::page::Page;
-use super::setup::Choices;
-use super::snapshot::{HandReport, Snapshot, Source};
-use super::state::{Order, State};
-use super::state_file::{self, Kept};
+use super::state_file;
 use super::stop_file::StopFile;
 use super::today::Today;
 use super::writer::Writer;
 use crate::console::say;
 use crate::folders;
+use roshambot_booth::{Attract, Choices, Control, HandReport, Kept, Order, Snapshot, Source, State};
 use roshambot_core::frame::Frame;
 use roshambot_core::pipeline::Step;
 use roshambot_core::round::Progress;
@@ -75,8 +71,9 @@ impl Booth {
         // A log that is a device, such as /dev/null, has no past and no state file.
         let stored_log = log.as_ref().map(RoundLog::path).filter(|log| log.is_file() || !log.exists());
         let log_file = live.and(stored_log);
-        let stored = log_file.zip(stop_file.as_ref()).map(|(log, stop)| Kept::load(log, stop)).transpose()?;
-        let (mut kept, was_stopped) = stored.unwrap_or((Kept::new(Choices::default(), None), false));
+        let stored =
+            log_file.zip(stop_file.as_ref()).map(|(log, stop)| state_file::load(log, stop)).transpose()?;
+        let (mut kept, was_stopped) = stored.unwrap_or_default();
         let demonstration_signal = Arc::new(AtomicBool::new(false));
         if let Some((_, flags)) = live {
             kept.choices = kept.choices.yielding_to(args.and(flags));

@@ -9,13 +9,11 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use serde::{Deserialize, Serialize};
 
-use super::marks::Marks;
-use super::setup::Aim;
-use super::snapshot::{Played, VoidReason};
 use crate::console::say;
 use crate::delays::Timing;
 use crate::folders;
 use crate::outfile::{Kind, start_of, sync_folder};
+use roshambot_booth::{Aim, Marks, Played, VoidReason};
 use roshambot_core::event::{Cause, Winner};
 use roshambot_core::rules::{Mode, Seen};
 

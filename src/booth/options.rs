@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::log::{ROUND_LOG, RoundLog, default_log_path, older_half};
-use super::open_hours::OpenHours;
-use super::setup::{Aim, Choices, Setup};
 use super::words;
 use crate::outfile::{Force, Outputs};
 use crate::usage_error::UsageError;
 use crate::web::{Listener, WebArgs};
+use roshambot_booth::{Aim, Choices, OpenHours, Setup};
 use roshambot_core::rules::Mode;
 use roshambot_core::tuning::Tuning;
 
@@ -95,7 +94,7 @@ impl BoothArgs {
                            on purpose; drop --outcome, or use --mode throw";
             return Err(UsageError(message.into()).into());
         }
-        Ok(Setup { tuning, aim, best_of: self.best_of.unwrap_or(3) })
+        Ok(Setup { tuning, aim, best_of: self.best_of.unwrap_or(Setup::USUAL_BEST_OF) })
     }
 
     /// What these flags and the tuning's choose.
@@ -158,7 +157,7 @@ pub(crate) fn fuzz(data: &[u8]) {
         parse_best_of(&text),
         parse_seconds(&text),
         text.parse::<OpenHours>(),
-        super::state_file::Kept::parse(&text),
+        super::state_file::parse(&text),
     );
 }
 

@@ -5,27 +5,22 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
-use super::control::Control;
 use super::health::Monitor;
 use super::options::PageArgs;
 use super::page_json::{Duellists, PageJson};
 use super::page_routes;
-use super::snapshot::Snapshot;
 use super::stop_file::StopFile;
 use super::today::Today;
-use crate::web::{LONGEST_SIDE, Published, Server, Still, shrink};
+use crate::web::{Published, Server};
+use roshambot_booth::stills::{LONGEST_SIDE, Still, is_due};
+use roshambot_booth::{Control, Snapshot};
 use roshambot_core::frame::Frame;
 use roshambot_core::picture::GreyImage;
 use roshambot_core::pipeline::Step;
-use roshambot_core::round::Phase;
-use roshambot_core::rules::Seen;
 use roshambot_core::time::Timestamp;
 
 /// Half a second of pictures, for when the server's thread is kept off the processor.
 const POOL: usize = 32;
-/// The least time between pictures: about 60 a second in a round, for the slow motion, and 30 otherwise.
-const GAP_IN_ROUND: Duration = Duration::from_millis(15);
-const GAP_IDLE: Duration = Duration::from_millis(30);
 
 #[expect(clippy::large_enum_variant, reason = "a box would allocate on the deciding thread")]
 enum Note {
@@ -103,22 +98,17 @@ impl Page {
         }
     }
 
-    /// Sends a small copy of the frame, if one is due. A frame that caused a command always is.
+    /// Sends a small copy of the frame, if one is due.
     pub fn show(&mut self, side: usize, frame: &Frame<'_>, step: Option<&Step>) {
-        let is_in_round = step.is_some_and(|step| step.progress.phase != Phase::Idle);
-        let gap = if is_in_round { GAP_IN_ROUND } else { GAP_IDLE };
-        let too_soon = self.last_shown[side].is_some_and(|last| (last..last + gap).contains(&frame.time));
-        let decisive = step.is_some_and(|step| step.command.is_some());
-        if (too_soon && !decisive) || !self.server.has_viewers() || self.notes.is_full() {
+        if !is_due(self.last_shown[side], frame.time, step)
+            || !self.server.has_viewers()
+            || self.notes.is_full()
+        {
             return;
         }
-        let Ok(mut picture) = self.spares.try_recv() else { return };
-        shrink(frame.picture.luma(), &mut picture);
-        let hand = step.and_then(|step| step.classification.hand);
-        let hand = hand.map(|hand| hand.in_fractions(frame.picture.width(), frame.picture.height()).edges());
-        let seen = step.map_or(Seen::None, |step| step.classification.seen);
+        let Ok(picture) = self.spares.try_recv() else { return };
         self.last_shown[side] = Some(frame.time);
-        let _ = self.notes.try_send(Note::Still(side, Still { time: frame.time, picture, seen, hand }));
+        let _ = self.notes.try_send(Note::Still(side, Still::of(frame, step, picture)));
     }
 }
 

@@ -7,11 +7,10 @@ use serde_json::{Value, json};
 
 use super::health::{Monitor, Part};
 use super::latency_chart::Chart;
-use super::snapshot::{Played, Showing, Snapshot};
 use super::today::Today;
-use crate::web::{Published, RecentStills, Still, json_line};
-use roshambot_core::event::Round;
-use roshambot_core::round::WristTiming;
+use crate::web::{Published, json_line};
+use roshambot_booth::Snapshot;
+use roshambot_booth::stills::{RecentStills, Still};
 
 /// The least time between live pictures, so about 30 a second.
 const PICTURE_GAP: Duration = Duration::from_millis(28);
@@ -70,12 +69,7 @@ impl PageJson {
 
     pub fn set_snapshot(&mut self, snapshot: Snapshot) {
         let old = replace(&mut self.snapshot, snapshot);
-        let number = snapshot.totals.total();
-        if snapshot.showing == Showing::Nothing {
-            self.slow_motion = Some(Value::Null);
-        } else if let Some(played) = snapshot.last.filter(|_| number != old.totals.total()) {
-            self.slow_motion = Some(slow_motion(&mut self.stills[0], number, &played.round).into());
-        }
+        self.slow_motion = snapshot.film_since(&old, &mut self.stills[0]).or(self.slow_motion.take());
         self.has_news = true;
     }
 
@@ -123,34 +117,12 @@ impl PageJson {
     }
 
     fn public_state(&self) -> Value {
-        let now = &self.snapshot;
-        json!({
-            "source": now.source,
-            "duel": self.duel.as_ref().map(|duel| &duel.captions),
-            "rigs": self.duel.as_ref().map(|duel| &duel.rigs),
-            "both_cheat": self.duel.as_ref().is_some_and(|duel| duel.both_cheat),
-            "mode": now.setup.tuning.mode,
-            "stopped": now.stopped,
-            "over": now.over,
-            "fault": self.outage.as_ref().map(|(part, _)| part.name()),
-            "routine": now.sequence,
-            "poses": now.poses,
-            "wrists": now.wrists,
-            "wrist_travel_ms": now.progress.wrist_travel_ms.unwrap_or(WristTiming::USUAL.travel_ms),
-            "phase": now.progress.phase,
-            "strokes": now.progress.strokes,
-            "throw_on": now.setup.tuning.strokes,
-            "beat_ms": now.progress.beat_ms,
-            "hand_in_view": now.has_visitor,
-            "match": now.score,
-            "totals": now.totals,
-            "rounds": now.totals.total(),
-            "missed": now.missed,
-            "advice": now.advice,
-            "hash": now.seal.map(|seal| seal.hash()),
-            "last": now.last.as_ref().map(finished),
-            "showing": now.showing,
-        })
+        let mut state = self.snapshot.to_json();
+        state["duel"] = json!(self.duel.as_ref().map(|duel| &duel.captions));
+        state["rigs"] = json!(self.duel.as_ref().map(|duel| &duel.rigs));
+        state["both_cheat"] = json!(self.duel.as_ref().is_some_and(|duel| duel.both_cheat));
+        state["fault"] = json!(self.outage.as_ref().map(|(part, _)| part.name()));
+        state
     }
 
     fn health(&self, viewers: usize) -> Value {
@@ -164,53 +136,5 @@ impl PageJson {
             "sight": self.snapshot.sights.summary(),
             "today": self.today.to_json(jiff::Timestamp::now()),
         })
-    }
-}
-
-fn finished(Played { round, report, seal, missed, .. }: &Played) -> Value {
-    json!({
-        "human": round.human,
-        "robot": round.robot,
-        "result": round.result,
-        "void_reason": report.void_reason,
-        "missed": missed,
-        "lead_ms": round.lead_ms,
-        "timing": report.timing,
-        "seal": seal.map(|seal| json!({"text": seal.text(), "hash": seal.hash()})),
-    })
-}
-
-/// The throw of round `number`, if the frame of its command is among the stills.
-fn slow_motion(stills: &mut RecentStills, number: u64, round: &Round) -> Option<Value> {
-    let (knew_ms, lead_ms) = round.commit_ms.zip(round.lead_ms)?;
-    let landed_ms = knew_ms + lead_ms;
-    let frames = stills.slow_motion(knew_ms, landed_ms);
-    // Event times may be rounded to a tenth of a millisecond.
-    let knew = frames.iter().rposition(|frame| frame["t_ms"].as_f64() <= Some(knew_ms + 0.1))?;
-    Some(
-        json!({"round": number, "knew": knew, "settled_ms": landed_ms, "lead_ms": lead_ms, "frames": frames}),
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use roshambot_core::picture::GreyImage;
-    use roshambot_core::rules::Seen;
-    use roshambot_core::time::Timestamp;
-
-    #[test]
-    fn the_slow_motion_marks_the_frame_of_the_command() {
-        let mut stills = RecentStills::default();
-        for index in 0..200 {
-            let time = Timestamp::from_micros(index * 20_000);
-            stills.push(Still { time, picture: GreyImage::new(16, 12), seen: Seen::Rock, hand: None });
-        }
-        let round = Round::new(3980.0, Seen::Rock, Seen::Paper).timed(Some(3500.0), Some(120.0));
-        let cut = slow_motion(&mut stills, 1, &round).unwrap();
-        let times: Vec<_> = cut["frames"].as_array().unwrap().iter().map(|frame| &frame["t_ms"]).collect();
-        assert_eq!(times[cut["knew"].as_u64().unwrap() as usize], 3500.0);
-        assert_eq!((times[0], times[times.len() - 1]), (&json!(3300.0), &json!(3720.0)));
-        assert_eq!(slow_motion(&mut stills, 2, &round.timed(Some(100.0), round.lead_ms)), None);
     }
 }

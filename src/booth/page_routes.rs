@@ -5,9 +5,9 @@ use axum::routing::post;
 use axum::{Json, Router};
 use crossbeam_channel::Sender;
 
-use super::control::Control;
 use super::stop_file::StopFile;
 use crate::web::{Refusal, files};
+use roshambot_booth::Control;
 
 const FILES: &[(&str, &str)] = &[
     ("/", include_str!("assets/scoreboard.html")),
@@ -51,4 +51,11 @@ fn pass_on(
     is_taken
         .then_some(StatusCode::NO_CONTENT)
         .ok_or((StatusCode::SERVICE_UNAVAILABLE, "the game is not answering"))
+}
+
+/// Takes `data` as a request's headers, and then as a control.
+#[cfg(fuzzing)]
+pub(crate) fn fuzz(data: &[u8]) {
+    crate::web::fuzz_headers(data);
+    let _ = serde_json::from_slice(data).map(|control: Control| control.choices().check());
 }

@@ -1,7 +1,7 @@
 //! Tells the matches of a log in which the robot lost or tied on purpose.
 
 use super::log::Entry;
-use super::setup::Aim;
+use roshambot_booth::Aim;
 use roshambot_core::event::Winner;
 
 /// Any match has lapsed after this long without play.

@@ -6,9 +6,8 @@ use std::fmt;
 use super::hour::Hour;
 use super::leads::{Fingers, Leads, Percentiles};
 use super::log::Entry;
-use super::score::Counts;
-use super::setup::Aim;
 use super::tally::Tally;
+use roshambot_booth::{Aim, Counts};
 use roshambot_core::rules::Mode;
 
 /// Totals over any number of rounds, in bounded memory.

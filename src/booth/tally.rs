@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::log::Entry;
-use super::misses::Misses;
+use roshambot_booth::Misses;
 
 /// A line is a round or a miss, never both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -14,11 +14,11 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::health::{Health, Level, Monitor, Part};
 use super::log::{Entry, RoundLog};
-use super::snapshot::Played;
-use super::state_file::Kept;
+use super::state_file;
 use super::stop_file::StopFile;
 use super::today::Today;
 use crate::console::say;
+use roshambot_booth::{Kept, Played};
 
 /// How soon a fault is printed, and a refused write is tried again.
 const TICK: Duration = Duration::from_millis(200);
@@ -160,7 +160,7 @@ impl Worker {
     /// Whether the state file is up to date. It is not made until there is something to keep.
     fn save(&mut self, kept: Kept) -> bool {
         let Some((path, held)) = &mut self.state_file else { return true };
-        let health = match if *held == kept { Ok(()) } else { kept.save(path) } {
+        let health = match if *held == kept { Ok(()) } else { state_file::save(kept, path) } {
             Ok(()) => {
                 *held = kept;
                 Health::good(format!("the operator's choices are kept in {}", path.display()))
@@ -226,8 +226,7 @@ impl Worker {
 mod tests {
     use super::*;
     use crate::booth::log_parser::read_log;
-    use crate::booth::setup::{Aim, Setup};
-    use crate::booth::snapshot::{Snapshot, Source};
+    use roshambot_booth::{Aim, Setup, Snapshot, Source};
     use roshambot_core::event::Round;
     use roshambot_core::rules::Seen;
     use roshambot_core::tuning::Tuning;

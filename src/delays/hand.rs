@@ -1,7 +1,7 @@
 //! The hand's delay: from the serial write until the last finger arrives.
 
 use super::loops::Findings;
-use super::timing::{Basis, Span, millis};
+use roshambot_booth::delays::{Basis, Span, millis};
 use roshambot_core::rules::Pose;
 use roshambot_hands::Calibration;
 

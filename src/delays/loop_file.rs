@@ -98,6 +98,11 @@ fn parse(text: &str) -> anyhow::Result<Vec<Loop>> {
     Ok(loops)
 }
 
+#[cfg(fuzzing)]
+pub(crate) fn fuzz(data: &[u8]) {
+    let _ = parse(&text::decode(data));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::camera::CameraMode;
+use roshambot_booth::delays::CameraMode;
 use roshambot_hands::{Calibration, HandSpec};
 
 /// What changes in front of the camera.

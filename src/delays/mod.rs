@@ -3,8 +3,6 @@
 //! A round's `lead_ms` compares two frames of one camera, so it holds the wait for evidence and for the next
 //! exposure, and nothing else. The fingers' lead is that less the [`Stages`] of the move.
 
-mod cadence;
-mod camera;
 mod card;
 mod hand;
 mod loop_file;
@@ -12,11 +10,13 @@ mod loops;
 mod model;
 #[cfg(test)]
 mod tests;
-mod timing;
 
-pub(crate) use camera::{Camera, CameraMode, Passage, Receipt};
 pub(crate) use card::usual_lead_ms;
+#[cfg(fuzzing)]
+pub(crate) use loop_file::fuzz as fuzz_loops;
 pub(crate) use loop_file::{LoopFile, stored_loops};
 pub(crate) use loops::{HandSetup, Loop, Signal};
 pub(crate) use model::Delays;
-pub(crate) use timing::{Basis, Span, Stages, Timing, Verdict, early_or_late, millis, tenths};
+pub(crate) use roshambot_booth::delays::{
+    Basis, Camera, CameraMode, Passage, Receipt, Span, Stages, Timing, Verdict, early_or_late, millis, tenths,
+};

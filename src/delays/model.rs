@@ -2,11 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::cadence::Cadence;
-use super::camera::{Camera, CameraDelay, Passage, Receipt};
 use super::hand::{Curls, HandDelay};
 use super::loops::{Findings, Loop};
-use super::timing::{Basis, Span, Stages, millis};
+use roshambot_booth::delays::{Basis, Cadence, Camera, CameraDelay, Passage, Receipt, Span, Stages, millis};
 use roshambot_core::rules::Pose;
 use roshambot_core::time::Timestamp;
 use roshambot_hands::Calibration;

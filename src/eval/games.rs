@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::judge::{EARLIEST_MS, LATEST_MS, ROUNDING_MS, Truth, fraction, median_ms, moves};
+use super::judge::{LATEST_MS, ROUNDING_MS, Truth, fraction, median_ms, moves};
+use roshambot_booth::EARLIEST_MS;
 use roshambot_core::event::Event;
 use roshambot_core::rules::Shape;
 

@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use crate::statistics::median;
+use roshambot_booth::EARLIEST_MS;
 use roshambot_core::event::{Event, Missed, Round, WristCommand};
 use roshambot_core::rules::{Seen, Shape};
 
 /// A move sent later than this after the landing does not count.
 pub(crate) const LATEST_MS: f64 = 300.0;
-/// In a throw, a move sent earlier than this before the landing is a false start.
-pub(crate) const EARLIEST_MS: f64 = 400.0;
 /// Labels are in whole milliseconds, and frame times are not.
 pub(super) const ROUNDING_MS: f64 = 1.0;
 

@@ -1,4 +1,18 @@
-//! The bytes of a stretch. docs/recording.md specifies them.
+//! The bytes of a stretch, in version 2.
+//!
+//! Numbers are little-endian. After `ROSHREC\n` and a `u32` version come records: a `u32` length, the content's `u32`
+//! CRC-32 (zlib's), and the content, which starts with its kind.
+//!
+//! | kind | content |
+//! |---|---|
+//! | `T` | First, JSON: `mode`, `certainty`, `play_area`, `strokes`, optional `lead_in`. It resets the pipeline. |
+//! | `L` | Plan byte: 0 win, 1 lose, 2 tie, or show 3 rock, 4 paper, 5 scissors. |
+//! | `F` | A frame: `u64` index, `u64` microseconds, the luma plane, any Cb and Cr. |
+//! | `B` | Those two numbers: the last frame, turned grey. |
+//! | `E` | A JSON `command`, `round` or `missed`. Replay decides afresh. |
+//! | `R`, `P` | Version 1's frames: those numbers, `u32` width and height, raw luma or a PNG. |
+//!
+//! A plane is a `u32` length, width and height, then byte 0 and raw samples, or 1 and those that `crates/codec` has coded.
 
 use std::fs::File;
 use std::io::{self, Read, Write};

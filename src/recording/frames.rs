@@ -1,4 +1,4 @@
-//! The pixels in a stretch's records. docs/recording.md specifies them.
+//! The pixels in a stretch's records. format.rs specifies them.
 
 use std::io::Cursor;
 

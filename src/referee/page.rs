@@ -16,7 +16,8 @@ use serde_json::{Value, json};
 use super::announcement::Announcement;
 use super::board::Board;
 use crate::booth::PageArgs;
-use crate::web::{Published, RecentStills, Server, Still, files, json_line, shrink};
+use crate::web::{Published, Server, files, json_line};
+use roshambot_booth::stills::{RecentStills, Still, shrink};
 
 /// Slow enough that the stills which are kept reach back from a verdict to its first landing.
 const STILL_EVERY: Duration = Duration::from_millis(16);

@@ -21,6 +21,7 @@ const MAX_VIEWERS: usize = 100;
 const SHARED_FILES: &[(&str, &str)] = &[
     ("/page/icon.svg", include_str!("assets/icon.svg")),
     ("/page/base.css", include_str!("assets/base.css")),
+    ("/page/dom.js", include_str!("assets/dom.js")),
     ("/page/film.js", include_str!("assets/film.js")),
     ("/page/link.js", include_str!("assets/link.js")),
     ("/page/picture.js", include_str!("assets/picture.js")),

@@ -1,5 +1,6 @@
 //! What a person does in a browser, and what they see.
 
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -49,7 +50,11 @@ pub struct Browser {
 
 impl Browser {
     pub fn start(make: Make) -> Self {
-        let mut browser = Self { driver: Driver::start(make) };
+        Self::start_with(make, &[])
+    }
+
+    pub fn start_with(make: Make, flags: &[&str]) -> Self {
+        let mut browser = Self { driver: Driver::start(make, flags) };
         browser.resize(PHONE_ON_ITS_SIDE);
         browser
     }
@@ -128,6 +133,11 @@ impl Browser {
         self.evaluate(&format!(
             "($('language').value = '{code}', $('language').dispatchEvent(new Event('change')))"
         ));
+    }
+
+    pub fn choose_file(&mut self, selector: &str, file: &Path) {
+        let input = self.driver.run(self.driver.client.find(Locator::Css(selector)));
+        self.driver.run(input.send_keys(file.to_str().unwrap()));
     }
 
     pub fn click(&mut self, selector: &str) {

@@ -40,8 +40,9 @@ pub struct Driver {
     _profile: TempDir,
 }
 
-fn chromium_options(profile: &Path) -> Value {
-    let mut flags: Vec<_> = CHROMIUM_FLAGS.split(' ').map(String::from).collect();
+fn chromium_options(profile: &Path, own_flags: &[&str]) -> Value {
+    let mut flags: Vec<_> =
+        CHROMIUM_FLAGS.split(' ').chain(own_flags.iter().copied()).map(String::from).collect();
     flags.push(format!("--user-data-dir={}", profile.display()));
     flags.push(format!("--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1"));
     // SAFETY: `geteuid` has no preconditions. Chromium will not start as root with its sandbox.
@@ -59,6 +60,8 @@ fn firefox_options(profile: &Path) -> Value {
         "intl.accept_languages": "en",
         "ui.prefersReducedMotion": 1,
         "layout.frame_rate": 20,
+        "media.navigator.streams.fake": true,
+        "media.navigator.permission.disabled": true,
         "toolkit.legacyUserProfileCustomizations.stylesheets": true,
     });
     json!({"moz:firefoxOptions": {"args": ["--headless", "--profile", profile], "prefs": prefs}})
@@ -75,11 +78,12 @@ fn serve(program: &str, announcement: &str) -> (Running, String) {
 }
 
 impl Driver {
-    pub fn start(make: Make) -> Self {
+    /// `flags` are for Chromium.
+    pub fn start(make: Make, flags: &[&str]) -> Self {
         // Not under /tmp, which Ubuntu's confined browsers cannot see.
         let profile = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let ((server, address), options) = match make {
-            Make::Chromium => (serve("chromedriver", "success"), chromium_options(profile.path())),
+            Make::Chromium => (serve("chromedriver", "success"), chromium_options(profile.path(), flags)),
             Make::Firefox => (serve("geckodriver", "Listening"), firefox_options(profile.path())),
         };
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();

@@ -13,6 +13,7 @@ mod restarts;
 mod rig;
 mod scoreboard;
 mod server;
+mod site;
 mod stats;
 mod stop;
 mod unattended;

@@ -54,11 +54,12 @@ impl<'a> From<GreyView<'a>> for ColourView<'a> {
     }
 }
 
-/// The order of the three bytes of a pixel.
+/// The order of the bytes of a pixel. `X` is ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channels {
     Rgb,
     Bgr,
+    Rgbx,
 }
 
 impl Channels {
@@ -66,7 +67,7 @@ impl Channels {
     fn weights(self) -> [[i32; 3]; 3] {
         let weights = [[19_595, 38_470, 7_471], [-43, -85, 128], [128, -107, -21]];
         match self {
-            Self::Rgb => weights,
+            Self::Rgb | Self::Rgbx => weights,
             Self::Bgr => weights.map(|[red, green, blue]| [blue, green, red]),
         }
     }
@@ -94,14 +95,22 @@ impl ColourImage {
     /// only if this picture had no chroma.
     #[doc(hidden)]
     pub fn fill_from_rows(&mut self, data: &[u8], stride: usize, channels: Channels) {
+        match channels {
+            Channels::Rgb | Channels::Bgr => self.fill::<3>(data, stride, channels),
+            Channels::Rgbx => self.fill::<4>(data, stride, channels),
+        }
+    }
+
+    fn fill<const BYTES: usize>(&mut self, data: &[u8], stride: usize, channels: Channels) {
         let width = self.luma.width();
         let height = self.luma.height();
-        let row = |y: usize| data[y * stride..][..3 * width].as_chunks::<3>().0;
+        let row = |y: usize| data[y * stride..][..BYTES * width].as_chunks::<BYTES>().0;
         let [to_luma, to_cb, to_cr] = channels.weights();
         let weigh = |[r, g, b]: [i32; 3], [wr, wg, wb]: [i32; 3]| r * wr + g * wg + b * wb;
         for (y, luma) in self.luma.pixels_mut().chunks_exact_mut(width).enumerate() {
             for (luma, pixel) in luma.iter_mut().zip(row(y)) {
-                *luma = ((weigh(pixel.map(i32::from), to_luma) + 32_768) >> 16) as u8;
+                *luma =
+                    ((weigh([pixel[0], pixel[1], pixel[2]].map(i32::from), to_luma) + 32_768) >> 16) as u8;
             }
         }
         let [cb, cr] = self.chroma_mut(width.div_ceil(2), height.div_ceil(2));
@@ -185,5 +194,15 @@ mod tests {
             }
         }
         assert!(ColourImage::from_rgb(&[0; 44], 3, 5).is_none());
+    }
+
+    #[test]
+    fn a_fourth_byte_changes_nothing() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let rgbx = Vec::from_iter((0..4 * 7 * 5).map(|_| random.u8(..)));
+        let rgb = Vec::from_iter(rgbx.chunks(4).flat_map(|pixel| &pixel[..3]).copied());
+        let mut image = ColourImage::from(GreyImage::new(7, 5));
+        image.fill_from_rows(&rgbx, 4 * 7, Channels::Rgbx);
+        assert_eq!(Some(image), ColourImage::from_rgb(&rgb, 7, 5));
     }
 }

@@ -27,6 +27,7 @@ pub mod round;
 pub mod rules;
 pub mod sample;
 pub mod sight;
+pub mod statistics;
 pub mod stopwatch;
 pub mod time;
 pub mod tracker;

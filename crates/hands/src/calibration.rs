@@ -222,7 +222,7 @@ impl Calibration {
     }
 
     /// How far the joints close in the ready pose by default. A hand with a wrist winds up as near to a fist as
-    /// its speed allows; docs/wrist.md has the simulation.
+    /// its speed allows; docs/wrist.md says why.
     pub fn ready_curl(&self) -> f32 {
         /// Fingers that open in this time cost hardly any throw its timing.
         const OPENING: Duration = Duration::from_millis(36);

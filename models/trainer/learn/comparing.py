@@ -21,7 +21,9 @@ Part = TypeVar("Part")
 
 # Far from the seeds that training and scores use.
 _FIRST_SEED = 9_000_000
-_KINDS = "throw,visitor,onlooker,gentle,one-stroke,at-camera,into-palm,visitor,just-opens,teasing,rematch,lead-in"
+_KINDS = (
+    "throw,visitor,onlooker,gentle,one-stroke,at-camera,into-palm,visitor,just-opens,teasing,rematch,lead-in"
+)
 _CHUNK = 30
 # A rendered figure may fall by this fraction of its count, since any change at all tips some close calls.
 _TOLERANCE = 0.03

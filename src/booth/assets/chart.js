@@ -1,6 +1,6 @@
 // The operator's latency chart. Its view box is a unit for each second across, and 100 high.
 
-import { $, write } from "./link.js";
+import { $, write } from "./dom.js";
 
 const SECONDS = 120;
 

@@ -1,6 +1,6 @@
 // The countdown, the beat lamps, and every sound. Tones are made here, so there are no sound files.
 
-import { $ } from "./link.js";
+import { $ } from "./dom.js";
 import { say } from "./words.js";
 
 // The middle of the tempos at which people throw.

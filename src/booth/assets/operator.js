@@ -1,7 +1,8 @@
 // The operator's view: health, aim, the day's counts, latency and the controls.
 
 import { showChart } from "./chart.js";
-import { $, bindKeys, control, element, follow, get, hasToken, setToken, write } from "./link.js";
+import { $, bindKeys, element, write } from "./dom.js";
+import { control, follow, get, hasToken, setToken } from "./link.js";
 import { LivePicture } from "./picture.js";
 import { showSight } from "./sight.js";
 import { showToday } from "./today.js";

@@ -2,8 +2,9 @@
 
 import { advice } from "./advice.js";
 import { Cue, isSoundOn, play, toggleSound } from "./cue.js";
+import { $, bindKeys, write } from "./dom.js";
 import { RobotHand } from "./hand.js";
-import { $, bindKeys, control, follow, hasToken, write } from "./link.js";
+import { control, follow, hasToken } from "./link.js";
 import { LivePicture, colour } from "./picture.js";
 import { showSeals } from "./seal.js";
 import { SlowMotion } from "./slow-motion.js";
@@ -14,6 +15,7 @@ const SIDES = ["robot", "human"];
 const SHAPES = ["rock", "paper", "scissors"];
 const DELAYS = ["camera", "computing", "hand"];
 const BASES = ["measured", "partly_measured", "modelled", "assumed"];
+const OFFLINE = { tone: "fault", word: "offline" };
 const NAMES = { live: ["robot", "you"], demo: ["robot", "demo_player"], replay: ["robot", "player"], duel: ["blue", "amber"] };
 
 const hands = SIDES.map((side, index) => new RobotHand($(`${side}-hand`), colour(side), index ? -1 : 1));
@@ -23,6 +25,8 @@ const slowMotion = new SlowMotion();
 const cue = new Cue((beatMs) => isLive() && state.operator && control("count_in", beatMs));
 
 let state = null;
+// Why there is no state.
+let absence = OFFLINE;
 // People expect a mirror when they face a camera.
 let mirrored = localStorage.getItem("mirrored") !== "false";
 
@@ -34,7 +38,7 @@ const lastOfMatch = () => (state && state.showing !== "nothing" ? state.last : n
 
 // A banner is [tone, headline, detail]. This one says what keeps a round from being played.
 function obstacle() {
-  if (!state) return ["fault", say("offline"), say("offline_how")];
+  if (!state) return [absence.tone, say(absence.word), say(`${absence.word}_how`)];
   if (state.over) return null;
   if (state.fault) {
     const missed = state.fault === "hand" && state.showing === "result" && state.last.void_reason;
@@ -181,11 +185,12 @@ function show() {
   showBanner();
 }
 
-follow((next) => {
+follow((next, why = OFFLINE) => {
   // A demo, a replay or a duel that has ended leaves its result up.
-  if (!next && state?.over) return;
+  if (!next && state?.over && why === OFFLINE) return;
   if (next?.rounds > state?.rounds || next?.missed > state?.missed) play(next.last.result);
   state = next;
+  absence = why;
   show();
 }, loadWords);
 

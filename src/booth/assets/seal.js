@@ -1,6 +1,6 @@
 // Fair mode: the next move's hash, and the text behind the last one.
 
-import { $, write } from "./link.js";
+import { $, write } from "./dom.js";
 import { say } from "./words.js";
 
 // Long enough to copy the command. The next visitor should not find the dialog in the way.

@@ -1,6 +1,6 @@
 // The operator's help to aim: how well the last few tries were seen, and what to change first.
 
-import { $, element, write } from "./link.js";
+import { $, element, write } from "./dom.js";
 
 // Above 1, a flaw starts to cost throws.
 const rating = (severity) => (severity === null ? ["unknown", ""] : severity > 1 ? ["warning", ": needs a look"] : ["good", ": good"]);

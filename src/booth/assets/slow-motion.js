@@ -1,8 +1,8 @@
 // The slow motion of the last throw. It holds on the frame on which the robot knew, and on the frame
 // in which the player's shape landed.
 
+import { $, write } from "./dom.js";
 import { Film } from "./film.js";
-import { $, write } from "./link.js";
 
 // The part of the picture that holds the hand throughout, in the screen's proportions where it can.
 function closeUp(frames) {

@@ -1,6 +1,6 @@
 // The operator's chart of today's throws: a bar for each hour.
 
-import { $, element, write } from "./link.js";
+import { $, element, write } from "./dom.js";
 
 // A short day is padded to this, so that its bars stay bars.
 const FEWEST_HOURS = 6;

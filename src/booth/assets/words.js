@@ -1,6 +1,6 @@
 // The scoreboard's words, in the language that the viewer, the program or the browser asks for.
 
-import { $ } from "./link.js";
+import { $ } from "./dom.js";
 
 let table = {};
 let language = "en";
@@ -18,7 +18,7 @@ function use(code) {
 }
 
 export async function loadWords() {
-  const served = await (await fetch("/page/words.json")).json();
+  const served = await (await fetch(new URL("words.json", import.meta.url))).json();
   table = served.table;
   $("language").replaceChildren(...Object.entries(table).map(([code, words]) => new Option(words.name ?? code, code)));
   const browsers = navigator.languages.flatMap((tag) => [tag.toLowerCase(), tag.split("-")[0]]);

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Formatter};
 
-use crate::eval::judge::{EARLIEST_MS, LATEST_MS, fraction, move_held};
+use crate::eval::judge::{LATEST_MS, fraction, move_held};
 use crate::eval::score::Scored;
+use roshambot_booth::EARLIEST_MS;
 
 /// The plot's size, inside its axes.
 const WIDTH: f64 = 700.0;

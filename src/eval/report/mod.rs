@@ -5,10 +5,11 @@ mod html;
 
 use std::fmt::{self, Display, Formatter};
 
-use super::judge::{EARLIEST_MS, LATEST_MS, move_held};
+use super::judge::{LATEST_MS, move_held};
 use super::score::{Finding, Scored};
 use super::summary::Summary;
 use crate::outfile::{Kind, start_of};
+use roshambot_booth::EARLIEST_MS;
 use roshambot_core::rules::{Outcome, Seen};
 
 pub(crate) use html::{escape, figure, head};

@@ -1,7 +1,8 @@
 // The referee's scoreboard. It draws the program's state, and remembers nothing of the game itself.
 
+import { $, bindKeys, write } from "./dom.js";
 import { Film } from "./film.js";
-import { $, bindKeys, control, follow, write } from "./link.js";
+import { control, follow } from "./link.js";
 import { LivePicture } from "./picture.js";
 import { chooseLanguage, loadWords, say } from "./words.js";
 

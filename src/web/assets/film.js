@@ -1,6 +1,7 @@
 // Plays the slow motion of a round on #film, with its #playhead. It holds on each frame that has a `mark`.
 
-import { $, get } from "./link.js";
+import { $ } from "./dom.js";
+import { get } from "./link.js";
 import { decode, paint } from "./picture.js";
 
 const SLOWDOWN = 4;

@@ -6,14 +6,6 @@ const RETRY_MS = 1000;
 // A control that has waited this long is withdrawn, or it could act when nobody expects it. A stop never is.
 const CONTROL_MS = 2000;
 
-export const $ = (id) => document.getElementById(id);
-export const element = (tag, textContent = "") => Object.assign(document.createElement(tag), { textContent });
-
-// Sets text only when it changes, so that screen readers announce it once.
-export function write(id, text) {
-  if ($(id).textContent !== String(text)) $(id).textContent = text;
-}
-
 export const hasToken = () => Boolean(localStorage.getItem("token"));
 
 // An empty token signs out.
@@ -88,15 +80,4 @@ export async function follow(onState, prepare) {
     onState(null);
     if (!document.hidden) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
-}
-
-// Runs `actions[key]` when that key is pressed by itself.
-export function bindKeys(actions) {
-  addEventListener("keydown", (event) => {
-    const action = actions[event.key.toLowerCase()];
-    const taken = event.target.matches(event.key === " " ? "input, select, button" : "input, select");
-    if (!action || taken || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    Promise.resolve(action()).catch(console.warn);
-  });
 }

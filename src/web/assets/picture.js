@@ -6,7 +6,9 @@ const WIDTH = 640;
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 const [HUMAN, NIGHT] = ["human", "night"].map(colour);
 
+// A still has a `jpeg` if it came over the network. The caller closes what it gets.
 export function decode(still) {
+  if (still.bitmap) return createImageBitmap(still.bitmap);
   const bytes = Uint8Array.from(atob(still.jpeg), (letter) => letter.charCodeAt(0));
   return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
 }

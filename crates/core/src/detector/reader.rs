@@ -1,5 +1,6 @@
 //! The reader: a crop and its difference from an earlier frame in; the shape, the fingers and a corrected crop out.
 
+use libm::expf;
 use ndarray::ArrayViewMut2;
 
 use super::flip::Flip;
@@ -100,12 +101,12 @@ impl Reader {
         let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
         let [scores @ .., x, y, size, index, middle, ring, little, crop_x, crop_y, crop_size] = output;
         let top = scores.into_iter().fold(f32::MIN, f32::max);
-        let odds = scores.map(|score| (score - top).exp());
+        let odds = scores.map(|score| expf(score - top));
         let total: f32 = odds.iter().sum();
         let largest = 3.0 * pictures.now.width().max(pictures.now.height()) as f32;
         let square = |x: f32, y: f32, size: f32| Square {
             centre: crop.centre + Point { x, y } * (crop.side / OFFSET_GAIN),
-            side: (crop.side * (size / SIZE_GAIN).exp()).min(largest).max(SMALLEST_SIDE),
+            side: (crop.side * expf(size / SIZE_GAIN)).min(largest).max(SMALLEST_SIDE),
         };
         let reading = Reading {
             square: square(x, y, size).scaled(SPAN.recip()),

@@ -3,6 +3,8 @@
 //! An opponent may do what an expert forecasts, or be one or two steps of "I know that you know" ahead.
 //! So every forecast is used in three turns: as it is, and moved on by one shape and by two.
 
+use libm::expf;
+
 use super::payoff::{PerShape, payoff};
 use crate::rules::Shape;
 
@@ -45,9 +47,9 @@ impl Panel {
     pub fn advice(&self) -> PerShape {
         let score = |record: &[f32; 3]| dot(*record, RECORD_WEIGHTS);
         let best = self.records.iter().map(score).fold(0.0, f32::max);
-        let mut votes = [(-best).exp() * RANDOM_VOTE; 3];
+        let mut votes = [expf(-best) * RANDOM_VOTE; 3];
         for (advice, record) in self.advice.iter().zip(&self.records) {
-            let weight = (score(record) - best).exp();
+            let weight = expf(score(record) - best);
             votes = [0, 1, 2].map(|shape| votes[shape] + weight * advice[shape]);
         }
         // Squaring favours the majority.
@@ -120,7 +122,7 @@ impl Predictor {
         let mut votes = [0.0; 3];
         for (&forecast, winnings) in forecasts.iter().zip(&self.winnings) {
             for (turn, winnings) in winnings.iter().enumerate() {
-                let weight = (winnings - best).exp();
+                let weight = expf(winnings - best);
                 let favourite = turned(favourite(forecast), turn);
                 votes = [0, 1, 2].map(|shape| votes[shape] + weight * favourite[shape]);
             }
@@ -154,7 +156,7 @@ fn turned(numbers: PerShape, turn: usize) -> PerShape {
 
 fn softmax(logits: PerShape) -> PerShape {
     let highest = logits.into_iter().fold(f32::MIN, f32::max);
-    normalised(logits.map(|logit| (logit - highest).exp()))
+    normalised(logits.map(|logit| expf(logit - highest)))
 }
 
 fn normalised(weights: PerShape) -> PerShape {

@@ -4,10 +4,18 @@
 //! sum can overflow. The arithmetic is exact, so every CPU gives the same output, bit for bit.
 //! It is within 1% of the largest float output. Nothing here knows what the networks are for.
 //!
-//! Words halve the memory traffic, and the kernels (AVX-512 VNNI, AVX2, NEON or plain Rust) never allocate.
-//! That makes this several times as fast as a general runtime.
+//! Words halve the memory traffic, and the kernels (AVX-512 VNNI, AVX2, NEON, WebAssembly SIMD or plain Rust)
+//! never allocate. That makes this several times as fast as a general runtime.
 //! Pointwise, dense 3x3 at stride 2, and depthwise 3x3 and 5x5 are fastest, on widths that are multiples
 //! of 4. Batch normalisation must be folded in.
+//!
+//! | part | supported; anything else is refused |
+//! |---|---|
+//! | graph | One float32 input and output, weights inside; up to 8 MiB and 1,024 nodes. |
+//! | pattern | `Conv`, optionally `Add`, then `Clip`. The last `Conv` has no `Add`, and needs no `Clip`. Also `Constant` and `Identity`. |
+//! | `Conv` | Dense or depthwise; square, up to 7x7; one stride; equal padding, up to half the kernel; no dilation. |
+//! | `Clip` | Constant bounds (opset 11), which after an `Add` must fit the added tensor's scale. |
+//! | channels | Multiples of 16, up to 4,096; any number in input and output. |
 
 mod error;
 mod graph;

@@ -1,6 +1,8 @@
 //! The four stages, joined. The player's hand goes through first, and alone. The search for every other hand follows,
 //! and can still give the frame's command.
 
+use libm::logf;
+
 use super::step::Step;
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
@@ -121,7 +123,7 @@ impl Stages {
     fn look_where_proposed(&mut self, frame: Frame<'_>, track: TrackId) -> Option<FirstLook> {
         let cost = |proposal: &Proposal| {
             self.tracker.position_cost(track, proposal.crop(), frame.time)
-                - SCORE_WEIGHT * proposal.score.ln()
+                - SCORE_WEIGHT * logf(proposal.score)
         };
         let proposal = self.detector.propose(frame).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
         let detection = self.detector.read_proposal(frame, proposal, Effort::Quick);

@@ -1,5 +1,7 @@
 //! The track of one hand: its filter, its confidence, and the cost of giving it a detection.
 
+use libm::{expf, logf};
+
 use super::filter::Filter;
 use crate::detection::Detection;
 use crate::geometry::{Rect, Square};
@@ -89,14 +91,14 @@ impl Track {
     pub fn cost(&self, detection: &Detection, now: Timestamp, area: Rect) -> f32 {
         let fingers = detection.reading.fingers.iter().zip(self.detection.reading.fingers);
         self.position_cost(detection.crop, now, area)
-            - 1.8 * detection.confidence().ln()
-            - 0.5 * self.confidence.ln()
+            - 1.8 * logf(detection.confidence())
+            - 0.5 * logf(self.confidence)
             + 0.7 * fingers.map(|(new, old)| (new - old).powi(2)).sum::<f32>()
     }
 
     /// How much it looks like a player's hand: confident, near the camera, in a game shape, and fast.
     pub fn salience(&self, now: Timestamp) -> f32 {
-        let in_sight = (-now.millis_since(self.seen) / 400.0).exp();
+        let in_sight = expf(-now.millis_since(self.seen) / 400.0);
         let in_shape = 1.0 - 0.6 * self.detection.reading.given_hand(Seen::Other);
         self.confidence.powi(2)
             * self.filter.crop.side.sqrt()

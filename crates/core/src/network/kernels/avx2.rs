@@ -49,6 +49,7 @@ impl Avx2 {
 // two aligned vectors.
 impl Sums for Avx2 {
     type Weights = Self;
+    type Shifts = Self;
 
     #[inline(always)]
     unsafe fn load(line: &Line) -> Self {
@@ -60,6 +61,12 @@ impl Sums for Avx2 {
     #[inline(always)]
     unsafe fn load_weights(line: &Line) -> Self {
         // SAFETY: a `Line` is aligned and as large as the weights, and the caller has the instructions.
+        unsafe { Self::load(line) }
+    }
+
+    #[inline(always)]
+    unsafe fn load_shifts(line: &Line) -> Self {
+        // SAFETY: the caller has the instructions.
         unsafe { Self::load(line) }
     }
 

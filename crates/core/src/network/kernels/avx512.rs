@@ -58,6 +58,7 @@ impl Avx512 {
 // pointers, and a `Line` is one aligned vector.
 impl Sums for Avx512 {
     type Weights = Self;
+    type Shifts = Self;
 
     const HAS_SPARE_REGISTERS: bool = true;
 
@@ -70,6 +71,12 @@ impl Sums for Avx512 {
     #[inline(always)]
     unsafe fn load_weights(line: &Line) -> Self {
         // SAFETY: a `Line` is aligned and as large as the weights, and the caller has the instructions.
+        unsafe { Self::load(line) }
+    }
+
+    #[inline(always)]
+    unsafe fn load_shifts(line: &Line) -> Self {
+        // SAFETY: the caller has the instructions.
         unsafe { Self::load(line) }
     }
 

@@ -52,14 +52,20 @@ impl Job<'_> {
 pub(super) trait Sums: Copy {
     /// A line of weight pairs, in registers.
     type Weights: Copy;
+    /// A line of shifts, made ready once for a whole plane.
+    type Shifts: Copy;
 
     /// Whether the sums of three planes fit in registers. They then share each load of a dense window, and
     /// no multiplication waits for the one before.
     const HAS_SPARE_REGISTERS: bool = false;
+    /// Whether the sums of only two pixels fit.
+    const HAS_FEW_REGISTERS: bool = false;
 
     unsafe fn load(line: &Line) -> Self;
 
     unsafe fn load_weights(line: &Line) -> Self::Weights;
+
+    unsafe fn load_shifts(line: &Line) -> Self::Shifts;
 
     /// Adds each channel's two weights times the same two words at `pair`.
     unsafe fn add_dense(self, weights: Self::Weights, pair: *const i16) -> Self;
@@ -68,7 +74,13 @@ pub(super) trait Sums: Copy {
     unsafe fn add_depthwise(self, weights: Self::Weights, first: *const i16, second: *const i16) -> Self;
 
     /// Shifts, saturates to words, adds the residual with saturation, clips and stores.
-    unsafe fn store_words(self, shifts: Self, residual: Option<*const i16>, clip: (i16, i16), to: *mut i16);
+    unsafe fn store_words(
+        self,
+        shifts: Self::Shifts,
+        residual: Option<*const i16>,
+        clip: (i16, i16),
+        to: *mut i16,
+    );
 
     unsafe fn store(self, to: &mut Line);
 }

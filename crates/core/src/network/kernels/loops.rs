@@ -5,6 +5,7 @@ use super::memory::{BLOCK, Grid, Line, depthwise_taps};
 
 /// Pixels computed together, so that each line of weights is loaded once for all of them.
 const TILE: usize = 4;
+const NARROW_TILE: usize = 2;
 
 /// What the inner loops' addresses depend on.
 #[derive(Clone, Copy, PartialEq)]
@@ -117,15 +118,25 @@ impl Block {
     /// Computes `P` whole planes, and returns `P`.
     #[inline(always)]
     unsafe fn fill<S: Sums, const P: usize>(&self, mut left: Cursor, target: &mut Target<'_>) -> usize {
+        // SAFETY: `Job::check` covers the parameters of every plane.
+        let mut shifts = [unsafe { S::load_shifts(&*self.parameters.add(1)) }; P];
+        for (plane, shifts) in shifts.iter_mut().enumerate().skip(1) {
+            // SAFETY: as above.
+            *shifts = unsafe { S::load_shifts(&*self.parameters.add(plane * self.lines + 1)) };
+        }
+        let tile = if S::HAS_FEW_REGISTERS { NARROW_TILE } else { TILE };
         for _ in 0..self.grid.height {
             let mut cursor = left;
             // SAFETY: the cursor moves over exactly one row of the grid.
             unsafe {
-                for _ in 0..self.grid.width / TILE {
-                    cursor = self.compute::<S, P, TILE>(cursor, target);
+                for _ in 0..self.grid.width / tile {
+                    cursor = match S::HAS_FEW_REGISTERS {
+                        true => self.compute::<S, P, NARROW_TILE>(cursor, &shifts, target),
+                        false => self.compute::<S, P, TILE>(cursor, &shifts, target),
+                    };
                 }
-                for _ in 0..self.grid.width % TILE {
-                    cursor = self.compute::<S, P, 1>(cursor, target);
+                for _ in 0..self.grid.width % tile {
+                    cursor = self.compute::<S, P, 1>(cursor, &shifts, target);
                 }
             }
             left = left.moved(self.form.stride * self.row, self.added.row(), self.grid.row());
@@ -138,6 +149,7 @@ impl Block {
     unsafe fn compute<S: Sums, const P: usize, const N: usize>(
         &self,
         at: Cursor,
+        shifts: &[S::Shifts; P],
         target: &mut Target<'_>,
     ) -> Cursor {
         // SAFETY: `Job::check` covers the windows, parameters, residuals and results of the whole grid.
@@ -148,11 +160,10 @@ impl Block {
                 let at = at.moved(0, plane * self.added.plane(), plane * self.grid.plane());
                 match target {
                     Target::Words(words) => {
-                        let shifts = S::load(&*self.parameters.add(plane * self.lines + 1));
                         let to = words.as_mut_ptr().add(at.result);
                         for (pixel, sums) in sums.iter().enumerate() {
                             let residual = at.residual.map(|words| words.add(pixel * BLOCK));
-                            sums.store_words(shifts, residual, self.clip, to.add(pixel * BLOCK));
+                            sums.store_words(shifts[plane], residual, self.clip, to.add(pixel * BLOCK));
                         }
                     }
                     Target::Sums(lines) => {

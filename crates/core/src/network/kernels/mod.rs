@@ -10,6 +10,8 @@ mod memory;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128;
 
 pub use job::{Job, Target};
 pub use memory::{BLOCK, Grid, Line, SLACK, Words, depthwise_taps, lane};
@@ -30,6 +32,8 @@ impl Kernels {
             is_x86_feature_detected!("avx2").then_some(Self(avx2::convolve)),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             std::arch::is_aarch64_feature_detected!("neon").then_some(Self(neon::convolve)),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Some(Self(loops::convolve::<simd128::Simd128>)),
             Some(Self::PORTABLE),
         ]
         .into_iter()

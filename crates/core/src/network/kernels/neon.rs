@@ -52,6 +52,7 @@ unsafe fn load_by_lane(words: *const i16) -> [int16x8_t; 2] {
 impl Sums for Neon {
     /// The first weight of every pair, then the second.
     type Weights = [[int16x8_t; 2]; 2];
+    type Shifts = Self;
 
     #[inline(always)]
     unsafe fn load(line: &Line) -> Self {
@@ -65,6 +66,12 @@ impl Sums for Neon {
         // SAFETY: a `Line` is aligned and as large as the weights, and the caller has the instructions.
         let (low, high) = unsafe { (vld2q_s16(words), vld2q_s16(words.add(16))) };
         [[low.0, high.0], [low.1, high.1]]
+    }
+
+    #[inline(always)]
+    unsafe fn load_shifts(line: &Line) -> Self {
+        // SAFETY: the caller has the instructions.
+        unsafe { Self::load(line) }
     }
 
     #[inline(always)]

@@ -21,6 +21,7 @@ impl Portable {
 // SAFETY, for every block below: the trait's contract gives valid pointers.
 impl Sums for Portable {
     type Weights = [i32; BLOCK];
+    type Shifts = Self;
 
     #[inline(always)]
     unsafe fn load(line: &Line) -> Self {
@@ -30,6 +31,12 @@ impl Sums for Portable {
     #[inline(always)]
     unsafe fn load_weights(line: &Line) -> Self::Weights {
         line.0
+    }
+
+    #[inline(always)]
+    unsafe fn load_shifts(line: &Line) -> Self {
+        // SAFETY: the caller has the instructions.
+        unsafe { Self::load(line) }
     }
 
     #[inline(always)]
