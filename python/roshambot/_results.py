@@ -64,7 +64,7 @@ class Update:
     advice: Cause | None
     """What is wrong with the hand that is being held up, for as long as it is."""
     wrist: Literal["up", "down"] | None
-    """Where a wrist should go now, after any move. It needs `wrist_travel_ms`, or a SerialHand with a wrist."""
+    """Where a wrist should go now, after any move. It needs `wrist_travel_ms`, or a SerialHand's."""
 
 
 @dataclass(slots=True)

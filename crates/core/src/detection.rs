@@ -1,9 +1,9 @@
 //! What the detector says of one place in one frame.
 
-use libm::{expf, logf};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Square;
+use crate::maths::{exp, ln};
 use crate::rules::Seen;
 
 /// The reader's answer for one crop.
@@ -45,8 +45,8 @@ impl Reading {
     /// The weights are those of a logistic fit to rendered people, with a little more trust, as real hands score less.
     pub fn confidence(&self, score: f32) -> f32 {
         let presence = self.presence().clamp(1e-3, 0.999);
-        let evidence = 0.8 * logf(presence / (1.0 - presence)) + 3.8 * score;
-        1.0 / (1.0 + expf(3.8 - evidence))
+        let evidence = 0.8 * ln(presence / (1.0 - presence)) + 3.8 * score;
+        1.0 / (1.0 + exp(3.8 - evidence))
     }
 }
 

@@ -16,6 +16,7 @@ mod fixtures;
 pub mod forecaster;
 pub mod frame;
 pub mod geometry;
+mod maths;
 pub mod models;
 pub mod network;
 pub mod picture;

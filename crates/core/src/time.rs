@@ -3,7 +3,7 @@
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
-use libm::expf;
+use crate::maths::exp;
 
 /// A moment in a stream of frames, counted in microseconds from its first frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,7 +64,7 @@ impl Sub for Timestamp {
 /// How far a smoothed value moves towards a new one after `elapsed_ms`, so that it forgets at the
 /// same pace at any frame rate.
 pub fn blend(elapsed_ms: f32, memory_ms: f32) -> f32 {
-    1.0 - expf(-elapsed_ms.max(0.0) / memory_ms)
+    1.0 - exp(-elapsed_ms.max(0.0) / memory_ms)
 }
 
 /// Stores a [`Timestamp`] as its microseconds.

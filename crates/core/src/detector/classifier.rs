@@ -2,8 +2,6 @@
 
 use std::array::from_fn;
 
-use libm::{expf, logf};
-
 use super::classification::Classification;
 use super::flip::Flip;
 use super::input::Patch;
@@ -13,6 +11,7 @@ use crate::colour::{ColourImage, ColourView};
 use crate::detection::{Detection, Reading};
 use crate::frame::Frame;
 use crate::geometry::{FractionRect, Point, Rect, Square};
+use crate::maths::{exp, ln};
 use crate::models::Models;
 use crate::resample::Resampler;
 use crate::rules::Seen;
@@ -118,7 +117,7 @@ fn consensus(readings: &[Reading]) -> Reading {
         |value: &dyn Fn(&Reading) -> f32| readings.iter().map(value).sum::<f32>() / readings.len() as f32;
     let centre = Point { x: mean(&|one| one.square.centre.x), y: mean(&|one| one.square.centre.y) };
     let odds: [f32; 5] =
-        from_fn(|seen| PRIORS[seen] * expf(mean(&|one| logf(one.probabilities[seen].max(1e-6)))));
+        from_fn(|seen| PRIORS[seen] * exp(mean(&|one| ln(one.probabilities[seen].max(1e-6)))));
     Reading {
         square: Square { centre, side: mean(&|one| one.square.side) },
         probabilities: odds.map(|each| each / odds.iter().sum::<f32>()),

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use libm::{expf, logf};
 use ndarray::s;
 
 use super::input::{Levels, Patch};
 use super::reader::SPAN;
 use crate::colour::ColourView;
 use crate::geometry::{Point, Rect, Square};
+use crate::maths::{exp, ln};
 use crate::models::Models;
 use crate::network::{Network, Runner};
 use crate::resample::{Filled, Resampler};
@@ -193,7 +193,7 @@ impl Level {
         let down = area.height() / self.patch.now.height() as f32;
         let output = self.runner.run();
         let scores = output.slice(s![.., .., 0]);
-        let weakest = logf(WEAKEST_SCORE / (1.0 - WEAKEST_SCORE));
+        let weakest = ln(WEAKEST_SCORE / (1.0 - WEAKEST_SCORE));
         for ((row, column), &score) in scores.indexed_iter().filter(|&(_, &score)| score > weakest) {
             let around = |at: usize, length: usize| at.saturating_sub(1)..(at + 2).min(length);
             let neighbours = scores.slice(s![around(row, scores.nrows()), around(column, scores.ncols())]);
@@ -201,14 +201,14 @@ impl Level {
                 continue;
             }
             let [x, y, size] = [1, 2, 3].map(|channel| output[[row, column, channel]].clamp(-2.0, 2.0));
-            let side = USUAL_SIZE * expf(size);
+            let side = USUAL_SIZE * exp(size);
             let middle = |cell: usize| (cell as f32 + 0.5) * CELL as f32;
             let centre = Point {
                 x: area.x0 + (middle(column) + x * side) * across,
                 y: area.y0 + (middle(row) + y * side) * down,
             };
             let square = Square { centre, side: side * across.max(down) };
-            insert(proposals, Proposal { square, score: 1.0 / (1.0 + expf(-score)) });
+            insert(proposals, Proposal { square, score: 1.0 / (1.0 + exp(-score)) });
         }
     }
 }

@@ -1,6 +1,5 @@
 //! The reader: a crop and its difference from an earlier frame in; the shape, the fingers and a corrected crop out.
 
-use libm::expf;
 use ndarray::ArrayViewMut2;
 
 use super::flip::Flip;
@@ -8,6 +7,7 @@ use super::input::{CHANNELS, Patch};
 use crate::colour::ColourView;
 use crate::detection::{Detection, Reading};
 use crate::geometry::{Point, Square};
+use crate::maths::exp;
 use crate::models::Models;
 use crate::network::Runner;
 use crate::picture::GreyView;
@@ -101,12 +101,12 @@ impl Reader {
         let output: [f32; OUTPUTS] = std::array::from_fn(|channel| output[[0, 0, channel]]);
         let [scores @ .., x, y, size, index, middle, ring, little, crop_x, crop_y, crop_size] = output;
         let top = scores.into_iter().fold(f32::MIN, f32::max);
-        let odds = scores.map(|score| expf(score - top));
+        let odds = scores.map(|score| exp(score - top));
         let total: f32 = odds.iter().sum();
         let largest = 3.0 * pictures.now.width().max(pictures.now.height()) as f32;
         let square = |x: f32, y: f32, size: f32| Square {
             centre: crop.centre + Point { x, y } * (crop.side / OFFSET_GAIN),
-            side: (crop.side * expf(size / SIZE_GAIN)).min(largest).max(SMALLEST_SIDE),
+            side: (crop.side * exp(size / SIZE_GAIN)).min(largest).max(SMALLEST_SIDE),
         };
         let reading = Reading {
             square: square(x, y, size).scaled(SPAN.recip()),

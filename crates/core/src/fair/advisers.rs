@@ -3,9 +3,8 @@
 //! An opponent may do what an expert forecasts, or be one or two steps of "I know that you know" ahead.
 //! So every forecast is used in three turns: as it is, and moved on by one shape and by two.
 
-use libm::expf;
-
 use super::payoff::{PerShape, payoff};
+use crate::maths::exp;
 use crate::rules::Shape;
 
 const UNIFORM: PerShape = [1.0 / 3.0; 3];
@@ -47,9 +46,9 @@ impl Panel {
     pub fn advice(&self) -> PerShape {
         let score = |record: &[f32; 3]| dot(*record, RECORD_WEIGHTS);
         let best = self.records.iter().map(score).fold(0.0, f32::max);
-        let mut votes = [expf(-best) * RANDOM_VOTE; 3];
+        let mut votes = [exp(-best) * RANDOM_VOTE; 3];
         for (advice, record) in self.advice.iter().zip(&self.records) {
-            let weight = expf(score(record) - best);
+            let weight = exp(score(record) - best);
             votes = [0, 1, 2].map(|shape| votes[shape] + weight * advice[shape]);
         }
         // Squaring favours the majority.
@@ -122,7 +121,7 @@ impl Predictor {
         let mut votes = [0.0; 3];
         for (&forecast, winnings) in forecasts.iter().zip(&self.winnings) {
             for (turn, winnings) in winnings.iter().enumerate() {
-                let weight = expf(winnings - best);
+                let weight = exp(winnings - best);
                 let favourite = turned(favourite(forecast), turn);
                 votes = [0, 1, 2].map(|shape| votes[shape] + weight * favourite[shape]);
             }
@@ -156,7 +155,7 @@ fn turned(numbers: PerShape, turn: usize) -> PerShape {
 
 fn softmax(logits: PerShape) -> PerShape {
     let highest = logits.into_iter().fold(f32::MIN, f32::max);
-    normalised(logits.map(|logit| expf(logit - highest)))
+    normalised(logits.map(|logit| exp(logit - highest)))
 }
 
 fn normalised(weights: PerShape) -> PerShape {

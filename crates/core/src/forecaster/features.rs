@@ -1,8 +1,7 @@
 //! The forecaster's inputs. models/trainer/features.py computes the same, and a test holds the two together.
 
-use libm::{expf, log1pf, logf};
-
 use crate::geometry::Point;
+use crate::maths::{exp, ln, ln_1p};
 use crate::sample::{Neighbour, Observation, Sample};
 use crate::time::blend;
 
@@ -37,9 +36,9 @@ impl Trail {
         let (scene, hand) = features.split_at_mut(6);
         scene.copy_from_slice(&[
             elapsed_ms.min(130.0) / 33.0 - 1.0,
-            if self.is_known { log1pf(self.unseen_ms / 100.0) } else { -1.0 },
+            if self.is_known { ln_1p(self.unseen_ms / 100.0) } else { -1.0 },
             3.0 * sample.motion_energy.sqrt(),
-            log1pf(sample.others_speed) / 2.0,
+            ln_1p(sample.others_speed) / 2.0,
             f32::from(hints.strokes) - 3.0,
             f32::from(hints.lead_in),
         ]);
@@ -52,13 +51,13 @@ impl Trail {
     fn observe(&mut self, seen: &Observation) -> [f32; FEATURES - 6] {
         let is_new = !self.is_known;
         let position = seen.reading.square.centre;
-        let size = logf(seen.reading.square.side);
+        let size = ln(seen.reading.square.side);
         if is_new {
             *self =
                 Self { is_known: true, position, size, mean_position: position, mean_size: size, ..*self };
         }
         // Lengths are in the hand's mean size, and rates in tenths of a second.
-        let unit = expf(-self.mean_size);
+        let unit = exp(-self.mean_size);
         let rate = 100.0 / self.unseen_ms.max(8.0);
         let velocity = (position - self.position) * (unit * rate);
         let offset = (position - self.mean_position) * unit;
@@ -76,25 +75,25 @@ impl Trail {
 
         let [rock, paper, scissors, other, none] = seen.reading.probabilities;
         let [index, middle, ring, little] = seen.reading.fingers.map(|finger| 2.0 * finger);
-        let faintly = |probability: f32| logf(probability + 0.01) / 2.0 + 1.0;
+        let faintly = |probability: f32| ln(probability + 0.01) / 2.0 + 1.0;
         // A neighbour matters the less, the further off it is.
         let near = seen.near.map_or([0.0; 4], |Neighbour { offset, open, peak_speed }| {
             let nearness = 2.0 / (1.0 + offset.dot(offset) / 4.0);
-            [offset.x, offset.y, 2.0 * open - 1.0, log1pf(peak_speed) - 1.0].map(|feature| feature * nearness)
+            [offset.x, offset.y, 2.0 * open - 1.0, ln_1p(peak_speed) - 1.0].map(|feature| feature * nearness)
         });
         [
             1.0,
             f32::from(is_new),
             heading.x,
             heading.y,
-            log1pf(velocity.length() / 0.05) / 2.0,
+            ln_1p(velocity.length() / 0.05) / 2.0,
             side.x,
             side.y,
-            log1pf(offset.length()),
+            ln_1p(offset.length()),
             heading.dot(side),
             growth.clamp(-2.0, 2.0),
             3.0 * swelling,
-            logf(seen.size) + 1.5,
+            ln(seen.size) + 1.5,
             seen.margin.min(2.0),
             2.0 * rock,
             2.0 * paper,

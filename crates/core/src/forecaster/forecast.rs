@@ -1,9 +1,9 @@
 //! What a hand is about to do, or has just done.
 
-use libm::expf;
 use serde::Serialize;
 
 use crate::event::PlayerForecast;
+use crate::maths::exp;
 use crate::rules::Shape;
 use crate::sample::Sample;
 
@@ -38,11 +38,11 @@ impl Forecast {
             return Self::default();
         };
         let top = rock.max(paper).max(scissors).max(nothing);
-        let [shapes @ .., nothing] = [rock, paper, scissors, nothing].map(|score| expf(score - top));
+        let [shapes @ .., nothing] = [rock, paper, scissors, nothing].map(|score| exp(score - top));
         let total = shapes.iter().sum::<f32>() + nothing;
         Self {
             shapes: shapes.map(|odds| odds / total),
-            wind_up: 1.0 / (1.0 + expf(-wind_up)),
+            wind_up: 1.0 / (1.0 + exp(-wind_up)),
             strokes: strokes.max(0.0),
             landing_in_ms: landing * Self::UNIT_MS,
             next_stroke_in_ms: Self::HORIZON_MS - next_stroke * Self::UNIT_MS,

@@ -5,10 +5,10 @@
 //! blended.
 
 use arrayvec::ArrayVec;
-use libm::expf;
 
 use super::features::{FEATURES, Hints, Trail};
 use super::forecast::Forecast;
+use crate::maths::exp;
 use crate::models::{MEMORY, Models};
 use crate::network::Runner;
 use crate::sample::{MOST_TRACKS, STEP_MS, Sample, TrackId};
@@ -75,7 +75,7 @@ impl Forecaster {
         let (forecast, changes) = output.as_slice().unwrap_or_default().split_at(Forecast::OUTPUTS);
         let (gates, targets) = changes.split_at(MEMORY);
         for ((number, &gate), &target) in state.memory.iter_mut().zip(gates).zip(targets) {
-            *number += (target.clamp(-1.0, 1.0) - *number) / (1.0 + expf(-gate));
+            *number += (target.clamp(-1.0, 1.0) - *number) / (1.0 + exp(-gate));
         }
 
         if history.states.last().is_none_or(|newest| now.millis_since(newest.time) >= KEPT_EVERY_MS) {

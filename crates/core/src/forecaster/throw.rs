@@ -1,8 +1,7 @@
 //! One throw of one hand, from its forecasts. Only this decides what shape was thrown, and when it landed.
 
-use libm::expf;
-
 use super::forecast::Forecast;
+use crate::maths::exp;
 use crate::rules::Shape;
 use crate::time::{Timestamp, blend};
 
@@ -59,7 +58,7 @@ impl Throw {
         let frame_ms = now.millis_since(self.seen).min(SLOW_FRAME_MS);
         if forecast.landing_in_ms < frame_ms {
             let weight =
-                f64::from(forecast.throwing() * expf(-(forecast.landing_in_ms / 130.0 + 0.5).powi(2)));
+                f64::from(forecast.throwing() * exp(-(forecast.landing_in_ms / 130.0 + 0.5).powi(2)));
             // Only a frame that was exposed after the landing shows it.
             self.total_ms += weight * (now.as_millis() + f64::from(forecast.landing_in_ms + frame_ms));
             self.weight += weight;

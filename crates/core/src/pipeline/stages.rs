@@ -1,14 +1,13 @@
 //! The four stages, joined. The player's hand goes through first, and alone. The search for every other hand follows,
 //! and can still give the frame's command.
 
-use libm::logf;
-
 use super::step::Step;
 use crate::detection::Detection;
 use crate::detector::{Classification, Detector, Effort, Proposal};
 use crate::event::Command;
 use crate::forecaster::{Forecast, Forecaster};
 use crate::frame::Frame;
+use crate::maths::ln;
 use crate::models::Models;
 use crate::round::RoundMachine;
 use crate::sample::{Sample, TrackId};
@@ -122,8 +121,7 @@ impl Stages {
     /// Starts the search, and reads only the proposal that best fits a track. `None` if that is not its hand either.
     fn look_where_proposed(&mut self, frame: Frame<'_>, track: TrackId) -> Option<FirstLook> {
         let cost = |proposal: &Proposal| {
-            self.tracker.position_cost(track, proposal.crop(), frame.time)
-                - SCORE_WEIGHT * logf(proposal.score)
+            self.tracker.position_cost(track, proposal.crop(), frame.time) - SCORE_WEIGHT * ln(proposal.score)
         };
         let proposal = self.detector.propose(frame).into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
         let detection = self.detector.read_proposal(frame, proposal, Effort::Quick);

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use libm::powf;
-
 use super::plan::{Phase, Plan};
 use super::state::RobotState;
 use crate::event::Round;
 use crate::forecaster::{Forecast, LIKELY, Throw, UNLIKELY};
+use crate::maths::pow;
 use crate::rules::Shape;
 use crate::sample::{Sample, TrackId};
 use crate::time::Timestamp;
@@ -188,6 +187,6 @@ fn guess(forecast: &Forecast, answered: Option<Shape>, certainty: f32, plan: Pla
     let must_wait =
         shape == Shape::Rock && certainty >= NO_PREDICTION && forecast.landing_in_ms > -REST_OF_A_BEAT_MS;
     // `certainty` scales the doubt that is allowed: by 2.5 at 0, and by 0.4 at 1.
-    let doubt = (1.0 - at_middling) * powf(2.5, 1.0 - 2.0 * certainty);
+    let doubt = (1.0 - at_middling) * pow(2.5, 1.0 - 2.0 * certainty);
     (probability > (1.0 - doubt).max(0.3) && !must_wait).then_some(shape)
 }

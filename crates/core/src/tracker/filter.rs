@@ -1,8 +1,7 @@
 //! A Kalman filter on the crop of one hand. Its velocity wanders, and fades as a stroke's does.
 
-use libm::{log1pf, logf, powf};
-
 use crate::geometry::{Point, Rect, Square};
+use crate::maths::{ln, ln_1p, pow};
 use crate::time::{Timestamp, blend};
 
 /// How long a velocity says where the hand is going: about half of a stroke.
@@ -82,8 +81,8 @@ impl Filter {
     pub fn cost(&self, crop: Square) -> f32 {
         let variance = (self.position_variance + STRAY * STRAY).min(REACH * REACH);
         let distance = crop.distance(self.crop);
-        let resized = logf(crop.size_ratio(self.crop));
-        2.5 * log1pf(distance * distance / (3.0 * variance)) + logf(variance) + 5.0 * resized * resized
+        let resized = ln(crop.size_ratio(self.crop));
+        2.5 * ln_1p(distance * distance / (3.0 * variance)) + ln(variance) + 5.0 * resized * resized
     }
 
     /// Corrects a prediction by a crop that holds a hand with this `presence`, `elapsed_ms` after the last.
@@ -100,7 +99,7 @@ impl Filter {
         self.covariance *= 1.0 - position_gain;
 
         let size_gain = self.size_variance / (self.size_variance + error / presence.max(0.3).powi(2));
-        self.crop.side *= powf(crop.side / self.crop.side, size_gain);
+        self.crop.side *= pow(crop.side / self.crop.side, size_gain);
         self.size_variance *= 1.0 - size_gain;
         self.peak_speed =
             (self.peak_speed * (1.0 - blend(elapsed_ms, PEAK_SPEED_MS))).max(self.speed()).max(LEAST_SPEED);

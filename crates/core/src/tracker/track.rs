@@ -1,10 +1,9 @@
 //! The track of one hand: its filter, its confidence, and the cost of giving it a detection.
 
-use libm::{expf, logf};
-
 use super::filter::Filter;
 use crate::detection::Detection;
 use crate::geometry::{Rect, Square};
+use crate::maths::{exp, ln};
 use crate::rules::Seen;
 use crate::sample::{STEP_MS, TrackId};
 use crate::time::{Timestamp, blend};
@@ -91,14 +90,14 @@ impl Track {
     pub fn cost(&self, detection: &Detection, now: Timestamp, area: Rect) -> f32 {
         let fingers = detection.reading.fingers.iter().zip(self.detection.reading.fingers);
         self.position_cost(detection.crop, now, area)
-            - 1.8 * logf(detection.confidence())
-            - 0.5 * logf(self.confidence)
+            - 1.8 * ln(detection.confidence())
+            - 0.5 * ln(self.confidence)
             + 0.7 * fingers.map(|(new, old)| (new - old).powi(2)).sum::<f32>()
     }
 
     /// How much it looks like a player's hand: confident, near the camera, in a game shape, and fast.
     pub fn salience(&self, now: Timestamp) -> f32 {
-        let in_sight = expf(-now.millis_since(self.seen) / 400.0);
+        let in_sight = exp(-now.millis_since(self.seen) / 400.0);
         let in_shape = 1.0 - 0.6 * self.detection.reading.given_hand(Seen::Other);
         self.confidence.powi(2)
             * self.filter.crop.side.sqrt()
