@@ -1,11 +1,11 @@
-//! The bytes in PROTOCOL.md are the bytes that the code writes and reads.
+//! The bytes in session.tsv are the bytes that the code writes and reads.
 
 use roshambot_firmware_protocol::*;
 
 fn documented(from: &str) -> Vec<Vec<u8>> {
-    include_str!("../../PROTOCOL.md")
+    include_str!("../../session.tsv")
         .lines()
-        .filter_map(|line| line.strip_prefix(&format!("| {from} | `"))?.split('`').next())
+        .filter_map(|line| line.strip_prefix(&format!("{from}\t"))?.split('\t').next())
         .map(|hex| hex.split(' ').map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect())
         .collect()
 }
