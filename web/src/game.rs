@@ -1,6 +1,6 @@
 //! A pipeline joined to a booth, as in the program: decide, send, and only then the rest.
 
-use std::mem::{replace, take};
+use std::mem::take;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -99,7 +99,7 @@ impl Game {
         self.take_orders(host);
         let snapshot = self.state.snapshot(self.pipeline.pose(), self.pipeline.progress());
         let snapshot = Snapshot { over: self.is_over, ..snapshot };
-        let old = replace(&mut self.shown, Some(snapshot)).unwrap_or(snapshot);
+        let old = self.shown.replace(snapshot).unwrap_or(snapshot);
         let mut news = json!({"state": snapshot.to_json(), "events": take(&mut self.events)});
         if let Some(film) = snapshot.film_since(&old, &mut self.stills) {
             news["film"] = film;
