@@ -116,14 +116,14 @@ impl Game {
         self.cadence.follow(frame.index, frame.time);
         let computing = Span::new(millis(decided) - arrived_ms, Basis::Measured);
         let (exposure, transfer) = self.camera.stages(self.cadence.frame_ms(), None);
-        let scene_age = exposure.map_or(transfer, |exposure| exposure + transfer) + computing;
-        let camera_ms = if self.camera.is_real { scene_age.ms as f32 } else { 0.0 };
+        let [wire, travel] =
+            if has_servos { SERVOS_MS } else { SCREEN_MS }.map(|ms| Span::new(ms, Basis::Modelled));
+        let stages = Stages { exposure, transfer, computing, wire, travel };
+        let camera_ms = if self.camera.is_real { (stages.camera() + computing).ms as f32 } else { 0.0 };
         self.pipeline.set_wrist(Some(WristTiming { camera_ms, ..WristTiming::USUAL }));
         self.state.follow(frame.time, &step, self.report(&step));
         if step.command.is_some_and(|command| command.pose.shape().is_some()) {
-            let [wire, travel] =
-                if has_servos { SERVOS_MS } else { SCREEN_MS }.map(|ms| Span::new(ms, Basis::Modelled));
-            self.stages = Some(Stages { exposure, transfer, computing, wire, travel });
+            self.stages = Some(stages);
         }
         self.events.extend(step.events().chain(step.wrist.map(Event::Wrist)).map(|event| json!(event)));
         self.events.extend(step.forecast.map(|forecast| {

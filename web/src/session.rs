@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::game::{Game, Host};
 use crate::layout::Layout;
+use roshambot_booth::delays::millis;
 use roshambot_booth::{Control, Source};
 use roshambot_core::colour::ColourImage;
 use roshambot_core::frame::Frame;
@@ -61,7 +62,7 @@ impl Session {
         Ok(match serde_json::from_slice(request)? {
             Request::Start(source) => self.game.insert(Game::new(source)?).news(host),
             Request::Step { layout, index, t_ms, waited_ms } => {
-                let arrived_ms = host.now().as_secs_f64() * 1000.0 - waited_ms;
+                let arrived_ms = millis(host.now()) - waited_ms;
                 let picture =
                     layout.view(&mut self.pixels, &mut self.converted).context("the frame is cut short")?;
                 let frame = Frame { picture, index, time: Timestamp::from_millis(t_ms) };

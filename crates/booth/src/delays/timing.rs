@@ -73,9 +73,14 @@ pub struct Stages {
 }
 
 impl Stages {
+    /// From the middle of the exposure until the program has the whole frame.
+    pub fn camera(&self) -> Span {
+        self.exposure.map_or(self.transfer, |exposure| exposure + self.transfer)
+    }
+
     /// For a move that was decided on a frame taken `command_lead_ms` before the human's shape landed.
     pub fn timing(&self, command_lead_ms: f64) -> Timing {
-        let camera = self.exposure.map_or(self.transfer, |exposure| exposure + self.transfer);
+        let camera = self.camera();
         let hand = self.wire + self.travel;
         let lead_ms = tenths(command_lead_ms - camera.ms - self.computing.ms - hand.ms);
         Timing { lead_ms, verdict: Verdict::of(lead_ms), camera, computing: self.computing, hand }
