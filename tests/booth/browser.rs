@@ -16,6 +16,9 @@ use crate::common::{PATIENCE, Sandbox};
 /// Each question costs the browser processor time that the page and the game need.
 const POLL: Duration = Duration::from_millis(50);
 
+/// WebDriver's code for the key.
+pub const ESCAPE: &str = "\u{e00c}";
+
 const PHONE: (u32, u32) = (390, 844);
 const PHONE_ON_ITS_SIDE: (u32, u32) = (844, 390);
 const TELEVISION: (u32, u32) = (1920, 1080);

@@ -2,14 +2,13 @@
 
 use serde_json::json;
 
-use crate::booth::browser::{Browser, Visit};
+use crate::booth::browser::{Browser, ESCAPE, Visit};
 use crate::booth::rig::Booth;
 use crate::common::{Pty, Sandbox};
 
 pub const VISITS: &[Visit] =
     &[stop_only_stops, the_worst_fault_leads, a_fault_keeps_the_headline, the_setup_is_shown, tokens];
 
-const ESCAPE: &str = "\u{e00c}";
 const PLACES: &str =
     "JSON.stringify([...document.querySelectorAll('button')].map((one) => one.getBoundingClientRect()))";
 const CUT_THE_POWER: &str = "text('alarm').includes('Cut the power')";

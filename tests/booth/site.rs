@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::booth::browser::Browser;
+use crate::booth::browser::{Browser, ESCAPE};
 use crate::booth::drivers::{Make, PLAIN_HOST};
 use crate::common::{Running, Sandbox, fixture};
 
@@ -216,7 +216,8 @@ fn with_the_camera_refused_the_built_in_throws_drive_a_hand_until_it_is_stopped(
     let first = events(&mut browser, "round")[0]["robot"].as_str().unwrap()[..1].to_uppercase();
     browser.check(&format!("/W(UD)+U?{first}/.test(written)"));
 
-    browser.click("#stop");
+    browser.evaluate("($('language').focus(), true)");
+    browser.press(ESCAPE);
     browser.wait_until("written.endsWith('X') && text('stop') === 'Resume'");
     let sent = browser.evaluate("written");
     browser.choose_language("de");
@@ -232,6 +233,15 @@ fn with_the_camera_refused_the_built_in_throws_drive_a_hand_until_it_is_stopped(
     browser.check("text('headline') === 'Robot wins 6:0'");
     browser.evaluate("port.ondisconnect()");
     browser.wait_until("text('note').includes('The port has gone') && port.isClosed && !shown('stop')");
+
+    // A hand that is stopped in the middle of a stroke.
+    browser.evaluate(&format!(
+        "({FAKE_PORT}, import('./page/serial-hand.js').then(({{SerialHand}}) => \
+            (window.hand = new SerialHand(() => {{}})).open()), true)"
+    ));
+    browser.wait_until("window.hand?.note === 'hand_open'");
+    browser.evaluate("(hand.moveWrist('up'), hand.stop(), hand.resume(), hand.moveWrist('up'), true)");
+    browser.wait_until("written === 'UXU'");
 
     // A phone that opens a computer's address gets no camera and no serial port.
     browser.leave();

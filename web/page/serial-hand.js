@@ -102,8 +102,14 @@ export class SerialHand {
   #relax() {
     if (!this.#isReady) return;
     clearTimeout(this.#timer);
-    this.#owed = { pose: null, wrist: null };
+    this.#forgetMoves();
     this.#write("relax");
+  }
+
+  // A limp wrist hangs down, so its next lift is news.
+  #forgetMoves() {
+    this.#owed = { pose: null, wrist: null };
+    this.#wrist = "down";
   }
 
   async #owe(moves) {
@@ -128,7 +134,7 @@ export class SerialHand {
     clearTimeout(this.#timer);
     this.#port = this.#writer = null;
     this.#isReady = false;
-    this.#owed = { pose: null, wrist: null };
+    this.#forgetMoves();
     this.#tell(note);
     // A port that has gone refuses both.
     await writer.close().catch(console.warn);
