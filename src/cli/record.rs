@@ -145,6 +145,9 @@ impl Session<'_> {
                     _ => {}
                 }
             }
+            if let Some(advice) = step.advice.map(GameEvent::Advice) {
+                args.output.print(&advice, advice)?;
+            }
             anyhow::Ok(Some(*rounds) == args.rounds)
         };
         let mut next = Next::Continue;

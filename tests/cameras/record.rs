@@ -44,6 +44,7 @@ fn a_missed_throw_is_printed_kept_and_replayed() {
         let sandbox = Sandbox::new();
         let args = Vec::from_iter(line.split(' ').chain(["--json", "--camera", "-"]));
         let live = sandbox.run_with_input(&args, &stream).ok();
+        assert_eq!(live.events("advice")[0]["why"], "too_dark", "{line}");
         assert_eq!(live.events("missed")[0]["why"], "too_dark", "{line}");
         assert!(
             fs::read(sandbox.path("kept/000001.rec")).unwrap().windows(8).any(|word| word == b"too_dark")
