@@ -102,11 +102,6 @@ impl VirtualHand {
         self.wrist.positions(at)[0]
     }
 
-    /// How long the wrist takes one way, without the wire.
-    pub fn wrist_travel(&self) -> Option<Duration> {
-        self.calibration.wrist_travel()
-    }
-
     /// When the fingers reach the last pose.
     pub fn settles_at(&self) -> Timestamp {
         self.fingers.settles_at()
