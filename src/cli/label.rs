@@ -1,7 +1,6 @@
 //! `roshambot label`.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -134,7 +133,7 @@ fn write_privately(report: OutFile, path: &Path, page: &mut Page) -> Result<()> 
     #[cfg(unix)]
     for file in [draft.path(), path].into_iter().filter(|file| file.is_file()) {
         // Some file systems have no permissions.
-        let _ = fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        let _ = std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o600));
     }
     let mut out = BufWriter::new(draft.as_file());
     page.write(&mut out).and_then(|()| out.flush()).with_context(|| cannot_write(path))?;
