@@ -22,14 +22,16 @@ impl GreyClip {
         Self::read(fixture("paper-small.y4m"))
     }
 
-    /// Reads grey YUV4MPEG2, as `simulate --write` makes it.
+    /// Reads the luma of YUV4MPEG2 that is grey or, as `simulate --write` makes it, 4:2:0.
     pub fn read(path: impl AsRef<Path>) -> Self {
         let bytes = std::fs::read(path).unwrap();
         let (header, body) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').unwrap() + 1);
         let mut fields = std::str::from_utf8(header).unwrap().split(' ').skip(1);
-        let [width, height] = [(); 2].map(|()| fields.next().unwrap()[1..].parse().unwrap());
-        let frames = body.chunks_exact(width * height + 6).map(|frame| frame[6..].to_vec()).collect();
-        Self { width, height, frames }
+        let [width, height]: [usize; 2] = [(); 2].map(|()| fields.next().unwrap()[1..].parse().unwrap());
+        let is_grey = fields.any(|field| field.starts_with("Cmono"));
+        let chroma = if is_grey { 0 } else { 2 * width.div_ceil(2) * height.div_ceil(2) };
+        let luma = |frame: &[u8]| frame.strip_prefix(b"FRAME\n").unwrap()[..width * height].to_vec();
+        Self { width, height, frames: body.chunks(6 + width * height + chroma).map(luma).collect() }
     }
 
     pub fn header(&self) -> String {

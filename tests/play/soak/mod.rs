@@ -55,6 +55,7 @@ fn replayed() {
     rig.poses().check_order(&commands);
     let hours = commands.last().unwrap()["t_ms"].as_f64().unwrap() / 3.6e6;
     let figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &rig, resources);
+    assert!(figures["won"].as_u64() >= Some(rounds * 4 / 5), "{figures}");
     println!("replayed, {hours:.1} simulated hours: {figures}");
 }
 
@@ -72,6 +73,8 @@ fn live() {
     const SLACK: Duration = Duration::from_secs(1);
     /// By then a hand that answers again must have been set right.
     const RECOVERY: Duration = Duration::from_secs(2);
+    /// A hand that gets no pose for this long opens by itself, with no event.
+    const IDLE: Duration = Duration::from_secs(10);
 
     let sandbox = Sandbox::new();
     let run = Run::default();
@@ -115,21 +118,31 @@ fn live() {
     program.signal(libc::SIGTERM);
     let finished = program.finish().ok();
 
-    let was_wanted = |pose, [from, to]: [Instant; 2]| {
+    let around = |[from, to]: [Instant; 2]| {
         let first = wanted.partition_point(|(since, _)| *since + SLACK < from).saturating_sub(1);
-        let mut current = wanted[first..].iter().take_while(|(since, _)| *since < to + SLACK);
-        to > ended || current.any(|(_, wanted)| wanted == pose)
+        wanted[first..].iter().take_while(move |(since, _)| *since < to + SLACK)
     };
+    let was_wanted =
+        |pose, between: [Instant; 2]| between[1] > ended || around(between).any(|(_, wanted)| wanted == pose);
     let moves = rig.poses().moves.clone();
     let mut in_transit = 0;
+    let mut idle = 0;
     for &Move { pose, between } in held.iter().chain(&moves) {
-        assert!(was_wanted(pose, between), "a stale {pose} after {:?}", between[1] - started);
-        // What a stalled board has been handed already, the host cannot take back.
-        in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));
+        if was_wanted(pose, between) {
+            // What a stalled board has been handed already, the host cannot take back.
+            in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));
+            continue;
+        }
+        let asked = Vec::from_iter(around(between).map(|(since, pose)| (*since - started, pose)));
+        let at = between[1] - started;
+        let is_idle = asked.first().is_some_and(|(since, _)| *since + IDLE < at + SLACK);
+        assert!(pose == "paper" && is_idle, "a stale {pose} after {at:?}, when {asked:?} was asked for");
+        idle += 1;
     }
     let mut figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &rig, resources);
-    assert!(figures["rounds"].as_u64() >= Some(length.as_secs() / 20) && !held.is_empty(), "{figures}");
+    assert!(figures["won"].as_u64() >= Some(length.as_secs() / 20) && !held.is_empty(), "{figures}");
     figures["outdated_inside_a_stalled_board"] = in_transit.into();
+    figures["seen_open_when_idle"] = idle.into();
     figures["message_lines"] = finished.stderr.lines().count().into();
     println!("live, {} s: {figures}", length.as_secs());
 }
