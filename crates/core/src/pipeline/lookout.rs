@@ -56,6 +56,7 @@ pub(super) struct Lookout {
     witness: Witness,
     tuning: Tuning,
     view: Option<View>,
+    follows_search: bool,
     patch: Patch,
     resampler: Resampler,
 }
@@ -68,6 +69,7 @@ impl Lookout {
             witness: Witness::default(),
             tuning,
             view: None,
+            follows_search: true,
             patch: Patch::new(1, 1),
             resampler: Resampler::default(),
         }
@@ -75,6 +77,7 @@ impl Lookout {
 
     pub fn reset(&mut self, tuning: Tuning) {
         self.tuning = own(tuning);
+        self.follows_search = true;
         self.rest();
     }
 
@@ -104,7 +107,13 @@ impl Lookout {
         self.view.is_some() && (is_trying || self.witness.hands().any(|hand| self.glimpse(hand).is_some()))
     }
 
-    /// Takes a frame that `detector` has just searched.
+    /// Call it once a frame. A look comes one frame after each search, since both at once would hold up a fast
+    /// camera's next frame.
+    pub fn is_due(&mut self, is_searched: bool) -> bool {
+        std::mem::replace(&mut self.follows_search, is_searched)
+    }
+
+    /// Aims by the last search of `detector`.
     pub fn look(&mut self, frame: Frame<'_>, detector: &Detector) -> Glimpses {
         self.aim(detector, frame.time);
         let Some(view) = self.view else { return Glimpses::default() };

@@ -68,7 +68,7 @@ impl Pipeline {
     /// As [`Self::step`], but `decided` is also called when the decision is to do nothing. The search may
     /// follow that with a command.
     pub fn step_with(&mut self, frame: Frame<'_>, decided: impl FnMut(Option<&Command>)) -> Step {
-        let is_search_due = self.stages.detector.is_search_due(frame.time);
+        let is_look_due = self.lookout.is_due(self.stages.detector.is_search_due(frame.time));
         let mut step = self.stages.step(frame, decided);
         self.prepare(frame);
         self.witness.follow(&self.stages.samples, &self.stages.round, Some(frame.picture.luma()));
@@ -76,7 +76,7 @@ impl Pipeline {
         let mut glimpsed = Glimpses::default();
         if self.witness.hands().any(|hand| hand.is_plain()) {
             self.lookout.rest();
-        } else if is_search_due {
+        } else if is_look_due {
             glimpsed = self.lookout.look(frame, &self.stages.detector);
         }
         step.glimpsed = self.lookout.has_someone();
