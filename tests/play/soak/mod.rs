@@ -73,8 +73,6 @@ fn live() {
     const SLACK: Duration = Duration::from_secs(1);
     /// By then a hand that answers again must have been set right.
     const RECOVERY: Duration = Duration::from_secs(2);
-    /// A hand that gets no pose for this long opens by itself, with no event.
-    const IDLE: Duration = Duration::from_secs(10);
 
     let sandbox = Sandbox::new();
     let run = Run::default();
@@ -126,23 +124,19 @@ fn live() {
         |pose, between: [Instant; 2]| between[1] > ended || around(between).any(|(_, wanted)| wanted == pose);
     let moves = rig.poses().moves.clone();
     let mut in_transit = 0;
-    let mut idle = 0;
     for &Move { pose, between } in held.iter().chain(&moves) {
-        if was_wanted(pose, between) {
-            // What a stalled board has been handed already, the host cannot take back.
-            in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));
-            continue;
-        }
-        let asked = Vec::from_iter(around(between).map(|(since, pose)| (*since - started, pose)));
-        let at = between[1] - started;
-        let is_idle = asked.first().is_some_and(|(since, _)| *since + IDLE < at + SLACK);
-        assert!(pose == "paper" && is_idle, "a stale {pose} after {at:?}, when {asked:?} was asked for");
-        idle += 1;
+        assert!(
+            was_wanted(pose, between),
+            "a stale {pose} after {:?}, when {:?} was asked for",
+            between[1] - started,
+            Vec::from_iter(around(between).map(|(since, pose)| (*since - started, pose)))
+        );
+        // What a stalled board has been handed already, the host cannot take back.
+        in_transit += usize::from(!was_wanted(pose, [between[1]; 2]));
     }
     let mut figures = run.check(&finished.events("round"), &sandbox.path("rounds.jsonl"), &rig, resources);
     assert!(figures["won"].as_u64() >= Some(length.as_secs() / 20) && !held.is_empty(), "{figures}");
     figures["outdated_inside_a_stalled_board"] = in_transit.into();
-    figures["seen_open_when_idle"] = idle.into();
     figures["message_lines"] = finished.stderr.lines().count().into();
     println!("live, {} s: {figures}", length.as_secs());
 }
