@@ -231,6 +231,9 @@ fn with_the_camera_refused_the_built_in_throws_drive_a_hand_until_it_is_stopped(
     browser.click("#stop");
     browser.wait_until(&format!("{IS_OVER} && /[RPS].*PD?X$/.test(written.slice({sent}.length))"));
     browser.check("text('headline') === 'Robot wins 6:0'");
+    browser.evaluate("written = ''");
+    browser.click("#stop");
+    browser.wait_until("written.endsWith('X') && text('stop') === 'Resume'");
     browser.evaluate("port.ondisconnect()");
     browser.wait_until("text('note').includes('The port has gone') && port.isClosed && !shown('stop')");
 
